@@ -1,0 +1,106 @@
+// Package testenv finds the tools that tools/setup.sh installs.
+//
+// A test that needs a missing tool is skipped, except under CI, where it fails:
+// a green run there must mean that everything ran.
+package testenv
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// A Tool is something that tools/setup.sh installs, by the name that a script's
+// "# needs:" line gives it.
+type Tool string
+
+// The tools.
+const (
+	Bazel6     Tool = "bazel6"
+	Bazel7     Tool = "bazel7"
+	Bazel8     Tool = "bazel8"
+	Bazel9     Tool = "bazel9"
+	Buildifier Tool = "buildifier"
+	Clang19    Tool = "clang19"
+	Conda27    Tool = "conda-2.7"
+	Conda63    Tool = "conda-6.3"
+	CondaCore  Tool = "conda-core"
+	Gazelle    Tool = "gazelle"
+	ROCm       Tool = "rocm"
+	RulesCC    Tool = "rules_cc"
+	Skylib     Tool = "skylib"
+)
+
+// stamp is the file that tools/setup.sh writes once a directory is complete.
+const stamp = ".installed"
+
+type location struct {
+	description string
+	dir         string   // relative to [Dir], unless absolute
+	proof       []string // files in dir, all present only after a full install
+}
+
+var locations = map[Tool]location{
+	Bazel6:     {"Bazel 6.5", "bazel-6.5.0", []string{stamp}},
+	Bazel7:     {"Bazel 7.7", "bazel-7.7.1", []string{stamp}},
+	Bazel8:     {"Bazel 8.7", "bazel-8.7.0", []string{stamp}},
+	Bazel9:     {"Bazel 9.0", "bazel-9.0.0", []string{stamp}},
+	Buildifier: {"buildifier", "lint", []string{stamp}},
+	Clang19:    {"clang 19", "/usr/lib/llvm-19", []string{"bin/clang++", "bin/clang-offload-bundler", "bin/ld.lld"}},
+	Conda27:    {"conda-forge's HIP 2.7", "conda-2.7", []string{stamp}},
+	Conda63:    {"conda-forge's HIP 6.3", "conda-6.3", []string{stamp}},
+	CondaCore:  {"conda-forge's rocm-core", "conda-core", []string{stamp}},
+	Gazelle:    {"gazelle", "gazelle", []string{stamp}},
+	ROCm: {"Debian 12's ROCm", "/usr", []string{
+		"bin/hipcc",
+		"bin/clang++-15",
+		"include/hip/hip_version.h",
+		"include/rocrand/rocrand.h",
+		"lib/x86_64-linux-gnu/libamdhip64.so.5",
+		"lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc",
+	}},
+	RulesCC: {"Debian's bazel-rules-cc", "/usr/share/bazel/rules/cc", []string{"cc/action_names.bzl"}},
+	Skylib:  {"Debian's bazel-skylib", "/usr/share/bazel/tools/skylib", []string{"lib/paths.bzl"}},
+}
+
+// Dir returns the directory that tools/setup.sh installs into.
+func Dir() string {
+	if dir := os.Getenv("RULES_ROCM_TOOLS"); dir != "" {
+		return dir
+	}
+	cache := os.Getenv("XDG_CACHE_HOME")
+	if cache == "" {
+		cache = filepath.Join(os.Getenv("HOME"), ".cache")
+	}
+	return filepath.Join(cache, "rules_rocm")
+}
+
+// Bazel returns the tool for a major version of Bazel.
+func Bazel(major int) Tool {
+	return Tool(fmt.Sprintf("bazel%d", major))
+}
+
+// Need returns the directory that tool is installed in. If it is missing, Need
+// skips the test, or fails it when the variable CI is set.
+func Need(tb testing.TB, tool Tool) string {
+	tb.Helper()
+	loc, known := locations[tool]
+	if !known {
+		tb.Fatalf("unknown tool %q", tool)
+	}
+	dir := loc.dir
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(Dir(), dir)
+	}
+	stop := tb.Skipf
+	if os.Getenv("CI") != "" {
+		stop = tb.Fatalf
+	}
+	for _, file := range loc.proof {
+		if _, err := os.Stat(filepath.Join(dir, file)); err != nil {
+			stop("needs %s, which tools/setup.sh installs: %v", loc.description, err)
+		}
+	}
+	return dir
+}

@@ -1,0 +1,142 @@
+#!/bin/bash
+# Installs what the end-to-end tests and tools/lint.sh need, on Debian 12.
+#
+# Debian's packages go where apt puts them, through sudo unless this runs as
+# root. Everything else goes into $RULES_ROCM_TOOLS, by default
+# ~/.cache/rules_rocm. Go and micromamba must be on PATH. What is already
+# installed is left alone.
+set -euo pipefail
+
+cd "$(dirname "$0")/.."
+tools=${RULES_ROCM_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/rules_rocm}
+gazelle_version=v0.51.3
+
+debian_packages=(
+  g++ hipcc libamdhip64-dev rocm-device-libs librocrand-dev
+  clang-19 clang-tools-19 lld-19
+  bazel-rules-cc bazel-skylib
+  git shellcheck
+)
+
+# require PROGRAM CURE
+require() {
+  if ! command -v "$1" >/dev/null; then
+    echo "tools/setup.sh: $1 is not on PATH. $2" >&2
+    exit 1
+  fi
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  else
+    require sudo "Run this script as root."
+    sudo "$@"
+  fi
+}
+
+install_debian_packages() {
+  local package missing=()
+  for package in "${debian_packages[@]}"; do
+    if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} > 0)); then
+    echo "Installing ${missing[*]}"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+  fi
+}
+
+# provide NAME INSTALLER ARG...
+#
+# Runs `INSTALLER $tools/NAME ARG...` unless the same recipe has already run to
+# its end there. The stamp is written last, so an interrupted install is redone;
+# tools/internal/testenv looks for it too.
+provide() {
+  local name=$1 installer=$2
+  shift 2
+  local dir=$tools/$name recipe="$installer $*"
+  if [[ -f $dir/.installed && $(<"$dir/.installed") == "$recipe" ]]; then
+    return
+  fi
+  echo "Installing $name into $dir"
+  rm -rf "$dir"
+  "$installer" "$dir" "$@"
+  echo "$recipe" >"$dir/.installed"
+}
+
+# conda_forge SUBCOMMAND ARG...
+conda_forge() {
+  require micromamba "Install it as the Mamba project's \"Micromamba Installation\" page describes: it is a single static binary, also found as bin/micromamba in conda-forge's micromamba package."
+  micromamba "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+# conda_prefix DIR SPEC...
+conda_prefix() {
+  conda_forge create --quiet --yes --prefix "$@"
+}
+
+# Bazel calls its install base corrupt unless every file is dated over nine years
+# ahead, and the dates in a package fall behind that within a year.
+postdate_install_base() {
+  find "$1/share/bazel/install" -type f -exec touch -d '+20 years' {} +
+}
+
+# bazel_prefix DIR VERSION
+bazel_prefix() {
+  conda_prefix "$1" "bazel=$2"
+  postdate_install_base "$1"
+}
+
+# unsolvable_bazel_prefix DIR VERSION DEPENDENCY...
+#
+# For a Bazel that asks for versions of ijar and singlejar which the channel
+# lacks. Installing a package by its address skips the solver.
+unsolvable_bazel_prefix() {
+  local dir=$1 version=$2 url
+  conda_prefix "$dir" "${@:3}"
+  url=$(conda_forge search "bazel=$version" | awk '$1 == "URL" && !found++ { print $2 }')
+  conda_forge install --quiet --yes --prefix "$dir" "${url:?conda-forge has no bazel $version}"
+  postdate_install_base "$dir"
+}
+
+# copy_go_module MODULE@VERSION DIR
+copy_go_module() {
+  go mod download "$1"
+  cp -rT --no-preserve=mode "$(go list -m -f '{{.Dir}}' "$1")" "$2"
+}
+
+# gazelle_source DIR VERSION
+#
+# Gazelle's Bazel module is published as two Go modules, one inside the other.
+gazelle_source() {
+  local v2=github.com/bazel-contrib/bazel-gazelle/v2
+  copy_go_module "github.com/bazelbuild/bazel-gazelle@$2" "$1"
+  copy_go_module "$v2@$(GOWORK=off go -C "$1" list -m -f '{{.Version}}' "$v2")" "$1/v2"
+  go -C "$1" build -buildvcs=false -o "$tools/bin/gazelle" ./cmd/gazelle
+}
+
+require go "Install the version that go.mod names, or a newer one."
+require dpkg-query "This script supports Debian 12 only."
+mkdir -p "$tools/bin"
+tools=$(cd "$tools" && pwd)
+
+install_debian_packages
+
+provide bazel-6.5.0 bazel_prefix 6.5.0
+provide bazel-7.7.1 bazel_prefix 7.7.1
+provide bazel-8.7.0 unsolvable_bazel_prefix 8.7.0 libprotobuf=6.33.5 libgrpc=1.78.1 openjdk=25.0.2 ijar=9.0.0 singlejar=9.0.0
+provide bazel-9.0.0 bazel_prefix 9.0.0
+provide lint conda_prefix buildifier=8.5.1 golangci-lint=2.12.2
+provide conda-6.3 conda_prefix hip-runtime-amd=6.3.3 rocm-device-libs=6.4.3
+provide conda-core conda_prefix rocm-core=7.2.4
+provide conda-2.7 conda_prefix hip=2.7.2
+
+[[ -x $tools/bin/gazelle ]] || rm -rf "$tools/gazelle"
+provide gazelle gazelle_source "$gazelle_version"
+
+# Bazel runs offline in the tests and takes Go modules from the module cache.
+go mod download
+go -C "$tools/gazelle" mod download
