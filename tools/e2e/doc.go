@@ -1,0 +1,43 @@
+// Package e2e tests the project against real Bazel, ROCm and clang, which
+// tools/setup.sh installs.
+//
+// A test is a script in the language of
+// [github.com/rogpeppe/go-internal/testscript]. TestReal runs those in
+// testdata/real at the top of the checkout. TestBazel runs those in
+// testdata/bazel, once for each entry of their "bazel" line:
+//
+//	# bazel: 6/workspace 7/workspace 7/bzlmod 8/bzlmod 9/bzlmod
+//	# needs: rocm clang19 conda-6.3 conda-core conda-2.7 buildifier
+//
+// To run one of them:
+//
+//	go test ./tools/e2e -run TestBazel/main_job/7-bzlmod
+//
+// # Environment
+//
+// A script inherits no variable. $RULES is the checkout, $TOOLS the directory
+// that tools/setup.sh fills, and $ROCM_CONFIG the binary built from the
+// checkout. PATH holds rocm_config, starlarkcheck, buildifier, go and the
+// system's programs. Go uses the caller's caches, and no network.
+//
+// Bazel downloads nothing either: the modules that it depends on are replaced
+// by the stand-ins of testdata/standins.txtar. Bazel 9 takes its C++ rules from
+// rules_cc, so it only loads them unless RULES_ROCM_RULES_CC names a checkout
+// of rules_cc, which Bazel 8 and 9 then use.
+//
+// # Commands
+//
+//	expand FILE...          replace each ${VAR} in the files
+//
+// and under TestBazel:
+//
+//	[!] bazel ARG...        run Bazel in the current directory
+//	bazelinfo VAR KEY       set VAR to the output of "bazel info KEY"
+//	executes LOG SUBSTRING  print how many programs the matching repositories ran
+//	workspace [DIR]         write a WORKSPACE or MODULE.bazel that uses the checkout
+//
+// # Conditions
+//
+// Under TestBazel: [bazel6] to [bazel9], [bzlmod], [workspace], and [cc], which
+// holds where C++ rules really compile.
+package e2e

@@ -1,0 +1,152 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/tools/txtar"
+
+	"rules_rocm/tools/internal/testenv"
+)
+
+func TestReal(t *testing.T) {
+	for _, s := range scripts(t, "testdata/real") {
+		t.Run(s.name(), func(t *testing.T) {
+			s.run(t, nil)
+		})
+	}
+}
+
+func TestBazel(t *testing.T) {
+	for _, s := range scripts(t, "testdata/bazel") {
+		t.Run(s.name(), func(t *testing.T) {
+			t.Parallel()
+			entries := s.header(t, "bazel")
+			if len(entries) == 0 {
+				t.Fatalf("%s has no line such as \"# bazel: 7/workspace 7/bzlmod\"", s)
+			}
+			for _, entry := range entries {
+				f, known := flavors[entry]
+				if !known {
+					t.Fatalf("%s: unknown Bazel %q", s, entry)
+				}
+				t.Run(f.String(), func(t *testing.T) {
+					s.run(t, newBazel(t, f))
+				})
+			}
+		})
+	}
+}
+
+// A script is the path of a testscript file.
+type script string
+
+// scripts lists the scripts in a directory of the checkout.
+func scripts(t *testing.T, dir string) []script {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(checkout, dir, "*.txtar"))
+	check(t, err)
+	if len(paths) == 0 {
+		t.Fatalf("no scripts in %s", dir)
+	}
+	list := make([]script, len(paths))
+	for i, path := range paths {
+		list[i] = script(path)
+	}
+	return list
+}
+
+func (s script) name() string {
+	return strings.TrimSuffix(filepath.Base(string(s)), ".txtar")
+}
+
+// header returns the words of the script's "# key:" lines.
+func (s script) header(t *testing.T, key string) []string {
+	t.Helper()
+	archive, err := txtar.ParseFile(string(s))
+	check(t, err)
+	var words []string
+	for line := range strings.Lines(string(archive.Comment)) {
+		if rest, found := strings.CutPrefix(line, "# "+key+":"); found {
+			words = append(words, strings.Fields(rest)...)
+		}
+	}
+	return words
+}
+
+// slots limits how many scripts run at once, whatever -parallel says: each
+// Bazel server takes every core and a gigabyte of memory.
+var slots = make(chan struct{}, 2)
+
+// run runs the script as a parallel test. It has no Bazel if b is nil.
+func (s script) run(t *testing.T, b *bazel) {
+	t.Helper()
+	for _, tool := range s.header(t, "needs") {
+		testenv.Need(t, testenv.Tool(tool))
+	}
+	t.Parallel()
+	slots <- struct{}{}
+	defer func() { <-slots }()
+
+	check(t, installPrograms())
+	vars := environment(t)
+	params := testscript.Params{
+		Files:              []string{string(s)},
+		Cmds:               commands(b),
+		RequireUniqueNames: true,
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, vars...)
+			if b == nil {
+				return nil
+			}
+			env.Setenv("JAVA_HOME", b.javaHome())
+			env.Defer(func() { b.shutDown(t) })
+			return nil
+		},
+	}
+	if b != nil {
+		b.prepare(t)
+		params.Condition = b.condition
+	}
+	params.Deadline, _ = t.Deadline()
+	testscript.RunT(sameTest{t}, params)
+}
+
+// environment returns the variables that every script starts with.
+func environment(t *testing.T) []string {
+	t.Helper()
+	out, err := goCommand("env", "-json", "GOROOT", "GOCACHE", "GOMODCACHE")
+	check(t, err)
+	var goEnv map[string]string
+	check(t, json.Unmarshal([]byte(out), &goEnv))
+
+	// Go's telemetry would leave a process writing to the directory while the test removes it.
+	home := t.TempDir()
+	check(t, writeFile(filepath.Join(home, ".config/go/telemetry/mode"), "off"))
+
+	path := []string{binDir, filepath.Join(goEnv["GOROOT"], "bin"), "/usr/bin", "/bin"}
+	return []string{
+		"RULES=" + checkout,
+		"TOOLS=" + testenv.Dir(),
+		"ROCM_CONFIG=" + filepath.Join(binDir, "rocm_config"),
+		"PATH=" + strings.Join(path, string(os.PathListSeparator)),
+		"HOME=" + home,
+		"GOCACHE=" + goEnv["GOCACHE"],
+		"GOMODCACHE=" + goEnv["GOMODCACHE"],
+		"GOPROXY=file://" + filepath.Join(goEnv["GOMODCACHE"], "cache/download"),
+		"GOSUMDB=off",
+		"GOTOOLCHAIN=local",
+	}
+}
+
+// sameTest makes testscript run a script in the given test rather than in a
+// subtest of its own, so that a script's name can come before its Bazel's.
+type sameTest struct{ *testing.T }
+
+func (t sameTest) Run(_ string, f func(testscript.T)) { f(t) }
+func (sameTest) Parallel()                            {}
+func (sameTest) Verbose() bool                        { return testing.Verbose() }
