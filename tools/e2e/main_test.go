@@ -40,9 +40,6 @@ var installPrograms = sync.OnceValue(func() error {
 		return err
 	}
 	for _, pkg := range []string{"rocm_config", "tools/starlarkcheck"} {
-		if _, err := os.Stat(filepath.Join(checkout, pkg, "main.go")); err != nil { // TEMPORARY
-			continue // TEMPORARY
-		} // TEMPORARY
 		if _, err := goCommand("build", "-trimpath", "-buildvcs=false", "-o", binDir, "./"+pkg); err != nil {
 			return err
 		}

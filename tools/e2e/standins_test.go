@@ -32,6 +32,8 @@ func writeStandIns(t *testing.T, b *bazel, dir string) {
 	} {
 		check(t, os.CopyFS(filepath.Join(dir, to), os.DirFS(from)))
 	}
+	lib := filepath.Join(dir, "bazel_skylib/lib")
+	check(t, os.Rename(filepath.Join(lib, "paths.bzl"), filepath.Join(lib, "paths.original.bzl")))
 
 	for _, file := range standInFiles(t, b.major) {
 		name, extends := strings.CutPrefix(file.Name, "+")
