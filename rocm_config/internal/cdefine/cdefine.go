@@ -1,0 +1,116 @@
+// Package cdefine reads integer macros from a C header, as a preprocessor would see them.
+package cdefine
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Macros holds the object-like macros of one header.
+type Macros struct{ byName map[string]macro }
+
+type macro struct {
+	text   string
+	branch int    // which undecided #if branch it stands in
+	rival  string // a different value from another such branch
+}
+
+// Parse reads text, whose lines end in "\n". It returns the macros that a compiler would see and,
+// for a header that forwards to another, those of the copy that it keeps inside #if 0.
+func Parse(text string) (live, kept Macros) {
+	live, kept = Macros{map[string]macro{}}, Macros{map[string]macro{}}
+	var nest conditionals
+	forwards := false
+	for line := range strings.Lines(stripComments(joinLines(text))) {
+		line, ok := strings.CutPrefix(strings.TrimSpace(line), "#")
+		if !ok {
+			continue
+		}
+		directive, rest := cutWord(line)
+		name, value := cutWord(rest)
+		into := live
+		if nest.dead() {
+			into = kept
+		}
+		switch directive {
+		case "define":
+			if !strings.HasPrefix(value, "(") { // with no blank before it, a parameter list
+				into.define(name, macro{text: strings.TrimSpace(value), branch: nest.branch()})
+			}
+		case "undef":
+			delete(into.byName, name)
+		case "include":
+			forwards = forwards || !nest.dead()
+		case "ifndef":
+			_, defined := live.byName[name]
+			nest.enter(!defined, defined && live.byName[name].branch == nest.branch())
+		case "if", "ifdef", "elif", "elifdef", "elifndef", "else", "endif":
+			nest.step(directive, rest)
+		}
+	}
+	if !forwards {
+		clear(kept.byName)
+	}
+	return live, kept
+}
+
+func (m Macros) define(name string, next macro) {
+	if old, ok := m.byName[name]; ok && old.branch != next.branch {
+		next.rival = old.rival
+		if old.text != next.text {
+			next.rival = old.text
+		}
+	}
+	m.byName[name] = next
+}
+
+// Int returns the value of the first of names that is defined. Leading zeros do not make a number
+// octal: these headers are filled in from versions such as 3.00.0.
+func (m Macros) Int(names ...string) (value int, defined bool, err error) {
+	i := slices.IndexFunc(names, func(name string) bool { _, ok := m.byName[name]; return ok })
+	if i < 0 {
+		return 0, false, nil
+	}
+	text := names[i]
+	for range 8 { // one macro may stand for another
+		def, ok := m.byName[text]
+		if !ok {
+			break
+		}
+		if def.rival != "" {
+			return 0, true, fmt.Errorf("%s is %.20s or %.20s, depending on an #if", names[i], def.rival, def.text)
+		}
+		text = unwrap(def.text)
+	}
+	digits, base := strings.TrimRight(strings.ToLower(text), "ul"), 10
+	if hex, ok := strings.CutPrefix(digits, "0x"); ok {
+		digits, base = hex, 16
+	}
+	n, err := strconv.ParseUint(digits, base, 31)
+	if err != nil {
+		return 0, true, fmt.Errorf("%s is %.40q, not a whole number that fits an int", names[i], text)
+	}
+	return int(n), true, nil
+}
+
+// unwrap takes off blanks and enclosing parentheses.
+func unwrap(text string) string {
+	for text = strings.TrimSpace(text); strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")"); {
+		text = strings.TrimSpace(text[1 : len(text)-1])
+	}
+	return text
+}
+
+// cutWord splits off the identifier that text starts with, after any blanks.
+func cutWord(text string) (word, rest string) {
+	text = strings.TrimLeft(text, " \t\f\v")
+	end := strings.IndexFunc(text, func(r rune) bool {
+		return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+	})
+	if end < 0 {
+		return text, ""
+	}
+	return text[:end], text[end:]
+}

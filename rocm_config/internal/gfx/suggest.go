@@ -1,0 +1,77 @@
+package gfx
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxSuggested bounds the work of comparing an entry with every name.
+const maxSuggested = 80
+
+// Suggest returns the good entry that is nearest to a bad one, choosing among names.
+func Suggest(entry string, names []string) string {
+	entry = strings.ToLower(entry[:min(len(entry), maxSuggested)])
+	if glued := strings.Split(entry, "gfx"); len(glued) > 2 && glued[0] == "" {
+		for i, part := range glued[1:] {
+			glued[i] = Suggest("gfx"+strings.TrimRight(part, ":/|_.+"), names)
+		}
+		return strings.Join(glued[:len(glued)-1], ",")
+	}
+	if i := strings.LastIndex(entry, "-gfx"); i >= 0 { // a triple, as rocminfo prints it
+		entry = entry[i+1:]
+	}
+	name, features := entry, ""
+	if i := strings.IndexAny(entry, ":+"); i >= 0 {
+		name, features = entry[:i], strings.ReplaceAll(entry[i:], "sram-ecc", "sramecc")
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	nearest := slices.MinFunc(names, func(a, b string) int { return remoteness(name, a) - remoteness(name, b) })
+	p, known := Lookup(nearest)
+	if !known {
+		return nearest
+	}
+	state := func(feature string, supported bool) Setting {
+		switch {
+		case !supported || !strings.Contains(features, feature):
+			return Any
+		case strings.Contains(features, feature+"-"):
+			return Off
+		}
+		return On
+	}
+	return Target{p.Name, state("sramecc", p.SRAMECC), state("xnack", p.XNACK)}.String()
+}
+
+// remoteness is the edit distance, with ties going to the name that shares the longer beginning.
+func remoteness(a, b string) int {
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	return editDistance(a, b)*maxSuggested - shared
+}
+
+// editDistance counts insertions, deletions, replacements and swaps of neighbours.
+func editDistance(a, b string) int {
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			if i == 0 || j == 0 {
+				d[i][j] = i + j
+				continue
+			}
+			replace := d[i-1][j-1]
+			if a[i-1] != b[j-1] {
+				replace++
+			}
+			d[i][j] = min(replace, d[i-1][j]+1, d[i][j-1]+1)
+			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
+			}
+		}
+	}
+	return d[len(a)][len(b)]
+}

@@ -1,0 +1,145 @@
+package gfx
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Setting is the state of a target feature.
+type Setting string
+
+// A feature that a target ID leaves out is Any: the code runs in both modes.
+const (
+	Any Setting = ""
+	On  Setting = "+"
+	Off Setting = "-"
+)
+
+// Target is a target ID: a processor and its features.
+type Target struct {
+	Processor      string
+	SRAMECC, XNACK Setting
+}
+
+// Split cuts a list at commas, semicolons and blanks.
+func Split(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+}
+
+// Parse reads a target ID in any letter case, and replaces an alias by the processor's name.
+// A well-formed name that the table lacks is accepted: the install decides about it.
+func Parse(text string) (Target, error) {
+	name, features, _ := strings.Cut(strings.ToLower(text), ":")
+	p := Describe(name)
+	if _, known := Lookup(name); !known && !wellFormed(name) {
+		return Target{}, fmt.Errorf("%.60q is not a GPU target", text)
+	}
+	t := Target{Processor: p.Name}
+	for feature := range strings.FieldsFuncSeq(features, func(r rune) bool { return r == ':' }) {
+		base, state := feature[:len(feature)-1], Setting(feature[len(feature)-1:])
+		slot, supported := &t.XNACK, p.XNACK
+		if base == "sramecc" {
+			slot, supported = &t.SRAMECC, p.SRAMECC
+		}
+		switch {
+		case state != On && state != Off || base != "xnack" && base != "sramecc":
+			return Target{}, fmt.Errorf("%.60q: the features are sramecc and xnack, each followed by + or -", text)
+		case !supported:
+			return Target{}, fmt.Errorf("%.60q: %s has no %s feature", text, p.Name, base)
+		case *slot != Any:
+			return Target{}, fmt.Errorf("%.60q names %s twice", text, base)
+		}
+		*slot = state
+	}
+	return t, nil
+}
+
+// wellFormed reports whether name could be a processor or a generic target.
+func wellFormed(name string) bool {
+	rest, ok := strings.CutPrefix(name, "gfx")
+	if !ok || rest == "" || rest[0] < '1' || rest[0] > '9' {
+		return false
+	}
+	if numbers, generic := strings.CutSuffix(rest, "-generic"); generic {
+		return len(numbers) <= 5 && strings.Trim(numbers, "0123456789-") == ""
+	}
+	return (len(rest) == 3 || len(rest) == 4) && strings.Trim(rest, "0123456789abcdef") == ""
+}
+
+// String is the canonical spelling, with the features in alphabetical order.
+func (t Target) String() string {
+	id := t.Processor
+	if t.SRAMECC != Any {
+		id += ":sramecc" + string(t.SRAMECC)
+	}
+	if t.XNACK != Any {
+		id += ":xnack" + string(t.XNACK)
+	}
+	return id
+}
+
+// IsGeneric reports whether t is a gfx*-generic target, which needs GenericCodeObject.
+func (t Target) IsGeneric() bool { return strings.HasSuffix(t.Processor, "-generic") }
+
+// RunsOn reports whether the runtime would load code built for t on a GPU. A feature of the GPU
+// that is Any is not known, and is taken to fit.
+func (t Target) RunsOn(gpu Target) bool {
+	fits := func(code, mode Setting) bool { return code == Any || mode == Any || code == mode }
+	covers := t.Processor == gpu.Processor || t.Processor == SPIRV || t.Processor == Describe(gpu.Processor).Generic
+	return covers && fits(t.SRAMECC, gpu.SRAMECC) && fits(t.XNACK, gpu.XNACK)
+}
+
+// Variants returns every target ID of a processor, the plain one first.
+func Variants(p Processor) []Target {
+	states := func(supported bool) []Setting {
+		if supported {
+			return []Setting{Any, On, Off}
+		}
+		return []Setting{Any}
+	}
+	var all []Target
+	for _, sramecc := range states(p.SRAMECC) {
+		for _, xnack := range states(p.XNACK) {
+			all = append(all, Target{p.Name, sramecc, xnack})
+		}
+	}
+	return all
+}
+
+// CheckCombination refuses IDs of one processor that name different features: the runtime could
+// not choose between them. Clang checks a little less.
+func CheckCombination(targets []Target) error {
+	for i, a := range targets {
+		for _, b := range targets[:i] {
+			if a.Processor == b.Processor && ((a.XNACK == Any) != (b.XNACK == Any) || (a.SRAMECC == Any) != (b.SRAMECC == Any)) {
+				return fmt.Errorf("%s and %s cannot be built together: all IDs of one processor must name the same features", b, a)
+			}
+		}
+	}
+	return nil
+}
+
+// Add appends the targets that the list lacks.
+func Add(list []Target, more ...Target) []Target {
+	for _, t := range more {
+		if !slices.Contains(list, t) {
+			list = append(list, t)
+		}
+	}
+	return list
+}
+
+// Strings spells each target. The result is never nil.
+func Strings(targets []Target) []string {
+	ids := make([]string, len(targets))
+	for i, t := range targets {
+		ids[i] = t.String()
+	}
+	return ids
+}
+
+// Compare orders processors' names from old to new.
+func Compare(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
