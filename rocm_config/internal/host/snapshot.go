@@ -1,0 +1,171 @@
+package host
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/tools/txtar"
+)
+
+// Snapshot writes all that has been asked, and the flags it was asked with, as an archive that
+// FromSnapshot replays. Every name, value and text passes through redact.
+func (h *Host) Snapshot(flags map[string]string, redact func(string) string) []byte {
+	w := snapshotWriter{redact: redact}
+	if h.cwd != "" && h.cwd != "/" {
+		w.line("cwd", h.cwd)
+	}
+	for _, name := range slices.Sorted(maps.Keys(flags)) {
+		w.line("flag", name, flags[name])
+	}
+	for _, name := range slices.Sorted(slices.Values(h.variables)) {
+		if value, set := h.LookupEnv(name); set {
+			w.line("env", string(name), value)
+		}
+	}
+	files := h.copyAsked()
+	for _, p := range slices.Sorted(maps.Keys(files)) {
+		w.node(p, files[p])
+	}
+	asked := slices.SortedStableFunc(slices.Values(h.asked), func(a, b reply) int { return slices.Compare(a.args, b.args) })
+	for _, r := range slices.CompactFunc(asked, func(a, b reply) bool { return slices.Equal(a.args, b.args) }) {
+		w.reply(r)
+	}
+	w.archive.Comment = fmt.Appendf(nil, "%s%d\ntexts %d\n%s", snapshotMagic, snapshotFormat, len(w.archive.Files), w.list.String())
+	return txtar.Format(&w.archive)
+}
+
+// copyAsked copies each path that was asked about, and every link on the way to it.
+func (h *Host) copyAsked() memory {
+	files := memory{}
+	reach := func(p string) (string, error) {
+		last := "/"
+		at, err := resolve(h.tree, p, func(step string, info Info) {
+			last = step
+			if n := files.add(step, info.Mode.Type()); n.mode == fs.ModeSymlink {
+				n.target, _ = h.tree.readlink(step) // resolve reports the failure
+			}
+		})
+		if os.IsPermission(err) {
+			files.add(last, fs.ModeDir).failure = err
+		}
+		return at, err
+	}
+	for p, q := range h.questions {
+		at, err := reach(p)
+		if err != nil {
+			continue
+		}
+		switch n := files.add(at, fs.ModeDir); q.use {
+		case useText:
+			data, err := h.tree.read(at, maxFileSize)
+			n.text, n.failure = new(decode(data)), err
+		case useLibrary:
+			if q.libraryErr == nil {
+				n.library = &q.library
+			}
+		case useBitcode:
+			n.producer, n.failure = h.tree.producer(at)
+		case useDevice:
+			device, err := h.tree.device(at)
+			n.device, n.failure = &device, err
+		case useListing:
+			n.failure = q.listErr
+			for _, name := range q.names {
+				if slices.ContainsFunc(q.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+					_, _ = reach(path.Join(at, name)) // a dangling link is copied as one
+				}
+			}
+		case useNone:
+		}
+	}
+	return files
+}
+
+type snapshotWriter struct {
+	redact  func(string) string
+	list    strings.Builder
+	archive txtar.Archive
+}
+
+func (w *snapshotWriter) line(kind string, words ...string) {
+	w.list.WriteString(kind)
+	for _, word := range words {
+		if word = w.redact(word); !plain(word) {
+			word = strconv.Quote(word)
+		}
+		w.list.WriteString(" " + word)
+	}
+	w.list.WriteString("\n")
+}
+
+func plain(word string) bool {
+	odd := func(r rune) bool {
+		return r <= ' ' || r == '"' || r == '#' || r == utf8.RuneError || !unicode.IsPrint(r)
+	}
+	return word != "" && !strings.ContainsFunc(word, odd)
+}
+
+func (w *snapshotWriter) node(p string, n *node) {
+	switch {
+	case n.mode.IsDir():
+		if len(n.children) == 0 {
+			w.line("dir", p)
+		}
+	case n.mode == fs.ModeSymlink:
+		w.line("link", p, n.target)
+	case n.mode == fs.ModeNamedPipe:
+		w.line("fifo", p)
+	case n.device != nil:
+		access := "denied"
+		if n.device.Usable {
+			access = "usable"
+		}
+		w.line("device", p, fmt.Sprintf("%04o", uint32(n.device.Mode)), fmt.Sprint(n.device.GID), n.device.Group, access)
+	case n.mode == fs.ModeDevice:
+		w.line("device", p, "0666", "0", "", "usable")
+	case n.failure != nil:
+	case n.library != nil:
+		w.line("library", append([]string{p, n.library.Soname, strings.Join(n.library.RunPath, ":")}, n.library.Needed...)...)
+	case n.producer != "":
+		w.line("bitcode", p, n.producer)
+	case n.text != nil:
+		w.text(p, *n.text)
+	default:
+		w.line("file", p)
+	}
+	if n.failure != nil {
+		w.line("unreadable", p, n.failure.Error())
+	}
+}
+
+// text adds a file to the archive or, if the archive could not hold it exactly, to the list.
+func (w *snapshotWriter) text(p, text string) {
+	if plain(p) && utf8.ValidString(text) && strings.HasSuffix(text, "\n") && !strings.Contains("\n"+text, "\n-- ") {
+		w.archive.Files = append(w.archive.Files, txtar.File{Name: w.redact(p)[1:], Data: []byte(w.redact(text))})
+	} else {
+		w.line("text", p, text)
+	}
+}
+
+func (w *snapshotWriter) reply(r reply) {
+	w.line("run", r.args...)
+	for _, part := range [][2]string{
+		{"status", strconv.Itoa(r.result.Status)},
+		{"signal", strconv.Itoa(int(r.result.Signal))},
+		{"out", r.result.Stdout},
+		{"err", r.result.Stderr},
+		{"failure", r.failure},
+	} {
+		if part[1] != "" && part[1] != "0" {
+			w.line("  "+part[0], part[1])
+		}
+	}
+}
