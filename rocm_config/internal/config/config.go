@@ -1,0 +1,192 @@
+// Package config holds all policy. Resolve turns the facts of a machine and a request into a
+// configuration, each value with its origin.
+package config
+
+import (
+	"rules_rocm/rocm_config/internal/compiler"
+	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/gpu"
+	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/version"
+)
+
+// Named is a value that the user gave, and the flag, attribute or variable that it came by.
+type Named struct{ Value, By string }
+
+// Request is what was asked for by flags or attributes. Each beats its variable.
+type Request struct {
+	ROCmPath, Targets, Release, Sysfs Named
+	// Toolkit is a directory into which a pinned toolkit was unpacked. It replaces the search.
+	Toolkit string
+	Compat  Compat
+}
+
+// Need says which parts of a configuration an answer needs. No other work is done.
+type Need uint8
+
+const (
+	// NeedHeader is the versions and sonames of rocm_config.h.
+	NeedHeader Need = 1 << iota
+	// NeedVersions is every component's version.
+	NeedVersions
+	// NeedBitcode is the device libraries.
+	NeedBitcode
+	// NeedTargets is the targets. Alone, it does without an install.
+	NeedTargets
+	// NeedCompilers is both compilers, asked about themselves.
+	NeedCompilers
+	// NeedAll is everything.
+	NeedAll = NeedHeader | NeedVersions | NeedBitcode | NeedTargets | NeedCompilers
+)
+
+// Config is the answer. What was not needed or not found is zero.
+type Config struct {
+	Install     *install.Install
+	InstallFrom string
+	Release     Release
+	Components  []Component
+	Compat      Compat
+
+	Bitcode     *install.Bitcode
+	BitcodeFrom string
+	Clang       *Clang
+	Host        *HostCompiler
+	Extras      Extras
+
+	// GPUs are all that were seen, in the runtime's order.
+	GPUs        []GPU
+	Topology    gpu.Topology
+	WSL         bool
+	Targets     []gfx.Target
+	TargetsFrom string
+	// TargetsNamed is set when the targets were not detected.
+	TargetsNamed bool
+	// Spellings maps each entry that a list of targets may have to what it stands for.
+	Spellings map[string][]gfx.Target
+
+	Findings finding.List
+}
+
+// Release is the ROCm release.
+type Release struct {
+	version.Version
+	Number  int
+	From    string
+	Derived bool
+}
+
+// Component is what the install has of one component.
+type Component struct {
+	*install.Component
+	Found      install.Found
+	Number     int
+	Library    install.Library
+	IncludeDir string
+}
+
+// Usable reports whether a target can be built against the component.
+func (c Component) Usable() bool {
+	return (c.Library.Exists() || c.Libraries == nil) && (c.IncludeDir != "" || c.Headers == nil)
+}
+
+// Clang is the compiler of device code.
+type Clang struct {
+	install.Clang
+	From string
+	// Asked is set when Answer is the compiler's own.
+	Asked  bool
+	Answer compiler.Device
+	// CodeObject is the code-object version to compile with, and Forced is set if clang must be told so.
+	CodeObject int
+	Forced     bool
+}
+
+// GPU is a GPU and what was made of it.
+type GPU struct {
+	gpu.GPU
+	// Runs is the processor that the runtime takes it for.
+	Runs string
+	// OverriddenBy is the variable that makes Runs differ from the real processor.
+	OverriddenBy envvar.Name
+	// Hidden is set when a mask keeps it from programs.
+	Hidden bool
+	// LeftOut says why detection does not build for it.
+	LeftOut string
+}
+
+// Component returns the component with that name.
+func (c *Config) Component(name string) Component {
+	for _, component := range c.Components {
+		if component.Name == name {
+			return component
+		}
+	}
+	return Component{Component: install.Named(name)}
+}
+
+// resolver is a configuration in the making.
+type resolver struct {
+	*Config
+	h       *host.Host
+	request Request
+	need    Need
+	hip     install.Found
+	// processors asks clang, at most once, which processors it knows.
+	processors func() []string
+}
+
+// Resolve answers a request. It never stops at the first problem: all are in the findings.
+func Resolve(h *host.Host, request Request, need Need) *Config {
+	return resolve(h, request, need).Config
+}
+
+func resolve(h *host.Host, request Request, need Need) *resolver {
+	r := &resolver{Config: &Config{Compat: request.Compat}, h: h, request: request, need: need}
+	r.chooseInstall()
+	if r.Install != nil && r.needs(NeedHeader|NeedVersions) {
+		r.readComponents()
+		r.chooseRelease()
+	}
+	if r.needs(NeedBitcode | NeedTargets | NeedCompilers) {
+		r.choosePair()
+	}
+	if r.Install != nil && r.needs(NeedCompilers) {
+		r.askCompilers()
+		r.readExtras()
+	}
+	if r.needs(NeedTargets) {
+		r.chooseTargets()
+	}
+	r.Findings = append(Faults(append(r.Topology.Faults, h.Faults()...)), r.Findings...)
+	return r
+}
+
+func (r *resolver) needs(parts Need) bool { return r.need&parts != 0 }
+
+// named returns the flag if it was given, else the first of the variables that is set.
+func (r *resolver) named(flag Named, variables ...envvar.Name) Named {
+	for _, name := range variables {
+		if flag.Value == "" {
+			flag = Named{r.h.Getenv(name), string(name)}
+		}
+	}
+	return flag
+}
+
+// Faults turns what could not be read into errors.
+func Faults(faults []host.Fault) finding.List {
+	var list finding.List
+	for _, f := range faults {
+		list.Error(finding.Unreadable, "cannot read "+f.Path+": "+f.Err.Error(),
+			"repair it or its permissions, or reinstall the package that it belongs to")
+	}
+	return list
+}
+
+// RepoEnv returns the line of .bazelrc that sets a variable for repository rules.
+func RepoEnv(name envvar.Name, value string) string {
+	return "build --repo_env=" + string(name) + "=" + value
+}

@@ -1,0 +1,181 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/gpu"
+	"rules_rocm/rocm_config/internal/host"
+)
+
+// detect lists the GPUs and returns the targets that they call for. When the targets are named,
+// and so not wanted, it starts no program and reports nothing.
+func (r *resolver) detect(wanted bool) []gfx.Target {
+	var findings finding.List
+	found, evidence := r.findGPUs(wanted)
+	visible := r.applyMasks(found, &findings)
+	for _, g := range found {
+		r.GPUs = append(r.GPUs, GPU{GPU: g, Runs: g.Processor, Hidden: !slices.Contains(visible, g)})
+	}
+	r.applyOverrides(&findings)
+	hasDiscrete := slices.ContainsFunc(visible, func(g gpu.GPU) bool { return g.Kind == gfx.Discrete && g.Processor != "" })
+	var targets []gfx.Target
+	for _, v := range visible {
+		g := &r.GPUs[slices.Index(found, v)]
+		if g.LeftOut = r.reasonToLeaveOut(g, hasDiscrete, &findings); g.LeftOut == "" {
+			targets = gfx.Add(targets, gfx.Target{Processor: g.Runs})
+		}
+	}
+	if !wanted {
+		return targets
+	}
+	r.explain(targets, &findings)
+	r.Findings = append(r.Findings, findings...)
+	if len(targets) == 0 {
+		r.reportNoTargets(evidence)
+	}
+	return targets
+}
+
+// findGPUs reads the kernel's topology, or asks the runtime where there is none. The evidence is
+// for the message about finding nothing.
+func (r *resolver) findGPUs(mayRun bool) (gpus []gpu.GPU, evidence []string) {
+	sysfs, view := r.named(r.request.Sysfs, envvar.Sysfs), r.h
+	dir := r.h.Abs(cmp.Or(sysfs.Value, "/sys"))
+	if !mayRun {
+		view = r.h.Lenient()
+	} else if sysfs.Value != "" && !r.h.IsDir(dir) {
+		r.Findings.Error(finding.BadVariable, sysfs.By+" names "+dir+", which is not a directory", "name a directory that stands for /sys")
+	}
+	if r.Topology = gpu.ReadKFD(view, dir); !mayRun {
+		r.Topology.Faults = nil
+	}
+	if t := r.Topology; t.Exists {
+		return t.GPUs, append([]string{t.Dir + " lists no GPU"}, finding.Labelled("not allowed to read", t.Denied)...)
+	}
+	evidence = []string{r.Topology.Dir + " does not exist"}
+	if r.WSL = gpu.WSL(r.h); !mayRun || !r.WSL && r.h.Lenient().Exists("/dev/kfd") {
+		return nil, evidence
+	}
+	programs := []string{r.h.Which("rocminfo")}
+	if r.Install != nil && !r.h.Same(r.Install.Tool("rocminfo"), programs[0]) {
+		programs = slices.Insert(programs, 0, r.Install.Tool("rocminfo"))
+	}
+	for _, program := range slices.DeleteFunc(programs, func(p string) bool { return p == "" }) {
+		gpus, err := gpu.AskRocminfo(r.h, program)
+		switch {
+		case len(gpus) > 0:
+			return gpus, nil
+		case errors.Is(err, host.ErrNotAsked):
+			evidence = append(evidence, program+" was not asked")
+		case err != nil:
+			evidence = append(evidence, program+" "+err.Error())
+		default:
+			evidence = append(evidence, program+" lists no GPU")
+		}
+	}
+	return nil, evidence
+}
+
+func (r *resolver) applyMasks(all []gpu.GPU, findings *finding.List) []gpu.GPU {
+	visible := all
+	var masks []string
+	for _, mask := range []struct {
+		name  envvar.Name
+		apply func([]gpu.GPU, string) gpu.Masked
+	}{{envvar.ROCRVisible, gpu.MaskROCr}, {envvar.HIPVisible, gpu.MaskHIP}} {
+		if list, set := r.h.LookupEnv(mask.name); set {
+			visible, masks = mask.apply(visible, list).Visible, append(masks, fmt.Sprintf("%s=%.80q", mask.name, list))
+		}
+	}
+	if len(visible) == 0 && len(all) > 0 {
+		findings.Warn(finding.MasksHideAll, "every GPU is hidden by "+strings.Join(masks, " with ")+"; the build ignores that",
+			"programs will see no GPU until it is unset or corrected; HIP's indices count within what ROCR_VISIBLE_DEVICES leaves")
+		return all
+	}
+	return visible
+}
+
+func (r *resolver) applyOverrides(findings *finding.List) {
+	for i := range r.GPUs {
+		g := &r.GPUs[i]
+		for _, name := range []envvar.Name{envvar.Override, gpu.OverrideFor(g.Node)} {
+			value, set := r.h.LookupEnv(name)
+			if processor, ok := gpu.ParseOverride(value); ok {
+				g.Runs, g.OverriddenBy = processor, name
+			} else if set {
+				*findings = append(*findings, BadOverride(name, value)...)
+			}
+		}
+		if g.Runs == g.Processor {
+			g.OverriddenBy = ""
+		}
+	}
+	*findings = findings.Distinct()
+}
+
+// BadOverride is the warning about an override that is not a version.
+func BadOverride(name envvar.Name, value string) finding.List {
+	var list finding.List
+	list.Warn(finding.BadVariable, fmt.Sprintf("%s is %.40q, not a version such as 10.3.0; the build ignores it, and the runtime fails on it", name, value),
+		"unset it, or write major.minor.step in decimal: gfx90a is 9.0.10")
+	return list
+}
+
+const leftOutIntegrated = "integrated, beside a discrete GPU"
+
+func (r *resolver) reasonToLeaveOut(g *GPU, hasDiscrete bool, findings *finding.List) string {
+	if g.Kind == gfx.Integrated && hasDiscrete {
+		return leftOutIntegrated
+	}
+	if g.Runs == "" {
+		findings.Warn(finding.UnknownGPU, fmt.Sprintf("the GPU with PCI id %#04x is left out: the kernel does not say which processor it is", g.DeviceID),
+			"use Linux 5.15 or later, or name it in "+string(envvar.Targets), "from "+g.From)
+		return "unknown processor"
+	}
+	if why := r.obstacle(g.Runs); why != "" {
+		findings.Warn(finding.TargetLeftOut, g.Runs+" is left out: "+why, "use a ROCm that supports it")
+		return "the install cannot build it"
+	}
+	return ""
+}
+
+// explain notes where the targets are not simply the GPUs' processors.
+func (r *resolver) explain(targets []gfx.Target, findings *finding.List) {
+	for _, g := range r.GPUs {
+		if own := (gfx.Target{Processor: g.Runs}); g.LeftOut == leftOutIntegrated && !slices.Contains(targets, own) {
+			findings.Note(finding.IntegratedGPU, g.Processor+" is left out of the build: it is "+leftOutIntegrated,
+				"to include it, set "+string(envvar.Targets)+"="+strings.Join(append(gfx.Strings(targets), g.Runs), ","))
+		} else if g.OverriddenBy != "" && g.LeftOut == "" && !g.Hidden {
+			findings.Note(finding.Overridden, fmt.Sprintf("%s makes the runtime take %s for %s, so that is built", g.OverriddenBy, cmp.Or(g.Processor, "a GPU"), g.Runs),
+				"programs need the same variable when they run")
+		}
+	}
+}
+
+// reportNoTargets is an error only where targets are the whole answer: host code builds without any.
+func (r *resolver) reportNoTargets(evidence []string) {
+	severity := finding.Error
+	if r.need == NeedAll {
+		severity = finding.Warning
+	}
+	what, cure := "no AMD GPU was found", "name the targets in "+string(envvar.Targets)+" (in .bazelrc: "+RepoEnv(envvar.Targets, "gfx90a,gfx1030")+")"
+	if len(r.GPUs) > 0 {
+		what, evidence = "no GPU here can be built for", nil
+		for _, g := range r.GPUs {
+			if line := cmp.Or(g.Runs, g.From) + ": " + cmp.Or(g.LeftOut, "hidden by a mask"); !slices.Contains(evidence, line) {
+				evidence = append(evidence, line)
+			}
+		}
+	} else if r.WSL {
+		what = "no AMD GPU was found under WSL2, where only rocminfo can list them"
+		cure = "make rocminfo list the GPU (ROCm 7.2 needs HSA_ENABLE_DXG_DETECTION=1), or " + cure
+	}
+	r.Findings.Add(severity, finding.NoTargets, what+", and no target is named", cure, evidence...)
+}

@@ -1,0 +1,113 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/compiler"
+	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/install"
+)
+
+// HostCompiler is the compiler of everything but device code in //crosstool, and its tools.
+type HostCompiler struct {
+	compiler.Identity
+	Path, From string
+	Asked      bool
+	Sysroot    string
+	Binutils   string
+	// Linker is the value of -fuse-ld, or "" for the compiler's own choice.
+	Linker string
+	named  bool
+}
+
+// Title is the compiler's kind and version.
+func (c *HostCompiler) Title() string {
+	if c.IsClang {
+		return strings.TrimSpace("clang " + c.Version)
+	}
+	return strings.TrimSpace("gcc " + c.Version)
+}
+
+func (c *HostCompiler) sysrootFlags() []string {
+	if c.Sysroot == "" {
+		return nil
+	}
+	return []string{"--sysroot=" + c.Sysroot}
+}
+
+func (r *resolver) chooseHost() {
+	variable, why := envvar.GCCPath, "gcc on PATH, as TF_ROCM_CLANG is not 1"
+	wantClang := r.h.Getenv(envvar.UseClang) == "1"
+	if wantClang {
+		variable, why = envvar.ClangPath, "the install's clang, as TF_ROCM_CLANG is 1"
+	} else if r.Compat.HostClang {
+		variable, why, wantClang = envvar.ClangPath, "the install's clang, as compat is "+r.Compat.Name, true
+	}
+	c := &HostCompiler{From: why, Binutils: "/usr/bin"}
+	if name := r.h.Getenv(variable); name != "" {
+		c.From, c.named = string(variable), true
+		if c.Path = r.h.Abs(name); !strings.Contains(name, "/") {
+			c.Path = r.h.Which(name)
+		}
+		if c.Path == "" || !r.h.IsFile(c.Path) {
+			r.Findings.Error(finding.NoHostCompiler, c.From+" names "+name+", which was not found", "correct "+c.From+", or unset it")
+			return
+		}
+	} else if !wantClang {
+		if c.Path = r.h.Which("gcc"); c.Path == "" && r.h.Lenient().IsFile("/usr/bin/gcc") {
+			c.Path, c.From = "/usr/bin/gcc", "the system's gcc, as TF_ROCM_CLANG is not 1"
+		} else if c.Path == "" {
+			c.From = "the install's clang, as there is no gcc"
+		}
+	}
+	if c.Path == "" && r.Clang != nil {
+		if c.Path = path.Join(path.Dir(r.Clang.Path), "clang"); !r.h.IsFile(c.Path) { // clang++ would take C for C++
+			c.Path = r.Clang.Path
+		}
+	}
+	if c.Path != "" {
+		c.Sysroot = r.namedDir(envvar.Sysroot)
+		c.Binutils = cmp.Or(r.namedDir(envvar.BinutilsPrefix), c.Binutils)
+		r.Host = c
+	}
+}
+
+// namedDir returns the directory in a variable, refusing one that does not exist.
+func (r *resolver) namedDir(name envvar.Name) string {
+	if r.h.Getenv(name) == "" {
+		return ""
+	}
+	dir := r.h.Abs(r.h.Getenv(name))
+	if !r.h.IsDir(dir) {
+		r.Findings.Error(finding.BadVariable, string(name)+" names "+dir+", which is not a directory", "correct it, or unset it")
+	}
+	return dir
+}
+
+func (r *resolver) judgeHost(err error) {
+	c := r.Host
+	c.Asked = err == nil
+	if c.Version == "" {
+		c.IsClang = strings.Contains(path.Base(c.Path), "clang")
+	}
+	// A faster linker, where there is one that the compiler will find.
+	if c.IsClang && r.h.Lenient().IsFile(path.Dir(r.h.Real(c.Path))+"/ld.lld") {
+		c.Linker = "lld"
+	} else if r.h.Lenient().IsFile(c.Binutils + "/ld.gold") {
+		c.Linker = "gold"
+	}
+	if err == nil || errors.Is(err, host.ErrNotAsked) || r.Clang != nil && r.h.Same(c.Path, r.Clang.Path) && !r.Clang.Asked {
+		return
+	}
+	severity := finding.Warning // only //crosstool needs it
+	if c.named {
+		severity = finding.Error
+	}
+	r.Findings.Add(severity, finding.NoHostCompiler, "the host compiler cannot preprocess C++: "+c.Path+" "+err.Error(),
+		install.DistributionOf(r.h).Command("g++")+", or set GCC_HOST_COMPILER_PATH")
+}

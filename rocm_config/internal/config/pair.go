@@ -1,0 +1,130 @@
+package config
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"rules_rocm/rocm_config/internal/compiler"
+	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/version"
+)
+
+// choosePair chooses clang and the bitcode together: the first bitcode that some clang can read,
+// and the clang that is closest to its producer. It starts no program.
+func (r *resolver) choosePair() {
+	if r.Install == nil && r.Findings.Failed() {
+		return
+	}
+	clangs, clangFrom := r.clangCandidates()
+	bitcodes, bitcodeFrom := r.bitcodeCandidates(clangs, clangFrom != "")
+	if len(bitcodes) > 0 {
+		readable := func(b *install.Bitcode) bool {
+			return slices.ContainsFunc(clangs, func(c install.Clang) bool { return reads(c.Major, b) })
+		}
+		r.Bitcode = bitcodes[max(slices.IndexFunc(bitcodes, readable), 0)]
+		r.BitcodeFrom = cmp.Or(bitcodeFrom, "the install")
+	}
+	if len(clangs) > 0 {
+		best := slices.MinFunc(clangs, func(a, b install.Clang) int { return r.remoteness(a) - r.remoteness(b) })
+		r.Clang = &Clang{Clang: best, From: cmp.Or(clangFrom, "the install")}
+		r.processors = sync.OnceValue(func() []string { return compiler.AskProcessors(r.h, best.Path) })
+	}
+}
+
+// reads reports whether a clang can read the bitcode, as far as is known. LLVM reads older bitcode, not newer.
+func reads(major int, b *install.Bitcode) bool { return major == 0 || b.LLVM() <= major }
+
+// remoteness ranks a compiler for the chosen bitcode; lower is better.
+func (r *resolver) remoteness(c install.Clang) int {
+	const unknown, unreadable = 1000, 2000
+	if r.Bitcode == nil {
+		return 0
+	}
+	llvm := r.Bitcode.LLVM()
+	if _, resource, ok := strings.Cut(r.Bitcode.Dir, "/clang/"); ok && llvm == 0 {
+		llvm = version.Major(resource)
+	}
+	switch {
+	case c.Major != 0 && c.Major < llvm:
+		return unreadable - c.Major
+	case path.Base(c.Prefix()) == "llvm" && install.Within(r.h.Real(r.Bitcode.Dir), r.h.Real(c.Prefix())):
+		return -1 // ROCm's own LLVM, with the bitcode inside it
+	case c.Major == 0 || llvm == 0:
+		return unknown
+	}
+	return c.Major - llvm
+}
+
+// clangCandidates returns the named compiler and what named it, or else the install's.
+func (r *resolver) clangCandidates() ([]install.Clang, string) {
+	const advice = "set HIP_CLANG_PATH to the directory of a clang++ that has the AMDGPU target"
+	if named := r.named(Named{}, envvar.HIPClangPath, envvar.LLVMPath); named.Value != "" {
+		dir := r.h.Abs(named.Value)
+		if named.By == string(envvar.LLVMPath) {
+			dir = path.Join(dir, "bin")
+		}
+		if c, ok := install.ClangIn(r.h, dir); ok {
+			return []install.Clang{c}, named.By
+		}
+		if r.needs(NeedCompilers) {
+			r.Findings.Error(finding.NoCompiler, named.By+" is set, and there is no clang++ in "+dir,
+				"unset "+named.By+" to use the install's own, or "+advice)
+		}
+		return nil, named.By
+	}
+	if r.Install == nil {
+		return nil, ""
+	}
+	clangs := r.Install.Clangs()
+	if len(clangs) == 0 && r.needs(NeedCompilers) {
+		tried := []string{r.Install.Root() + "/llvm", r.Install.Root() + "/lib/llvm"}
+		var where []string
+		for _, prefix := range append(tried, slices.DeleteFunc(r.Install.LLVMPrefixes(), func(p string) bool { return slices.Contains(tried, p) })...) {
+			where = append(where, "looked for "+path.Join(prefix, "bin/clang++"))
+		}
+		packages := install.Packages{AMD: "rocm-llvm", Debian: "hipcc", Fedora: "hipcc", Arch: "rocm-llvm"}
+		r.Findings.Error(finding.NoCompiler, r.Install.Root()+" has no clang", r.Install.HowToAdd(packages)+"; or "+advice, where...)
+	}
+	return clangs, ""
+}
+
+// bitcodeCandidates returns the named bitcode and what named it, or else the install's, followed
+// by that of a named compiler.
+func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([]*install.Bitcode, string) {
+	const advice = "set HIP_DEVICE_LIB_PATH to the directory of ocml.bc and ockl.bc"
+	if named := r.namedBitcode(); named.Value != "" {
+		for _, dir := range append([]string{r.h.Abs(named.Value)}, r.h.Dirs(envvar.Name(named.By))...) { // clang takes a list
+			if b := install.BitcodeAt(r.h, dir); b != nil {
+				return []*install.Bitcode{b}, named.By
+			}
+		}
+		r.Findings.Error(finding.NoBitcode, named.By+" names "+r.h.Abs(named.Value)+", which does not hold ocml.bc and ockl.bc",
+			"unset "+named.By+" to use the install's own, or "+advice)
+		return nil, named.By
+	}
+	if r.Install == nil {
+		return nil, ""
+	}
+	var found []*install.Bitcode
+	looked := r.h.Trace(func() {
+		if found = r.Install.Bitcodes(); clangNamed && len(clangs) > 0 {
+			found = append(found, install.Open(r.h, clangs[0].Prefix()).Bitcodes()...)
+		}
+	})
+	if len(found) == 0 && r.needs(NeedBitcode) {
+		dirs := slices.DeleteFunc(looked, func(p string) bool { return !strings.HasSuffix(p, "amdgcn/bitcode") })
+		packages := install.Packages{AMD: "rocm-device-libs", Debian: "rocm-device-libs", Fedora: "rocm-device-libs", Arch: "rocm-device-libs"}
+		r.Findings.Error(finding.NoBitcode, r.Install.Root()+" has no device libraries (ocml.bc and ockl.bc)",
+			r.Install.HowToAdd(packages)+"; or "+advice, finding.Labelled("looked in", append(dirs, r.Install.LibDirs()...))...)
+	}
+	return found, ""
+}
+
+func (r *resolver) namedBitcode() Named {
+	return r.named(Named{}, envvar.HIPDeviceLibPath, envvar.DeviceLibPath)
+}

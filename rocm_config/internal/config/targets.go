@@ -1,0 +1,141 @@
+package config
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/install"
+)
+
+// chooseTargets takes the named targets, else those of a target.lst, else the detected ones.
+func (r *resolver) chooseTargets() {
+	named := r.named(r.request.Targets, envvar.Targets, envvar.HCCTargets)
+	if strings.TrimSpace(named.Value) == "" {
+		named = r.targetsFile()
+	}
+	r.TargetsNamed, r.TargetsFrom = named.Value != "", named.By
+	detect := !r.TargetsNamed || strings.Contains(strings.ToLower(named.Value), "native")
+	var native []gfx.Target
+	if detect || r.need == NeedAll {
+		native = r.detect(detect)
+	}
+	if r.TargetsNamed {
+		r.Targets = r.expand(named, native)
+	} else if r.Targets = native; len(native) > 0 {
+		r.TargetsFrom = "detected"
+	}
+	if r.need == NeedAll && r.Bitcode != nil {
+		r.Spellings = r.spellings(native)
+	}
+}
+
+// targetsFile reads the list that rocm_agent_enumerator would obey. A file without targets is passed over.
+func (r *resolver) targetsFile() Named {
+	file := r.h.Getenv(envvar.TargetList)
+	named := file != ""
+	if named {
+		file = r.h.Abs(file)
+	} else if r.Install == nil {
+		return Named{}
+	} else if file = path.Join(r.Install.Root(), "bin/target.lst"); r.Install.Tool("rocm_agent_enumerator") != "" {
+		if beside := path.Join(path.Dir(r.h.Real(r.Install.Tool("rocm_agent_enumerator"))), "target.lst"); r.h.Exists(beside) && !r.h.Same(beside, file) {
+			file = beside
+		}
+	}
+	text, exists := r.h.Text(file)
+	var entries []string
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(line, "#")
+		entries = append(entries, slices.DeleteFunc(gfx.Split(line), isPlaceholder)...)
+	}
+	if len(entries) == 0 && named {
+		problem := "does not exist"
+		if exists {
+			problem = "lists no target"
+		}
+		r.Findings.Warn(finding.BadTargetsFile, "ROCM_TARGET_LST names "+file+", which "+problem+"; detecting instead", "correct it, or unset it")
+	}
+	return Named{strings.Join(entries, ","), file}
+}
+
+// isPlaceholder reports whether an entry is what rocm_agent_enumerator prints for a CPU.
+func isPlaceholder(entry string) bool { return strings.EqualFold(entry, "gfx000") }
+
+// doubtful reports whether the table gives reason to ask clang about a processor.
+func (r *resolver) doubtful(processor string) bool {
+	p, known := gfx.Lookup(processor)
+	return r.Clang != nil && r.Clang.Major != 0 && (!known || !p.InLLVM(r.Clang.Major))
+}
+
+// obstacle says why the install cannot build for a processor, or returns "".
+func (r *resolver) obstacle(processor string) string {
+	var reasons []string
+	if b := r.Bitcode; b != nil && processor != gfx.SPIRV {
+		needed := []string{install.ISA(processor)}
+		if (gfx.Target{Processor: processor}).IsGeneric() {
+			needed = append(needed, install.ABI(gfx.GenericCodeObject))
+		}
+		if i := slices.IndexFunc(needed, func(name string) bool { return !b.Has(name) }); i >= 0 {
+			reasons = append(reasons, "the install has no bitcode for it ("+b.File(needed[i])+")")
+		}
+	}
+	if p, inTable := gfx.Lookup(processor); r.doubtful(processor) {
+		knows := !inTable
+		if reasons == nil && processor != gfx.SPIRV && r.processors() != nil {
+			knows = slices.Contains(r.processors(), processor)
+		}
+		if !knows && p.FirstLLVM > r.Clang.Major {
+			reasons = append(reasons, fmt.Sprintf("%s does not know it (LLVM %d does)", r.DescribeClang(), p.FirstLLVM))
+		} else if !knows {
+			reasons = append(reasons, r.DescribeClang()+" does not know it")
+		}
+	}
+	return strings.Join(reasons, ", and ")
+}
+
+// buildable returns the plain targets of those processors that the install can build.
+func (r *resolver) buildable(processors []string) []gfx.Target {
+	var targets []gfx.Target
+	for _, name := range processors {
+		if r.obstacle(name) == "" {
+			targets = append(targets, gfx.Target{Processor: name})
+		}
+	}
+	return targets
+}
+
+// all is what "all" stands for. Generic targets would only repeat the others.
+func (r *resolver) all() []gfx.Target {
+	return slices.DeleteFunc(r.buildable(r.Bitcode.Processors()), gfx.Target.IsGeneric)
+}
+
+// spellings lets Starlark check and expand a list by looking up its entries in lower case.
+func (r *resolver) spellings(native []gfx.Target) map[string][]gfx.Target {
+	table := map[string][]gfx.Target{"all": r.all(), "gfx000": nil}
+	if len(native) > 0 {
+		table["native"] = native
+	}
+	for _, plain := range r.buildable(append(r.Bitcode.Processors(), gfx.SPIRV)) {
+		p := gfx.Describe(plain.Processor)
+		for _, t := range gfx.Variants(p) {
+			table[t.String()] = []gfx.Target{t}
+			if t.SRAMECC != gfx.Any && t.XNACK != gfx.Any {
+				table[p.Name+":xnack"+string(t.XNACK)+":sramecc"+string(t.SRAMECC)] = []gfx.Target{t}
+			}
+		}
+		for _, alias := range p.Aliases {
+			table[alias] = []gfx.Target{plain}
+		}
+	}
+	for _, family := range gfx.Families() {
+		if members := r.buildable(family.Members); len(members) > 0 {
+			table[family.Name] = members
+		}
+	}
+	return table
+}

@@ -1,0 +1,142 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/version"
+)
+
+func (r *resolver) readComponents() {
+	for _, row := range install.Components() {
+		c := Component{Component: row}
+		if row.Name == install.HIP {
+			c.Found = r.hip
+		} else if row.Headers != nil && (r.needs(NeedVersions) || row.Name == install.MIOpen) {
+			c.Found = r.Install.Version(row)
+		}
+		c.Number = r.encode(row.Title, c.Found, row.Encoding)
+		if r.needs(NeedHeader) {
+			c.Library, c.IncludeDir = r.Install.Library(row), r.Install.IncludeDir(row)
+		}
+		if len(r.Install.Prefixes) > 1 {
+			r.checkClash(c)
+		}
+		r.Components = append(r.Components, c)
+	}
+	if miopen := r.Component(install.MIOpen); !miopen.Found.Exists() && len(r.h.Faults()) == 0 {
+		if dir := r.Install.IncludeDir(miopen.Component); dir != "" && len(r.h.List(dir+"/miopen", "")) > 0 {
+			r.Findings.Error(finding.BadVersion, "MIOpen's headers are in "+dir+", but miopen/version.h gives no version",
+				"reinstall it: "+r.Install.HowToAdd(miopen.Packages))
+		}
+	}
+}
+
+// encode returns a version's number: 0 if it is absent, and an error if it is not sound.
+func (r *resolver) encode(title string, found install.Found, encoding version.Encoding) int {
+	number, err := encoding.Encode(found.Version)
+	if found.Err != nil {
+		number, err = 0, found.Err
+	}
+	if err != nil {
+		r.Findings.Error(finding.BadVersion, fmt.Sprintf("cannot use the version of %s: %v", title, err),
+			"correct it, or reinstall the package that it comes from", "from "+found.From)
+	}
+	return number
+}
+
+// checkClash refuses two prefixes that hold different versions of one component.
+func (r *resolver) checkClash(c Component) {
+	for _, prefix := range r.Install.Prefixes {
+		if other := install.Open(r.h, prefix).Version(c.Component); c.Found.Exists() && other.Exists() && other.Version != c.Found.Version {
+			r.Findings.Error(finding.MixedInstalls, "the install's prefixes hold two versions of "+c.Title,
+				"list only one of them in ROCM_PATH and "+string(envvar.MultiplePaths),
+				c.Found.String()+" in "+c.Found.From, other.String()+" in "+other.From)
+		}
+	}
+}
+
+// chooseRelease takes the release that the user names, else the recorded one, else one derived from HIP.
+func (r *resolver) chooseRelease() {
+	var recorded []install.Found
+	looked := r.h.Trace(func() { recorded = r.Install.Releases() })
+	if named := r.named(r.request.Release, envvar.Release); named.Value != "" {
+		v, err := version.Parse(named.Value)
+		recorded = slices.Insert(recorded, 0, install.Found{Version: v, From: named.By, Err: err})
+	}
+	if len(recorded) == 0 {
+		r.deriveRelease(looked)
+	} else {
+		first := recorded[0]
+		r.Release = Release{Version: first.Version, From: first.From, Number: r.encode("ROCm", first, version.Standard)}
+		for _, other := range recorded[1:] {
+			if first.Err == nil && other.Err == nil && other.Version != first.Version {
+				r.Findings.Warn(finding.ReleaseUncertain, "two sources give different ROCm releases; using "+first.String(),
+					"remove the one that is left over from another release", first.String()+" from "+first.From, other.String()+" from "+other.From)
+			}
+		}
+	}
+	if oldest := r.Compat.Oldest; r.Release.Number != 0 && r.Release.Before(oldest.Major, oldest.Minor) {
+		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("ROCm %s is older than the %s that compat = %q requires: rocm_config.h will not compile", r.Release, oldest, r.Compat.Name),
+			"use a newer ROCm")
+	}
+	if r.need == NeedAll {
+		r.reportAbsent()
+	}
+}
+
+func (r *resolver) deriveRelease(looked []string) {
+	if r.hip.Err != nil {
+		return
+	}
+	cure := "name the release with --rocm-version, or in .bazelrc: " + RepoEnv(envvar.Release, "X.Y.Z")
+	d, known := install.Derive(r.hip.Version)
+	if !known || d.Others != "" && d.Preview && r.Install.TheRock() {
+		files := slices.DeleteFunc(looked, func(p string) bool { return !strings.Contains(p, "version") || r.h.Lenient().IsDir(p) })
+		r.Findings.Error(finding.NoRelease, "no file records the ROCm release, and it does not follow from HIP "+r.hip.String(),
+			cure, finding.Labelled("looked in", files)...)
+		return
+	}
+	r.Release = Release{Version: d.Release, From: "HIP " + r.hip.String(), Derived: true}
+	r.Release.Number = r.encode("ROCm", install.Found{Version: d.Release}, version.Standard)
+	if d.Others != "" {
+		r.Findings.Warn(finding.ReleaseUncertain,
+			fmt.Sprintf("no file records the ROCm release; HIP %s is taken for ROCm %s, but %s had it too", r.hip, d.Release, d.Others), cure)
+	}
+}
+
+// Lacks says what is missing of a component that is not Usable, and where it was looked for.
+func (c *Config) Lacks(component Component) string {
+	root := strings.TrimSuffix(c.Install.Root(), "/")
+	if component.Headers != nil && component.IncludeDir == "" {
+		return "no " + root + "/include/" + component.Headers[0]
+	}
+	name := component.Libraries[len(component.Libraries)-1]
+	if component.Name == install.HIP {
+		name = component.Libraries[0]
+	}
+	return "no " + name + ".so in " + strings.Join(append(c.Install.LibDirs(), root+"/lib")[:max(len(c.Install.LibDirs()), 1)], ", ")
+}
+
+// reportAbsent names, in one finding, what TensorFlow and XLA would miss in this release.
+func (r *resolver) reportAbsent() {
+	if hip := r.Component(install.HIP); !hip.Usable() {
+		r.Findings.Warn(finding.NoHIPHeaders, "HIP is only partly installed, so nothing can be built against it",
+			r.Install.HowToAdd(hip.Packages), r.Lacks(hip))
+	}
+	var titles, where []string
+	var packages []install.Packages
+	for _, c := range r.Components {
+		if c.Since.Major != 0 && !r.Release.Before(c.Since.Major, c.Since.Minor) && !c.Usable() {
+			titles, where, packages = append(titles, c.Title), append(where, r.Lacks(c)), append(packages, c.Packages)
+		}
+	}
+	if titles != nil {
+		r.Findings.Note(finding.ComponentsAbsent, "absent: "+strings.Join(titles, ", ")+"; only the targets that use them will fail",
+			r.Install.HowToAdd(packages...), where...)
+	}
+}

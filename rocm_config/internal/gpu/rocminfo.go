@@ -1,0 +1,87 @@
+package gpu
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/version"
+)
+
+// WSL reports whether the machine is WSL2, whose GPUs only the runtime can list.
+func WSL(h *host.Host) bool { return h.Lenient().Exists("/dev/dxg") }
+
+// AskRocminfo lists the GPUs through the runtime. The masks and overrides are withheld from it,
+// so that it answers as the kernel would.
+func AskRocminfo(h *host.Host, program string) ([]GPU, error) {
+	c := host.Command{Args: []string{program}, Unset: append(h.EnvNames(envvar.Override), envvar.ROCRVisible)}
+	if h.Getenv(envvar.DXGDetection) == "" {
+		c.Set = map[envvar.Name]string{envvar.DXGDetection: "1"}
+	}
+	result, err := h.Run(c)
+	if err != nil {
+		return nil, err
+	}
+	if result.Status != 0 {
+		result.Stdout = stripColours(result.Stdout)
+		return nil, errors.New(result.Complaint())
+	}
+	gpus := ParseRocminfo(result.Stdout)
+	for i := range gpus {
+		gpus[i].From = program
+	}
+	return gpus, nil
+}
+
+// ParseRocminfo reads the agents whose name is a processor's. CPUs and NPUs have other names.
+func ParseRocminfo(text string) []GPU {
+	var agents []map[string]string
+	for line := range strings.Lines(stripColours(text)) {
+		key, value, ok := strings.Cut(strings.TrimSpace(line), ":")
+		if number, isAgent := strings.CutPrefix(key, "Agent "); !ok && isAgent && version.Major(number) > 0 && len(agents) < maxNodes {
+			agents = append(agents, map[string]string{})
+		} else if ok && len(agents) > 0 {
+			agent, value := agents[len(agents)-1], strings.TrimSpace(value)
+			if isa, isISA := strings.CutPrefix(value, "amdgcn-amd-amdhsa--"); isISA {
+				key, value = "ISA", isa
+			}
+			if _, seen := agent[key]; !seen {
+				agent[key] = value
+			}
+		}
+	}
+	var gpus []GPU
+	for _, agent := range agents {
+		if t, err := gfx.Parse(agent["Name"]); err == nil && strings.HasPrefix(agent["Name"], "gfx") {
+			gpus = append(gpus, fromAgent(t.Processor, agent))
+		}
+	}
+	return gpus
+}
+
+func fromAgent(processor string, agent map[string]string) GPU {
+	g := GPU{Processor: processor, Node: version.Major(agent["Node"]), DeviceID: uint16(version.Major(agent["Chip ID"]))}
+	if id, err := strconv.ParseUint(strings.TrimPrefix(agent["Uuid"], "GPU-"), 16, 64); err == nil {
+		g.UniqueID = id
+	}
+	if isa, err := gfx.Parse(agent["ISA"]); err == nil {
+		g.SRAMECC = isa.SRAMECC
+	}
+	if g.Kind = kindOf(g); g.Kind == gfx.Unclassified {
+		if g.Kind = gfx.Discrete; agent["Memory Properties"] == "APU" {
+			g.Kind = gfx.Integrated
+		}
+	}
+	return g
+}
+
+func stripColours(text string) string {
+	parts := strings.Split(text, "\x1b[")
+	for i := 1; i < len(parts); i++ {
+		parts[i] = strings.TrimPrefix(strings.TrimLeft(parts[i], "0123456789;"), "m")
+	}
+	return strings.Join(parts, "")
+}

@@ -1,0 +1,247 @@
+package install
+
+import "rules_rocm/rocm_config/internal/version"
+
+// Component is one row of the table of ROCm's parts. Adding a row gives the part an entry in the
+// JSON, a target in //rocm, its place in rocm_dist, and its package in messages.
+type Component struct {
+	Name  string // the key in the JSON and the Bazel target
+	Title string
+	// Folder is its own directory under the root, up to ROCm 5.1.
+	Folder string
+	// Headers may hold its version. They are under an include directory, newest place first.
+	Headers []string
+	// Macros lists the spellings of the major, minor and patch; only the first for a packed number.
+	Macros   [3][]string
+	Encoding version.Encoding
+	// Includes are its entries in an include directory.
+	Includes []string
+	// Libraries are the names of its library, newest first. A name with ".a" is a static one.
+	Libraries []string
+	// Loads are the components whose libraries it opens at run time.
+	Loads []string
+	// LibData and ShareData name its kernels and databases, under the library directory and share.
+	LibData, ShareData string
+	// Since is the first release in which TensorFlow and XLA expect it; zero if they can do without.
+	Since version.Version
+	// Packages are its development packages.
+	Packages Packages
+}
+
+// The names of the components that other code refers to.
+const (
+	HIP       = "hip"
+	MIOpen    = "miopen"
+	RocBLAS   = "rocblas"
+	HipBLASLt = "hipblaslt"
+)
+
+// Components returns the table, HIP first.
+func Components() []*Component {
+	all := make([]*Component, len(components))
+	for i := range components {
+		all[i] = &components[i]
+	}
+	return all
+}
+
+// Named returns the row with that name, which must exist.
+func Named(name string) *Component {
+	for i := range components {
+		if components[i].Name == name {
+			return &components[i]
+		}
+	}
+	panic("no component " + name)
+}
+
+var components = [...]Component{
+	{
+		Name: HIP, Title: "HIP", Folder: "hip",
+		Headers:  []string{"hip/hip_version.h"},
+		Macros:   [3][]string{{"HIP_VERSION_MAJOR"}, {"HIP_VERSION_MINOR"}, {"HIP_VERSION_PATCH"}},
+		Encoding: version.Short,
+		Includes: []string{"hip", "hip_prof_str.h"}, Libraries: []string{"libamdhip64", "libhip_hcc"},
+		Loads:    []string{"amd_comgr", "hiprtc"},
+		Packages: Packages{"hip-dev", "libamdhip64-dev", "rocm-hip-devel", "hip-runtime-amd"},
+	},
+	{
+		Name: MIOpen, Title: "MIOpen", Folder: "miopen",
+		Headers:  []string{"miopen/version.h"},
+		Macros:   [3][]string{{"MIOPEN_VERSION_MAJOR"}, {"MIOPEN_VERSION_MINOR"}, {"MIOPEN_VERSION_PATCH"}},
+		Includes: []string{"miopen"}, Libraries: []string{"libMIOpen"}, ShareData: "miopen",
+		Since:    version.Version{Major: 2},
+		Packages: Packages{"miopen-hip-dev", "libmiopen-dev", "miopen-devel", "miopen-hip"},
+	},
+	{
+		Name: RocBLAS, Title: "rocBLAS", Folder: "rocblas",
+		Headers:  []string{"rocblas/internal/rocblas-version.h", "internal/rocblas-version.h", "rocblas-version.h"},
+		Macros:   [3][]string{{"ROCBLAS_VERSION_MAJOR"}, {"ROCBLAS_VERSION_MINOR"}, {"ROCBLAS_VERSION_PATCH"}},
+		Includes: []string{"rocblas", "rocblas.h"}, Libraries: []string{"librocblas"}, LibData: "rocblas",
+		Since:    version.Version{Major: 2},
+		Packages: Packages{"rocblas-dev", "librocblas-dev", "rocblas-devel", "rocblas"},
+	},
+	{
+		Name: "hipblas", Title: "hipBLAS", Folder: "hipblas",
+		Headers:  []string{"hipblas/hipblas-version.h", "hipblas-version.h"},
+		Macros:   [3][]string{{"hipblasVersionMajor"}, {"hipblasVersionMinor", "hipblaseVersionMinor"}, {"hipblasVersionPatch"}},
+		Includes: []string{"hipblas", "hipblas.h"}, Libraries: []string{"libhipblas"},
+		Since:    version.Version{Major: 2},
+		Packages: Packages{"hipblas-dev", "libhipblas-dev", "hipblas-devel", "hipblas"},
+	},
+	{
+		Name: HipBLASLt, Title: "hipBLASLt",
+		Headers:  []string{"hipblaslt/hipblaslt-version.h"},
+		Macros:   [3][]string{{"HIPBLASLT_VERSION_MAJOR"}, {"HIPBLASLT_VERSION_MINOR"}, {"HIPBLASLT_VERSION_PATCH"}},
+		Includes: []string{"hipblaslt"}, Libraries: []string{"libhipblaslt"}, LibData: "hipblaslt",
+		Since:    version.Version{Major: 6},
+		Packages: Packages{"hipblaslt-dev", "libhipblaslt-dev", "hipblaslt-devel", "hipblaslt"},
+	},
+	{
+		Name: "rocrand", Title: "rocRAND", Folder: "rocrand",
+		Headers:  []string{"rocrand/rocrand_version.h", "rocrand_version.h"},
+		Macros:   [3][]string{{"ROCRAND_VERSION"}},
+		Encoding: version.Wide,
+		Includes: []string{"rocrand", "rocrand.h"}, Libraries: []string{"librocrand"},
+		Since:    version.Version{Major: 2},
+		Packages: Packages{"rocrand-dev", "librocrand-dev", "rocrand-devel", "rocrand"},
+	},
+	{
+		Name: "hiprand", Title: "hipRAND", Folder: "hiprand",
+		Headers:  []string{"hiprand/hiprand_version.h", "hiprand_version.h"},
+		Macros:   [3][]string{{"HIPRAND_VERSION"}},
+		Encoding: version.Wide,
+		Includes: []string{"hiprand", "hiprand.h"}, Libraries: []string{"libhiprand"},
+		Since:    version.Version{Major: 5, Minor: 1},
+		Packages: Packages{"hiprand-dev", "libhiprand-dev", "hiprand-devel", "hiprand"},
+	},
+	{
+		Name: "rocfft", Title: "rocFFT", Folder: "rocfft",
+		Headers:  []string{"rocfft/rocfft-version.h", "rocfft-version.h"},
+		Macros:   [3][]string{{"rocfft_version_major"}, {"rocfft_version_minor"}, {"rocfft_version_patch"}},
+		Includes: []string{"rocfft", "rocfft.h"}, Libraries: []string{"librocfft"}, LibData: "rocfft",
+		Since:    version.Version{Major: 2},
+		Packages: Packages{"rocfft-dev", "librocfft-dev", "rocfft-devel", "rocfft"},
+	},
+	{
+		Name: "hipfft", Title: "hipFFT", Folder: "hipfft",
+		Headers:  []string{"hipfft/hipfft-version.h", "hipfft-version.h"},
+		Macros:   [3][]string{{"hipfftVersionMajor"}, {"hipfftVersionMinor"}, {"hipfftVersionPatch"}},
+		Includes: []string{"hipfft", "hipfft.h"}, Libraries: []string{"libhipfft"},
+		Since:    version.Version{Major: 4, Minor: 1},
+		Packages: Packages{"hipfft-dev", "libhipfft-dev", "hipfft-devel", "hipfft"},
+	},
+	{
+		Name: "hipsparse", Title: "hipSPARSE", Folder: "hipsparse",
+		Headers:  []string{"hipsparse/hipsparse-version.h", "hipsparse-version.h"},
+		Macros:   [3][]string{{"hipsparseVersionMajor"}, {"hipsparseVersionMinor"}, {"hipsparseVersionPatch"}},
+		Includes: []string{"hipsparse", "hipsparse.h"}, Libraries: []string{"libhipsparse"},
+		Since:    version.Version{Major: 2},
+		Packages: Packages{"hipsparse-dev", "libhipsparse-dev", "hipsparse-devel", "hipsparse"},
+	},
+	{
+		Name: "rocsparse", Title: "rocSPARSE", Folder: "rocsparse",
+		Headers:  []string{"rocsparse/rocsparse-version.h", "rocsparse-version.h"},
+		Macros:   [3][]string{{"ROCSPARSE_VERSION_MAJOR"}, {"ROCSPARSE_VERSION_MINOR"}, {"ROCSPARSE_VERSION_PATCH"}},
+		Includes: []string{"rocsparse", "rocsparse.h"}, Libraries: []string{"librocsparse"},
+		Packages: Packages{"rocsparse-dev", "librocsparse-dev", "rocsparse-devel", "rocsparse"},
+	},
+	{
+		Name: "hipsolver", Title: "hipSOLVER", Folder: "hipsolver",
+		Headers:  []string{"hipsolver/internal/hipsolver-version.h", "internal/hipsolver-version.h", "hipsolver-version.h"},
+		Macros:   [3][]string{{"hipsolverVersionMajor"}, {"hipsolverVersionMinor"}, {"hipsolverVersionPatch"}},
+		Includes: []string{"hipsolver", "hipsolver.h"}, Libraries: []string{"libhipsolver"},
+		Since:    version.Version{Major: 4, Minor: 5},
+		Packages: Packages{"hipsolver-dev", "libhipsolver-dev", "hipsolver-devel", "hipsolver"},
+	},
+	{
+		Name: "rocsolver", Title: "rocSOLVER", Folder: "rocsolver",
+		Headers:  []string{"rocsolver/rocsolver-version.h", "rocsolver-version.h"},
+		Macros:   [3][]string{{"ROCSOLVER_VERSION_MAJOR"}, {"ROCSOLVER_VERSION_MINOR"}, {"ROCSOLVER_VERSION_PATCH"}},
+		Includes: []string{"rocsolver", "rocsolver.h"}, Libraries: []string{"librocsolver"},
+		Since:    version.Version{Major: 3, Minor: 5},
+		Packages: Packages{"rocsolver-dev", "librocsolver-dev", "rocsolver-devel", "rocsolver"},
+	},
+	{
+		Name: "rccl", Title: "RCCL", Folder: "rccl",
+		Headers:  []string{"rccl/rccl.h", "rccl.h"},
+		Macros:   [3][]string{{"NCCL_MAJOR"}, {"NCCL_MINOR"}, {"NCCL_PATCH"}},
+		Includes: []string{"rccl", "rccl.h"}, Libraries: []string{"librccl"}, ShareData: "rccl",
+		Since:    version.Version{Major: 3, Minor: 3},
+		Packages: Packages{"rccl-dev", "librccl-dev", "rccl-devel", "rccl"},
+	},
+	{
+		Name: "roctracer", Title: "roctracer", Folder: "roctracer",
+		Headers:  []string{"roctracer/roctracer.h", "roctracer.h"},
+		Macros:   [3][]string{{"ROCTRACER_VERSION_MAJOR"}, {"ROCTRACER_VERSION_MINOR"}},
+		Includes: []string{"roctracer", "roctracer.h"}, Libraries: []string{"libroctracer64"},
+		Packages: Packages{"roctracer-dev", "", "roctracer-devel", "roctracer"},
+	},
+	{
+		Name: "roctx", Title: "rocTX", Folder: "roctracer",
+		Libraries: []string{"libroctx64"},
+		Packages:  Packages{"roctracer-dev", "libroctx-dev", "roctracer-devel", "roctracer"},
+	},
+	{
+		Name: "rocprofiler_sdk", Title: "rocprofiler-sdk",
+		Headers:  []string{"rocprofiler-sdk/version.h"},
+		Macros:   [3][]string{{"ROCPROFILER_VERSION_MAJOR"}, {"ROCPROFILER_VERSION_MINOR"}, {"ROCPROFILER_VERSION_PATCH"}},
+		Includes: []string{"rocprofiler-sdk", "rocprofiler-sdk-roctx"}, Libraries: []string{"librocprofiler-sdk"},
+		Packages: Packages{AMD: "rocprofiler-sdk"},
+	},
+	{
+		Name: "rocprofiler_register", Title: "rocprofiler-register",
+		Includes: []string{"rocprofiler-register"}, Libraries: []string{"librocprofiler-register"},
+		Packages: Packages{"rocprofiler-register", "", "rocprofiler-register-devel", "rocprofiler-register"},
+	},
+	{
+		Name: "rocprim", Title: "rocPRIM", Folder: "rocprim",
+		Headers:  []string{"rocprim/rocprim_version.hpp"},
+		Macros:   [3][]string{{"ROCPRIM_VERSION_MAJOR"}, {"ROCPRIM_VERSION_MINOR"}, {"ROCPRIM_VERSION_PATCH"}},
+		Includes: []string{"rocprim"},
+		Packages: Packages{"rocprim-dev", "librocprim-dev", "rocprim-devel", "rocprim"},
+	},
+	{
+		Name: "hipcub", Title: "hipCUB", Folder: "hipcub",
+		Headers:  []string{"hipcub/hipcub_version.hpp"},
+		Macros:   [3][]string{{"HIPCUB_VERSION_MAJOR"}, {"HIPCUB_VERSION_MINOR"}, {"HIPCUB_VERSION_PATCH"}},
+		Includes: []string{"hipcub"},
+		Packages: Packages{"hipcub-dev", "libhipcub-dev", "hipcub-devel", "hipcub"},
+	},
+	{
+		Name: "hiprtc", Title: "hipRTC", Folder: "hip",
+		Libraries: []string{"libhiprtc"},
+		Packages:  Packages{"hip-dev", "libamdhip64-dev", "rocm-hip-devel", "hip-runtime-amd"},
+	},
+	{
+		Name: "hsa_runtime", Title: "the HSA runtime", Folder: "hsa",
+		Includes: []string{"hsa"}, Libraries: []string{"libhsa-runtime64"},
+		Packages: Packages{"hsa-rocr-dev", "libhsa-runtime-dev", "rocm-runtime-devel", "hsa-rocr"},
+	},
+	{
+		Name: "hsakmt", Title: "libhsakmt",
+		Includes: []string{"hsakmt", "hsakmt.h", "hsakmttypes.h"}, Libraries: []string{"libhsakmt.a", "libhsakmt"},
+		Packages: Packages{"hsa-rocr-dev", "libhsakmt-dev", "rocm-runtime-devel", "hsa-rocr"},
+	},
+	{
+		Name: "amd_comgr", Title: "comgr",
+		Includes: []string{"amd_comgr", "amd_comgr.h"}, Libraries: []string{"libamd_comgr"},
+		Packages: Packages{"comgr", "libamd-comgr-dev", "rocm-comgr-devel", "comgr"},
+	},
+	{
+		Name: "rocm_smi", Title: "ROCm SMI", Folder: "rocm_smi",
+		Includes: []string{"rocm_smi"}, Libraries: []string{"librocm_smi64"},
+		Packages: Packages{"rocm-smi-lib", "librocm-smi-dev", "rocm-smi-devel", "rocm-smi-lib"},
+	},
+	{
+		Name: "rocm_core", Title: "rocm-core",
+		Includes: []string{"rocm-core", "rocm_version.h"}, Libraries: []string{"librocm-core"},
+		Packages: Packages{"rocm-core", "librocm-core-dev", "rocm-core-devel", "rocm-core"},
+	},
+}
+
+// otherIncludes are ROCm's remaining entries in an include directory that it shares with other
+// software. libdrm is here because ROCm SMI's headers include it.
+var otherIncludes = [...]string{
+	"amd_smi", "ck", "ck_tile", "hipblas-common", "hipsparselt", "hiptensor", "libdrm", "rocalution", "rocwmma",
+}

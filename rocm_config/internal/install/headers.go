@@ -1,0 +1,100 @@
+package install
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"rules_rocm/rocm_config/internal/host"
+)
+
+// IncludeDir returns the include directory that has a component's headers, or "".
+func (in *Install) IncludeDir(c *Component) string {
+	for _, dir := range in.includeDirs(c) {
+		for _, name := range slices.Concat(c.Includes, c.Headers) {
+			if in.h.Exists(path.Join(dir, name)) {
+				return dir
+			}
+		}
+	}
+	return ""
+}
+
+// Entry is one file or directory of the merged include directory.
+type Entry struct{ Name, Path string }
+
+// Includes merges the install's include directories into one. Of a directory that other software
+// shares, it takes only what the tables say is ROCm's.
+func (in *Install) Includes() []Entry {
+	sources := map[string][]string{}
+	add := func(dir string, names []string) {
+		for _, name := range names {
+			if p := path.Join(dir, name); in.h.Exists(p) && !slices.Contains(sources[name], p) {
+				sources[name] = append(sources[name], p)
+			}
+		}
+	}
+	for _, dir := range in.under("include") {
+		if in.Shared(path.Dir(dir)) {
+			add(dir, ownIncludes())
+		} else {
+			add(dir, in.h.List(dir, ""))
+		}
+	}
+	for _, c := range Components() {
+		// Where the newer place has a component's headers, its own folder holds only forwarders.
+		if dir := in.IncludeDir(c); dir != "" && !slices.Contains(in.Prefixes, path.Dir(dir)) {
+			add(dir, in.h.List(dir, ""))
+		}
+	}
+	return in.merge("", sources)
+}
+
+func ownIncludes() []string {
+	names := slices.Clone(otherIncludes[:])
+	for _, c := range Components() {
+		names = append(names, c.Includes...)
+	}
+	return names
+}
+
+// merge descends only into the directories that several sources have. For a file, the first wins.
+func (in *Install) merge(parent string, sources map[string][]string) []Entry {
+	var entries []Entry
+	for _, name := range slices.Sorted(maps.Keys(sources)) {
+		paths := slices.CompactFunc(sources[name], in.h.Same)
+		if len(paths) == 1 || !in.h.IsDir(paths[0]) {
+			entries = append(entries, Entry{path.Join(parent, name), paths[0]})
+			continue
+		}
+		below := map[string][]string{}
+		for _, dir := range paths {
+			for _, child := range in.h.List(dir, "") {
+				below[child] = append(below[child], path.Join(dir, child))
+			}
+		}
+		entries = append(entries, in.merge(path.Join(parent, name), below)...)
+	}
+	return entries
+}
+
+// Files returns the files at and below some entries. A link back to a directory above is passed over.
+func Files(h *host.Host, entries []Entry) []Entry {
+	var files []Entry
+	var walk func(e Entry, above []string)
+	walk = func(e Entry, above []string) {
+		if !h.IsDir(e.Path) {
+			if h.IsFile(e.Path) {
+				files = append(files, e)
+			}
+		} else if real := h.Real(e.Path); !slices.Contains(above, real) {
+			for _, name := range h.List(e.Path, "") {
+				walk(Entry{path.Join(e.Name, name), path.Join(e.Path, name)}, append(above, real))
+			}
+		}
+	}
+	for _, e := range entries {
+		walk(e, nil)
+	}
+	return files
+}

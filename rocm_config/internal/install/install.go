@@ -1,0 +1,79 @@
+// Package install reads the facts of a ROCm install: its versions, libraries, bitcode and compilers.
+// It finds things by what exists, never by version, and it makes no choices.
+package install
+
+import (
+	"path"
+	"runtime"
+	"slices"
+
+	"rules_rocm/rocm_config/internal/host"
+)
+
+// Install is one ROCm, in one prefix or in a prefix per package.
+type Install struct {
+	// Prefixes are as they were spelled. The first is the root.
+	Prefixes []string
+	h        *host.Host
+}
+
+// Open returns the install made of these prefixes. Nothing is read yet.
+func Open(h *host.Host, prefixes ...string) *Install { return &Install{prefixes, h} }
+
+// Root is the directory that ROCM_PATH would name.
+func (in *Install) Root() string { return in.Prefixes[0] }
+
+// Shared reports whether a prefix also holds software that is not ROCm's.
+func (in *Install) Shared(prefix string) bool {
+	real := in.h.Real(prefix)
+	return real == "/" || real == "/usr" || real == "/usr/local" ||
+		in.h.Exists(path.Join(prefix, "conda-meta")) || in.h.Exists(path.Join(prefix, "include/stdio.h"))
+}
+
+// under returns the directories among names that exist in each prefix.
+func (in *Install) under(names ...string) []string {
+	var dirs []string
+	for _, prefix := range in.Prefixes {
+		for _, name := range names {
+			if dir := path.Join(prefix, name); !slices.Contains(dirs, dir) && in.h.IsDir(dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
+}
+
+// Triplets are Debian's names for library directories, this CPU's first.
+func Triplets() []string {
+	if runtime.GOARCH == "arm64" {
+		return []string{"aarch64-linux-gnu", "x86_64-linux-gnu", "powerpc64le-linux-gnu"}
+	}
+	return []string{"x86_64-linux-gnu", "aarch64-linux-gnu", "powerpc64le-linux-gnu"}
+}
+
+// LibDirs returns the library directories. Plain lib is last where lib64 is a directory of its
+// own, for there it holds 32-bit code.
+func (in *Install) LibDirs() []string {
+	var dirs []string
+	for _, prefix := range in.Prefixes {
+		var names []string
+		for _, triplet := range Triplets() {
+			names = append(names, "lib/"+triplet)
+		}
+		if lib64 := path.Join(prefix, "lib64"); in.h.IsDir(lib64) && !in.h.Same(lib64, path.Join(prefix, "lib")) {
+			names = append(names, "lib64")
+		}
+		dirs = append(dirs, Open(in.h, prefix).under(append(names, "lib")...)...)
+	}
+	return dirs
+}
+
+// Tool returns the install's own program of that name, or "".
+func (in *Install) Tool(name string) string {
+	for _, dir := range in.under("bin", "hip/bin") {
+		if p := path.Join(dir, name); in.h.IsFile(p) {
+			return p
+		}
+	}
+	return ""
+}

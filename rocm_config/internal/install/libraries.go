@@ -1,0 +1,182 @@
+package install
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/version"
+)
+
+// Library is a component's library. The zero value means that there is none.
+type Library struct {
+	Path string
+	// Soname is the name that programs load it by; "" for a static library.
+	Soname string
+}
+
+// Exists reports whether the library was found.
+func (l Library) Exists() bool { return l.Path != "" }
+
+// SoVersion is what follows ".so." in the soname.
+func (l Library) SoVersion() string {
+	_, suffix, _ := strings.Cut(l.Soname, ".so.")
+	return suffix
+}
+
+// Library finds a component's library, by its development link or else by its soname.
+func (in *Install) Library(c *Component) Library {
+	dirs := in.LibDirs()
+	if c.Folder != "" {
+		dirs = append(dirs, in.under(c.Folder+"/lib")...)
+	}
+	for _, name := range c.Libraries {
+		for _, dir := range dirs {
+			if strings.HasSuffix(name, ".a") {
+				if p := path.Join(dir, name); in.h.IsFile(p) {
+					return Library{Path: p}
+				}
+			} else if p := in.sharedObject(dir, name+".so"); p != "" {
+				return Library{p, in.soname(p)}
+			}
+		}
+	}
+	return Library{}
+}
+
+func (in *Install) sharedObject(dir, name string) string {
+	if p := path.Join(dir, name); in.h.IsFile(p) {
+		return p
+	}
+	for _, p := range in.h.Newest(dir, name+".") {
+		if in.h.IsFile(p) {
+			return p
+		}
+	}
+	return ""
+}
+
+// soname reads a library's soname. For a file that records none, it is the name up to the first number.
+func (in *Install) soname(p string) string {
+	if lib, err := in.h.Library(p); err == nil && lib.Soname != "" {
+		return path.Base(lib.Soname)
+	}
+	stem, _, _ := strings.Cut(path.Base(p), ".so")
+	if _, numbers, ok := strings.Cut(path.Base(in.h.Real(p)), ".so."); ok {
+		major, _, _ := strings.Cut(numbers, ".")
+		return stem + ".so." + major
+	}
+	return path.Base(p)
+}
+
+// Runtime is a file or directory that a program needs when it runs.
+type Runtime struct {
+	// Name is its place in an AMD-shaped tree, such as "lib/libamdhip64.so.6" or "share/miopen".
+	Name string
+	Path string
+	Dir  bool
+}
+
+// Runtime returns a component's library, the install's libraries that it needs in turn, and the
+// kernels and databases of them all.
+func (in *Install) Runtime(c *Component) []Runtime {
+	w := closure{in: in}
+	w.component(c)
+	slices.SortFunc(w.files, func(a, b Runtime) int { return version.CompareNames(a.Name, b.Name) })
+	return w.files
+}
+
+type closure struct {
+	in    *Install
+	files []Runtime
+}
+
+func (w *closure) add(file Runtime) bool {
+	if slices.ContainsFunc(w.files, func(r Runtime) bool { return r.Name == file.Name }) {
+		return false
+	}
+	w.files = append(w.files, file)
+	return true
+}
+
+func (w *closure) component(c *Component) {
+	lib := w.in.Library(c)
+	if lib.Soname == "" || !w.library("lib/"+lib.Soname, lib.Path) {
+		return
+	}
+	for _, data := range w.in.Data(c) {
+		w.add(data)
+	}
+	for _, name := range c.Loads {
+		w.component(Named(name))
+	}
+}
+
+// library adds a library and follows its needs, unless it has been added before.
+func (w *closure) library(name, p string) bool {
+	if !w.add(Runtime{Name: name, Path: p}) {
+		return false
+	}
+	lib, _ := w.in.h.Library(p) // what is not ELF needs nothing
+	private := !w.in.Shared(w.in.prefixOf(p))
+	for _, needed := range lib.Needed {
+		if c := Owner(needed); c != nil && w.in.Library(c).Soname == needed {
+			w.component(c)
+			continue
+		}
+		for _, dir := range append([]string{"$ORIGIN"}, lib.RunPath...) {
+			relative, ok := strings.CutPrefix(strings.Replace(dir, "${ORIGIN}", "$ORIGIN", 1), "$ORIGIN")
+			next, at := path.Join(path.Dir(name), relative, needed), path.Join(path.Dir(p), relative, needed)
+			if private && ok && strings.HasPrefix(next, "lib/") && w.in.h.IsFile(at) {
+				w.library(next, at)
+				break
+			}
+		}
+	}
+	return true
+}
+
+// Owner returns the component that a library's file name belongs to, or nil.
+func Owner(file string) *Component {
+	stem, _, _ := strings.Cut(file, ".so")
+	for _, c := range Components() {
+		if slices.Contains(c.Libraries, stem) {
+			return c
+		}
+	}
+	return nil
+}
+
+// Data returns the directories of a component's kernels and databases.
+func (in *Install) Data(c *Component) []Runtime {
+	var data []Runtime
+	if lib := in.Library(c); c.LibData != "" && lib.Exists() {
+		// Up to ROCm 5.1 the kernels were in "library", beside the real file in its own folder.
+		for _, dir := range []string{path.Dir(lib.Path) + "/" + c.LibData, path.Dir(in.h.Real(lib.Path)) + "/library"} {
+			if data == nil && in.h.IsDir(dir) {
+				data = append(data, Runtime{"lib/" + path.Base(dir), dir, true})
+			}
+		}
+	}
+	if c.ShareData != "" {
+		if dirs := in.under("share/"+c.ShareData, path.Join(c.Folder, "share", c.ShareData)); len(dirs) > 0 {
+			data = append(data, Runtime{"share/" + c.ShareData, dirs[0], true})
+		}
+	}
+	return data
+}
+
+// prefixOf returns the prefix that p is spelled under, or the root.
+func (in *Install) prefixOf(p string) string {
+	for _, prefix := range in.Prefixes {
+		if Within(p, prefix) {
+			return prefix
+		}
+	}
+	return in.Root()
+}
+
+// Within reports whether p is dir or is spelled under it.
+func Within(p, dir string) bool {
+	return p == dir || strings.HasPrefix(p, strings.TrimSuffix(dir, "/")+"/")
+}
