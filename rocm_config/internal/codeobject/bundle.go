@@ -1,0 +1,121 @@
+package codeobject
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+)
+
+const (
+	bundleMagic = "__CLANG_OFFLOAD_BUNDLE__"
+	// maxBundleEntries is far above the number of target IDs that exist.
+	maxBundleEntries = 2048
+)
+
+type bundleHeader struct {
+	Magic   [len(bundleMagic)]byte
+	Entries uint64
+}
+
+// A bundleEntry is followed by its ID. Offset counts from the bundle's start.
+type bundleEntry struct {
+	Offset, Size, IDLength uint64
+}
+
+const (
+	bundleHeaderSize = 32
+	bundleEntrySize  = 24
+)
+
+// readBundles reads a run of bundles with zero padding between them, which is
+// what a linker makes of its inputs' .hip_fatbin sections. It steps from each
+// bundle to its end: searching for the magic would also hit device code.
+func (s *scanner) readBundles(r *io.SectionReader) ([]Bundle, error) {
+	var bundles []Bundle
+	for off := int64(0); ; {
+		start, err := skipPadding(r, off)
+		if err != nil {
+			return nil, err
+		}
+		if start == r.Size() {
+			return bundles, nil
+		}
+		bundle, size, err := s.readBundle(tail(r, start))
+		if err != nil {
+			return nil, fmt.Errorf("bundle at offset %d: %w", start, err)
+		}
+		if len(bundle.Targets) > 0 {
+			bundles = append(bundles, bundle)
+		}
+		off = start + size
+	}
+}
+
+// readBundle reads the bundle that r starts with and returns its size.
+func (s *scanner) readBundle(r *io.SectionReader) (Bundle, int64, error) {
+	magic, err := decodeAt[[len(compressedMagic)]byte](r, 0, "the bundle's header")
+	if err != nil {
+		return Bundle{}, 0, err
+	}
+	if string(magic[:]) == compressedMagic {
+		targets, size, err := s.readCompressed(r)
+		return Bundle{Targets: targets, Compressed: true}, size, err
+	}
+	targets, size, err := s.readEntries(bufio.NewReader(r), uint64(r.Size()))
+	return Bundle{Targets: targets}, int64(size), err
+}
+
+// readEntries reads the table of a plain bundle of at most limit bytes. It
+// returns the targets and the offset at which the bundle ends.
+func (s *scanner) readEntries(r io.Reader, limit uint64) (targets []string, end uint64, err error) {
+	header, err := decode[bundleHeader](r, "the bundle's header")
+	if err != nil {
+		return nil, 0, err
+	}
+	if string(header.Magic[:]) != bundleMagic {
+		return nil, 0, errors.New("no bundle starts here: the file is damaged, or its format is newer than this program")
+	}
+	if header.Entries > maxBundleEntries {
+		return nil, 0, fmt.Errorf("the bundle claims %d entries: the file is damaged", header.Entries)
+	}
+	tableEnd := uint64(bundleHeaderSize)
+	for range header.Entries {
+		entry, id, err := s.readEntry(r)
+		if err != nil {
+			return nil, 0, err
+		}
+		tableEnd += bundleEntrySize + entry.IDLength
+		// The offset of an empty entry is aligned like any other, and so may lie past the end.
+		if entry.Size > 0 {
+			if !within(entry.Offset, entry.Size, limit) {
+				return nil, 0, fmt.Errorf("%q needs %d bytes at offset %d of %d: %w", id, entry.Size, entry.Offset, limit, errTruncated)
+			}
+			end = max(end, entry.Offset+entry.Size)
+		}
+		target, err := entryTarget(id)
+		if err != nil {
+			return nil, 0, err
+		}
+		if target != "" {
+			targets = append(targets, target)
+		}
+	}
+	return targets, max(end, tableEnd), nil
+}
+
+func (s *scanner) readEntry(r io.Reader) (bundleEntry, string, error) {
+	if err := s.countEntry(); err != nil {
+		return bundleEntry{}, "", err
+	}
+	entry, err := decode[bundleEntry](r, "the bundle's table")
+	if err != nil {
+		return entry, "", err
+	}
+	if entry.IDLength > maxIDLength {
+		return entry, "", fmt.Errorf("an entry ID claims %d bytes: the file is damaged", entry.IDLength)
+	}
+	id := make([]byte, entry.IDLength)
+	_, err = io.ReadFull(r, id)
+	return entry, string(id), reading("the bundle's table", err)
+}

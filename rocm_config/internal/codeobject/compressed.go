@@ -1,0 +1,175 @@
+package codeobject
+
+import (
+	"bufio"
+	"bytes"
+	"compress/zlib"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+const compressedMagic = "CCOB"
+
+// The values of llvm::compression::Format.
+const (
+	methodZlib = 0
+	methodZstd = 1
+)
+
+// A compressedHeader is what the three versions of the CCOB header say.
+type compressedHeader struct {
+	method  uint16
+	rawSize uint64
+	size    int64             // of the header itself
+	body    *io.SectionReader // the compressed stream
+	// openEnded is set for version 1, which records no size: body runs on to
+	// the end of the input, and only the stream knows where it stops.
+	openEnded bool
+}
+
+func readCompressedHeader(r *io.SectionReader) (compressedHeader, error) {
+	const what = "the compressed bundle's header"
+	common, err := decodeAt[struct{ Version, Method uint16 }](r, 4, what)
+	if err != nil {
+		return compressedHeader{}, err
+	}
+	h := compressedHeader{method: common.Method}
+	total := uint64(r.Size())
+	// Each version ends with an 8-byte hash of the plain bundle.
+	switch common.Version {
+	case 1:
+		var raw uint32
+		raw, err = decodeAt[uint32](r, 8, what)
+		h.size, h.rawSize, h.openEnded = 20, uint64(raw), true
+	case 2:
+		var sizes [2]uint32
+		sizes, err = decodeAt[[2]uint32](r, 8, what)
+		h.size, total, h.rawSize = 24, uint64(sizes[0]), uint64(sizes[1])
+	case 3:
+		var sizes [2]uint64
+		sizes, err = decodeAt[[2]uint64](r, 8, what)
+		h.size, total, h.rawSize = 32, sizes[0], sizes[1]
+	default:
+		err = fmt.Errorf("compressed bundle version %d is unknown; versions 1 to 3 can be read", common.Version)
+	}
+	if err != nil {
+		return h, err
+	}
+	if total < uint64(h.size) {
+		return h, fmt.Errorf("a compressed bundle of %d bytes is shorter than its header: %w", total, errTruncated)
+	}
+	h.body, err = slice(r, uint64(h.size), total-uint64(h.size), "the compressed bundle")
+	return h, err
+}
+
+// readCompressed reads the compressed bundle that r starts with and returns its
+// size. Where it can, it unpacks no more than the table at the stream's start.
+func (s *scanner) readCompressed(r *io.SectionReader) ([]string, int64, error) {
+	h, err := readCompressedHeader(r)
+	if err != nil {
+		return nil, 0, err
+	}
+	var targets []string
+	var bodySize int64
+	switch h.method {
+	case methodZlib:
+		targets, bodySize, err = s.readZlib(h)
+	case methodZstd:
+		targets, bodySize, err = s.readZstd(h)
+	default:
+		err = fmt.Errorf("compression method %d is unknown; zlib and zstd can be read", h.method)
+	}
+	return targets, h.size + bodySize, err
+}
+
+func (s *scanner) readZlib(h compressedHeader) ([]string, int64, error) {
+	const what = "the zlib stream"
+	// Given a bufio.Reader, zlib takes no byte beyond the stream's end.
+	in := bufio.NewReader(h.body)
+	plain, err := zlib.NewReader(in)
+	if err != nil {
+		return nil, 0, reading(what, err)
+	}
+	targets, _, err := s.readEntries(plain, h.rawSize)
+	if err != nil || !h.openEnded {
+		return targets, h.body.Size(), err
+	}
+	rest, err := io.Copy(io.Discard, io.LimitReader(plain, int64(h.rawSize)))
+	if err != nil {
+		return nil, 0, reading(what, err)
+	}
+	if rest == int64(h.rawSize) {
+		return nil, 0, errors.New("the zlib stream is longer than its header says: the file is damaged")
+	}
+	taken, err := h.body.Seek(0, io.SeekCurrent)
+	return targets, taken - int64(in.Buffered()), err
+}
+
+// smallWindowFrame is a zstd frame header that declares a 1 MiB window and
+// nothing else. Clang's frames ask for a window as large as the whole bundle,
+// which the decoder would allocate. The table fits in the first MiB, and no
+// match there can reach further back, so it decodes the same under this header.
+const smallWindowFrame = "\x28\xb5\x2f\xfd\x00\x50"
+
+func (s *scanner) readZstd(h compressedHeader) ([]string, int64, error) {
+	const what = "the zstd stream"
+	var head bytes.Buffer
+	if _, err := head.ReadFrom(io.NewSectionReader(h.body, 0, zstd.HeaderMaxSize)); err != nil {
+		return nil, 0, reading(what, err)
+	}
+	var frame zstd.Header
+	if err := frame.Decode(head.Bytes()); err != nil {
+		return nil, 0, reading(what, err)
+	}
+	if s.zstd == nil {
+		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(1<<20))
+		if err != nil {
+			return nil, 0, err
+		}
+		s.zstd = decoder
+	}
+	blocks := tail(h.body, int64(frame.HeaderSize))
+	if err := s.zstd.Reset(io.MultiReader(strings.NewReader(smallWindowFrame), blocks)); err != nil {
+		return nil, 0, reading(what, err)
+	}
+	targets, _, err := s.readEntries(s.zstd, h.rawSize)
+	if err != nil || !h.openEnded {
+		return targets, h.body.Size(), err
+	}
+	size, err := zstdFrameSize(h.body, frame)
+	return targets, size, err
+}
+
+// zstdFrameSize finds a frame's end from its block headers (RFC 8878, 3.1.1.2).
+func zstdFrameSize(r *io.SectionReader, frame zstd.Header) (int64, error) {
+	const (
+		what     = "the zstd stream"
+		runBlock = 1 // stores one byte, whatever size it stands for
+	)
+	end := uint64(frame.HeaderSize)
+	for last := false; !last; {
+		b, err := decodeAt[[3]byte](r, end, what)
+		if err != nil {
+			return 0, err
+		}
+		header := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16
+		last = header&1 != 0
+		size := header >> 3
+		if header>>1&3 == runBlock {
+			size = 1
+		}
+		if size == 0 && !last {
+			return 0, fmt.Errorf("%s runs into padding: %w", what, errTruncated)
+		}
+		end += uint64(len(b)) + size
+	}
+	if frame.HasCheckSum {
+		end += 4
+	}
+	_, err := slice(r, 0, end, what)
+	return int64(end), err
+}

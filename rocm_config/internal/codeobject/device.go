@@ -1,0 +1,86 @@
+package codeobject
+
+import (
+	"bufio"
+	"bytes"
+	"debug/elf"
+	"errors"
+	"io"
+)
+
+// readDeviceObject returns the one target of a bare code object. The metadata
+// note comes first, since it also names processors newer than this program.
+func (s *scanner) readDeviceObject(file *io.SectionReader, header elf.Header64) ([]Bundle, error) {
+	if err := s.countEntry(); err != nil {
+		return nil, err
+	}
+	var target string
+	if header.Shoff != 0 {
+		searched := false
+		err := eachSection(file, header, func(sec section) error {
+			if searched || elf.SectionType(sec.Type) != elf.SHT_NOTE || string(sec.name) != ".note" {
+				return nil
+			}
+			searched = true
+			notes, err := sec.open(file)
+			if err == nil {
+				target, err = metadataTarget(notes)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if target == "" {
+		var err error
+		if target, err = flagsTarget(header); err != nil {
+			return nil, err
+		}
+	}
+	return []Bundle{{Targets: []string{target}, Relocatable: elf.Type(header.Type) == elf.ET_REL}}, nil
+}
+
+// targetKey is the MessagePack string "amdhsa.target". It follows the
+// descriptions of all kernels, which can take many megabytes.
+const targetKey = "\xadamdhsa.target"
+
+// metadataTarget returns the target in the notes' metadata, or "" if none is given.
+func metadataTarget(notes io.Reader) (string, error) {
+	const what = "the metadata note"
+	in := bufio.NewReader(notes)
+	for {
+		_, err := in.ReadSlice(targetKey[0])
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if errors.Is(err, io.EOF) {
+			return "", nil
+		}
+		if err != nil {
+			return "", reading(what, err)
+		}
+		next, err := in.Peek(len(targetKey) + 1 + maxIDLength)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return "", reading(what, err)
+		}
+		if value, ok := bytes.CutPrefix(next, []byte(targetKey[1:])); ok {
+			return tripleTarget(shortString(value))
+		}
+	}
+}
+
+// shortString decodes the MessagePack fixstr or str 8 that b starts with, or returns "".
+func shortString(b []byte) string {
+	var start, length int
+	switch {
+	case len(b) >= 1 && b[0]&0xe0 == 0xa0:
+		start, length = 1, int(b[0]&0x1f)
+	case len(b) >= 2 && b[0] == 0xd9:
+		start, length = 2, int(b[1])
+	}
+	if start+length > len(b) {
+		return ""
+	}
+	return string(b[start : start+length])
+}

@@ -1,0 +1,169 @@
+// Package codeobject lists the AMD GPU targets that a file holds code for.
+//
+// It reads headers only, so its memory does not grow with the file. The formats
+// are those of LLVM's ClangOffloadBundler, OffloadingDesign and AMDGPUUsage pages.
+package codeobject
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// ErrUnknownFormat is returned for a file of no kind that Scan reads.
+var ErrUnknownFormat = errors.New("not an ELF file, offload bundle, static archive or wheel")
+
+// A Unit is an object, library, executable or bundle file that holds device code.
+type Unit struct {
+	// Member is the name inside a wheel or static archive, and "" for the file
+	// itself. An archive's member inside a wheel is "lib/libk.a(k.o)".
+	Member  string
+	Bundles []Bundle
+}
+
+// A Bundle is the device code of one translation unit or device link. The
+// runtime picks a code object from each bundle on its own, so a GPU can fit
+// some bundles of a unit and not others.
+type Bundle struct {
+	// Targets are the target IDs as recorded, such as "gfx90a:xnack-",
+	// "gfx11-generic" or "amdgcnspirv". The list is never empty.
+	Targets    []string
+	Compressed bool
+	// Relocatable marks code that still awaits a device link (-fgpu-rdc).
+	Relocatable bool
+}
+
+// Scan returns the units of r that hold device code, in file order.
+//
+// An unreadable member of a wheel or archive does not hide the others: Scan
+// returns those together with an error that names it.
+func Scan(r io.ReaderAt, size int64) ([]Unit, error) {
+	var s scanner
+	defer s.close()
+	file := io.NewSectionReader(r, 0, max(size, 0))
+	f, err := sniff(file)
+	if err != nil {
+		return nil, err
+	}
+	err = s.scan(file, f, "")
+	return s.units, err
+}
+
+// maxEntries bounds the result's memory. The largest ROCm libraries hold some
+// tens of thousands of code objects.
+const maxEntries = 1 << 19
+
+var errTooManyEntries = errors.New("more code objects than any real file holds: the file is damaged")
+
+// A scanner holds the state of one Scan.
+type scanner struct {
+	units   []Unit
+	entries int
+	zstd    *zstd.Decoder // made on first use and shared, since its buffers are large
+}
+
+func (s *scanner) close() {
+	if s.zstd != nil {
+		s.zstd.Close()
+	}
+}
+
+// countEntry charges one code object to the maxEntries budget.
+func (s *scanner) countEntry() error {
+	if s.entries++; s.entries > maxEntries {
+		return errTooManyEntries
+	}
+	return nil
+}
+
+func (s *scanner) scan(r *io.SectionReader, f format, member string) error {
+	var bundles []Bundle
+	var err error
+	switch f {
+	case formatZip:
+		return s.scanZip(r)
+	case formatArchive:
+		return s.scanArchive(r, member)
+	case formatThinArchive:
+		err = errors.New("a thin archive holds only the names of its objects: give the objects themselves")
+	case formatELF:
+		bundles, err = s.readELF(r)
+	case formatBundle:
+		bundles, err = s.readBundles(r)
+	case formatBitcode, formatUnknown:
+		err = ErrUnknownFormat
+	}
+	if err != nil {
+		return inMember(member, err)
+	}
+	if len(bundles) > 0 {
+		s.units = append(s.units, Unit{Member: member, Bundles: bundles})
+	}
+	return nil
+}
+
+func inMember(member string, err error) error {
+	if member == "" || err == nil {
+		return err
+	}
+	return fmt.Errorf("member %q: %w", member, err)
+}
+
+// maxFailures is the number of unreadable members after which a container is
+// given up, so that a damaged one does not yield an endless message.
+const maxFailures = 20
+
+// failures collects the errors of a container's members.
+type failures []error
+
+// add records err, if any, and reports whether the scan should go on.
+func (f *failures) add(err error) bool {
+	if err == nil {
+		return true
+	}
+	*f = append(*f, err)
+	if len(*f) < maxFailures && !errors.Is(err, errTooManyEntries) {
+		return true
+	}
+	*f = append(*f, errors.New("the remaining members were not read"))
+	return false
+}
+
+type format int
+
+const (
+	formatUnknown format = iota
+	formatELF
+	formatBundle
+	formatArchive
+	formatThinArchive
+	formatZip
+	formatBitcode
+)
+
+// sniff tells a file's format from its first bytes.
+func sniff(r io.ReaderAt) (format, error) {
+	var buf [len(bundleMagic)]byte
+	n, err := r.ReadAt(buf[:], 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return formatUnknown, err
+	}
+	switch head := string(buf[:n]); {
+	case strings.HasPrefix(head, "\x7fELF"):
+		return formatELF, nil
+	case head == bundleMagic, strings.HasPrefix(head, compressedMagic):
+		return formatBundle, nil
+	case strings.HasPrefix(head, archiveMagic):
+		return formatArchive, nil
+	case strings.HasPrefix(head, "!<thin>\n"):
+		return formatThinArchive, nil
+	case strings.HasPrefix(head, "PK\x03\x04"), strings.HasPrefix(head, "PK\x05\x06"):
+		return formatZip, nil
+	case strings.HasPrefix(head, "BC\xc0\xde"):
+		return formatBitcode, nil
+	}
+	return formatUnknown, nil
+}
