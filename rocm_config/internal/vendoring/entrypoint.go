@@ -1,0 +1,147 @@
+package vendoring
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bazelbuild/buildtools/build"
+)
+
+// connectEntryPoints makes WORKSPACE and MODULE.bazel create the repository from
+// the copy, unless one of the tree's own macros or extensions already does.
+func (w *rewiring) connectEntryPoints() error {
+	t := w.tree
+	if !t.isFile(t.workspaceName()) && !t.isFile(moduleFile) {
+		if err := w.createEntryPoint(); err != nil {
+			return err
+		}
+	}
+	// A blank file beside the other kind is only a marker: Bazel 7 writes a blank
+	// MODULE.bazel itself, and Bazel 6 wants a WORKSPACE even under Bzlmod.
+	workspace, module := t.source(t.workspaceName()), t.source(moduleFile)
+	if workspace != nil && module != nil {
+		if workspace.isBlank() {
+			workspace = nil
+		} else if module.isBlank() {
+			module = nil
+		}
+	}
+	var problems []error
+	if workspace != nil && (workspace.created || !w.hasOwnCall() && !w.createsRepo(workspace)) {
+		problems = append(problems, w.addToWorkspace(workspace))
+	}
+	if module != nil {
+		problems = append(problems, w.connectModule(module, workspace != nil))
+	}
+	return errors.Join(problems...)
+}
+
+// hasOwnCall reports whether a macro or extension of the tree creates the repository.
+func (w *rewiring) hasOwnCall() bool {
+	return slices.ContainsFunc(w.tree.sources, func(s *source) bool {
+		return strings.HasSuffix(s.name, ".bzl") && w.createsRepo(s)
+	})
+}
+
+// createEntryPoint gives a tree that has none the kind that its Bazel reads by default.
+func (w *rewiring) createEntryPoint() error {
+	name := workspaceFile
+	text, _, _ := strings.Cut(w.tree.text(".bazelversion"), ".")
+	if major, err := strconv.Atoi(text); major >= 8 || err != nil && (w.compatValue() == "" || w.compat == compat2026) {
+		name = moduleFile
+	}
+	if w.tree.exists(name) {
+		return fmt.Errorf("the tree needs a %s file, but that name is taken by something else: move it away", name)
+	}
+	s, err := parseSource(name, nil)
+	if err != nil {
+		return err
+	}
+	s.created = true
+	w.tree.sources = append(w.tree.sources, s)
+	w.note("the tree had no entry point, so it gets a " + name + ". A project that depends on the tree must itself load " +
+		ruleLabel(w.into, configureMacro) + " from it and call " + configureMacro + ".")
+	return nil
+}
+
+// addToWorkspace adds the load and the call at the top. There they come before
+// any load from the repository, and win over a dependency's macro that defines it too.
+func (w *rewiring) addToWorkspace(s *source) error {
+	rivals := slices.DeleteFunc(slices.Clone(w.tree.sources), func(other *source) bool {
+		return w.createsRepo(other) || other.definesExtension() || strings.HasSuffix(other.name, moduleFile)
+	})
+	if err := checkNameIsFree(rivals); err != nil {
+		return err
+	}
+	var text string
+	local := s.freeName(configureMacro)
+	label := quote(ruleLabel(w.into, configureMacro))
+	at := s.afterHeader()
+	unused := slices.IndexFunc(w.bindings, func(b binding) bool { return b.source == s && b.macro == configureMacro })
+	switch {
+	case unused >= 0:
+		_, end := span(w.bindings[unused].load)
+		_, at = s.restOfLine(end)
+		local = w.bindings[unused].local
+	case local == configureMacro:
+		text = fmt.Sprintf("load(%s, %q)\n\n", label, local)
+	default:
+		text = fmt.Sprintf("load(%s, %s = %q)\n\n", label, local, configureMacro)
+	}
+	if compat := w.compatValue(); compat != "" {
+		text += fmt.Sprintf("%s(\n    name = %q,\n    compat = %q,\n)\n", local, rocmRepo, compat)
+	} else {
+		text += fmt.Sprintf("%s(name = %q)\n", local, rocmRepo)
+	}
+	s.addParagraph(at, text)
+	return nil
+}
+
+// afterHeader returns the offset that follows the opening comments, the docstring and workspace().
+func (s *source) afterHeader() int {
+	var last build.Expr
+	opening := true
+	for _, statement := range s.file.Stmt {
+		switch x := statement.(type) {
+		case *build.CommentBlock, *build.StringExpr:
+			if opening {
+				last = x
+			}
+			continue
+		case *build.CallExpr:
+			if identName(x.X) == "workspace" {
+				last = x
+			}
+		}
+		opening = false
+	}
+	if last == nil {
+		return 0
+	}
+	_, end := span(last)
+	if block, ok := last.(*build.CommentBlock); ok {
+		// A comment block has no extent of its own.
+		for _, comment := range slices.Concat(block.Before, block.After) {
+			end = max(end, comment.Start.Byte)
+		}
+	}
+	_, next := s.restOfLine(end)
+	return next
+}
+
+// checkNameIsFree refuses to compete with a rule that it does not know.
+func checkNameIsFree(sources []*source) error {
+	var problems []error
+	for _, s := range sources {
+		for _, c := range s.calls() {
+			if stringValue(keyword(c.CallExpr, "name")) == rocmRepo {
+				start, _ := c.Span()
+				problems = append(problems, fmt.Errorf("%s:%d: @%s is defined here by another rule: remove that call and run again", s.name, start.Line, rocmRepo))
+			}
+		}
+	}
+	return errors.Join(problems...)
+}

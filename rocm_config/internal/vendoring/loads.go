@@ -1,0 +1,128 @@
+package vendoring
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bazelbuild/buildtools/build"
+	"github.com/bazelbuild/buildtools/labels"
+)
+
+const (
+	configureMacro = "rocm_configure"
+	remoteMacro    = "remote_rocm_configure"
+	hipccRule      = "hipcc_configure"
+	rocmRepo       = "local_config_rocm"
+	hipccRepo      = "config_rocm_hipcc"
+)
+
+// ruleLabel returns the label of one of the copy's .bzl files. It names no
+// repository, so it also holds when the tree is another project's dependency.
+func ruleLabel(into, stem string) string { return "//" + into + "/bzl:" + stem + ".bzl" }
+
+// A binding is a load's import of one of our two macros, from whichever rules.
+type binding struct {
+	source *source
+	load   *build.LoadStmt
+	macro  string
+	local  string // its name in the file
+}
+
+func (b binding) calls() []call { return b.source.callsTo(b.local) }
+
+// isOurs reports whether the load already names these rules, here or elsewhere.
+func (b binding) isOurs(t *tree) bool { return t.isOurLabel(b.load.Module.Value, b.macro) }
+
+func (t *tree) isOurLabel(label, stem string) bool {
+	parsed := labels.Parse(label)
+	if parsed.Target != stem+".bzl" || path.Base(parsed.Package) != "bzl" {
+		return false
+	}
+	// A copy that the user deleted still shows in the label, and so does its compat.
+	dir := path.Dir(parsed.Package)
+	return parsed.Repository == "rules_rocm" ||
+		parsed.Repository == "" && (slices.Contains(t.copies, dir) || !t.exists(parsed.Package) && dir != ".")
+}
+
+// candidates returns the file's imports of our macros' names from files named after them.
+func (s *source) candidates() []binding {
+	var found []binding
+	for _, load := range s.loads() {
+		file := path.Base(labels.Parse(load.Module.Value).Target)
+		for i, symbol := range load.From {
+			if (symbol.Name == configureMacro || symbol.Name == remoteMacro) && (file == configureMacro+".bzl" || file == symbol.Name+".bzl") {
+				found = append(found, binding{s, load, symbol.Name, load.To[i].Name})
+			}
+		}
+	}
+	return found
+}
+
+// bindings returns the imports to point at the copy. An import of the tree's own
+// wrapper is not one of them: the import inside the wrapper is.
+func (t *tree) bindings() []binding {
+	var found []binding
+	for _, s := range t.sources {
+		for _, b := range s.candidates() {
+			label := labels.ParseRelative(b.load.Module.Value, path.Dir(s.name))
+			loaded := t.source(path.Join(label.Package, label.Target))
+			wrapper := label.Repository == "" && loaded != nil &&
+				slices.ContainsFunc(loaded.candidates(), func(inner binding) bool { return inner.macro == b.macro })
+			if !wrapper {
+				found = append(found, b)
+			}
+		}
+	}
+	return found
+}
+
+// repoint makes the bindings' loads name the copy.
+func repoint(bindings []binding, into string) {
+	for i, b := range bindings {
+		sameLoad := func(other binding) bool { return other.load == b.load }
+		if slices.IndexFunc(bindings, sameLoad) != i {
+			continue
+		}
+		b.source.rewriteLoad(b.load, func(symbol, local string) string {
+			if slices.Contains(bindings, binding{b.source, b.load, symbol, local}) {
+				return ruleLabel(into, symbol)
+			}
+			return b.load.Module.Value
+		})
+	}
+}
+
+// rewriteLoad takes each of a load's symbols from the label that labelFor
+// returns, splitting the statement as needed. The label "" drops a symbol.
+func (s *source) rewriteLoad(load *build.LoadStmt, labelFor func(symbol, local string) string) {
+	var parts []*build.LoadStmt
+	for i, symbol := range load.From {
+		label := labelFor(symbol.Name, load.To[i].Name)
+		if label == "" {
+			continue
+		}
+		at := slices.IndexFunc(parts, func(part *build.LoadStmt) bool { return part.Module.Value == label })
+		if at < 0 {
+			at = len(parts)
+			parts = append(parts, &build.LoadStmt{Module: &build.StringExpr{Value: label}, ForceCompact: load.ForceCompact})
+		}
+		parts[at].From, parts[at].To = append(parts[at].From, symbol), append(parts[at].To, load.To[i])
+	}
+	switch {
+	case len(parts) == 0:
+		s.removeStatement(load, false)
+	case len(parts) == 1 && len(parts[0].From) == len(load.From):
+		if label := parts[0].Module.Value; label != load.Module.Value {
+			s.replace(load.Module, quote(label))
+		}
+	default:
+		parts[0].Module.Comments = load.Module.Comments
+		parts[len(parts)-1].Rparen.Comments = load.Rparen.Comments
+		var statements []string
+		for _, part := range parts {
+			statements = append(statements, strings.TrimSpace(build.FormatString(part)))
+		}
+		s.replace(load, strings.Join(statements, "\n"))
+	}
+}

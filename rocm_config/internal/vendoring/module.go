@@ -1,0 +1,155 @@
+package vendoring
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bazelbuild/buildtools/build"
+	"github.com/bazelbuild/buildtools/labels"
+)
+
+const extensionsStem = "extensions"
+
+// A usage is one use_extension statement.
+type usage struct {
+	source *source
+	assign *build.AssignExpr
+	proxy  string
+	label  build.Expr
+}
+
+// moduleSources returns MODULE.bazel and the files that it may include.
+func (t *tree) moduleSources() []*source {
+	return slices.DeleteFunc(slices.Clone(t.sources), func(s *source) bool { return !strings.HasSuffix(s.name, moduleFile) })
+}
+
+func (t *tree) usages() []usage {
+	var found []usage
+	for _, s := range t.moduleSources() {
+		for _, c := range s.callsTo("use_extension") {
+			if assign, ok := c.parent.(*build.AssignExpr); ok {
+				found = append(found, usage{s, assign, identName(assign.LHS), argument(c.CallExpr, "extension_bzl_file", 0)})
+			}
+		}
+	}
+	return found
+}
+
+// importsRepo reports whether the module sees @local_config_rocm through this usage.
+func (u usage) importsRepo() bool {
+	return slices.ContainsFunc(u.source.callsTo("use_repo"), func(c call) bool {
+		return len(c.List) > 0 && identName(c.List[0]) == u.proxy &&
+			(keyword(c.CallExpr, rocmRepo) != nil || slices.ContainsFunc(c.List, func(x build.Expr) bool { return stringValue(x) == rocmRepo }))
+	})
+}
+
+// connectModule makes MODULE.bazel reach the copy. hasWorkspace says that
+// WORKSPACE is an entry point too.
+func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
+	ownCall := w.hasOwnCall()
+	connected := false
+	var foreign string
+	for _, u := range w.tree.usages() {
+		switch label := stringValue(u.label); {
+		case w.tree.isOurLabel(label, extensionsStem):
+			w.repointExtension(u)
+			connected = true
+		case !u.importsRepo():
+		case ownCall && labels.Parse(label).Repository == "":
+			connected = true
+		default:
+			foreign = fmt.Sprintf("%s takes @%s from %s, which is not an extension of this tree that calls %s", u.source.name, rocmRepo, label, configureMacro)
+		}
+	}
+	var addition []string
+	switch {
+	case connected:
+	case foreign != "":
+		// Our extension would give this module a second repository, and leave the other module with its own.
+		const cure = "run vendor on the tree that holds that extension, or remove the use_repo"
+		if !hasWorkspace {
+			return errors.New(foreign + ": " + cure)
+		}
+		w.note(foreign + ", so only WORKSPACE builds use the copy. For Bzlmod, " + cure + ".")
+		return nil
+	case ownCall && hasWorkspace:
+		return nil
+	default:
+		if err := checkNameIsFree(w.tree.moduleSources()); err != nil {
+			return err
+		}
+		addition = append(addition, w.extensionUsage(module))
+	}
+	deps, err := w.tree.missingDeps()
+	if deps != "" {
+		addition = slices.Insert(addition, 0, deps)
+	}
+	if len(addition) > 0 {
+		module.addParagraph(len(module.text), strings.Join(addition, "\n"))
+	}
+	return err
+}
+
+func (w *rewiring) repointExtension(u usage) {
+	if label := ruleLabel(w.into, extensionsStem); stringValue(u.label) != label {
+		u.source.replace(u.label, quote(label))
+	}
+	if w.asked == "" {
+		return
+	}
+	tagged := false
+	for _, c := range u.source.calls() {
+		if tag, ok := c.X.(*build.DotExpr); ok && identName(tag.X) == u.proxy && tag.Name == "configure" {
+			u.source.setString(c.CallExpr, "compat", w.compatValue())
+			tagged = true
+		}
+	}
+	if !tagged {
+		_, end := span(u.assign)
+		_, next := u.source.restOfLine(end)
+		tag := configureTag(u.proxy, w.compatValue())
+		if !strings.HasSuffix(u.source.text[:next], "\n") {
+			tag = "\n" + tag
+		}
+		u.source.insert(next, tag)
+	}
+}
+
+func configureTag(proxy, compat string) string {
+	return fmt.Sprintf("%s.configure(compat = %q)\n", proxy, compat)
+}
+
+func (w *rewiring) extensionUsage(module *source) string {
+	proxy := module.freeName("rocm")
+	text := fmt.Sprintf("%s = use_extension(%s, \"rocm\")\n", proxy, quote(ruleLabel(w.into, extensionsStem)))
+	repos := quote(rocmRepo)
+	if w.compatValue() != "" {
+		text += configureTag(proxy, w.compat)
+	}
+	if w.compat == compat2026 {
+		repos = quote(hipccRepo) + ", " + repos
+	}
+	return text + fmt.Sprintf("use_repo(%s, %s)\n", proxy, repos)
+}
+
+// missingDeps returns bazel_dep lines for the modules that the generated
+// repository needs. It sees only what the module that holds the extension sees.
+func (t *tree) missingDeps() (string, error) {
+	var declared []call
+	for _, s := range t.moduleSources() {
+		declared = slices.Concat(declared, s.callsTo("bazel_dep"), s.callsTo("module"))
+	}
+	var text string
+	var problems []error
+	for _, dep := range []struct{ name, version string }{{"platforms", "0.0.7"}, {"rules_cc", "0.0.9"}} {
+		i := slices.IndexFunc(declared, func(c call) bool { return c.name == dep.name })
+		if i < 0 {
+			text += fmt.Sprintf("bazel_dep(name = %q, version = %q)\n", dep.name, dep.version)
+		} else if alias := stringValue(keyword(declared[i].CallExpr, "repo_name")); alias != "" && alias != dep.name {
+			problems = append(problems, fmt.Errorf("%s calls the module %s %q, and the rules need it as @%[2]s: remove that repo_name", moduleFile, dep.name, alias))
+		}
+	}
+	return text, errors.Join(problems...)
+}

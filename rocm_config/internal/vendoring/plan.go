@@ -1,0 +1,105 @@
+// Package vendoring installs a copy of the rules in another Bazel tree and
+// points that tree's Starlark at the copy.
+//
+// Plan only reads. It returns a Change, which can be shown or applied.
+package vendoring
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const defaultInto = "third_party/rules_rocm"
+
+// Options says what to install and where.
+type Options struct {
+	// Dir is the root of the tree.
+	Dir string
+	// Files holds the rules and the Go sources.
+	Files fs.FS
+	// Version is the version of Files.
+	Version string
+	// Into is the copy's directory, relative to Dir. "" keeps an existing copy
+	// where it is, and puts a new one in third_party/rules_rocm.
+	Into string
+	// Compat is the generation of @local_config_rocm that the tree expects.
+	// "" keeps what the tree's calls say, or else picks it from the tree.
+	Compat string
+	// Prebuilt is the path of a binary for this CPU to add to the copy, or "".
+	Prebuilt string
+}
+
+// Plan works out what the tree needs. Its error lists every problem found, one a line.
+func Plan(o Options) (*Change, error) {
+	dir, err := filepath.EvalSymlinks(o.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the tree (%w): give the directory that holds its WORKSPACE or MODULE.bazel", err)
+	}
+	t, err := readTree(dir)
+	if err != nil {
+		return nil, err
+	}
+	into, intoErr := t.chooseInto(o.Into)
+	c := &Change{dir: dir, into: into, version: o.Version, leftovers: t.exists(stagingDir)}
+	problems := []error{intoErr, checkCompat(o.Compat)}
+	problems = append(problems, t.problems...)
+	if intoErr == nil {
+		problems = append(problems, c.planCopy(t, o), c.planEdits(t, o.Compat))
+	}
+	if err := errors.Join(problems...); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// chooseInto returns the copy's directory as a clean path inside the tree.
+func (t *tree) chooseInto(asked string) (string, error) {
+	if asked == "" && len(t.copies) > 1 {
+		return "", fmt.Errorf("the tree has copies of the rules in %s: name the one to keep with --into", strings.Join(t.copies, " and "))
+	}
+	if asked == "" && len(t.copies) == 1 {
+		return t.copies[0], nil
+	}
+	into := path.Clean(cmp.Or(asked, defaultInto))
+	refuse := func(why string) (string, error) {
+		return "", fmt.Errorf("the rules cannot go in %q: %s. Choose another directory with --into", into, why)
+	}
+	if !filepath.IsLocal(into) || into == "." {
+		return refuse("it must be a subdirectory, relative to the tree's root")
+	}
+	if strings.ContainsFunc(into, unfitForLabel) || strings.Contains(into, "...") {
+		return refuse("it becomes part of a label, so use only letters, digits and / . _ -")
+	}
+	if top, _, _ := strings.Cut(into, "/"); top == "external" || top == ".git" || top == stagingDir {
+		return refuse("the name " + top + " is reserved")
+	}
+	for p := into; p != "."; p = path.Dir(p) {
+		info, err := os.Lstat(t.abs(p))
+		switch {
+		case err == nil && !info.IsDir():
+			return refuse(p + " is a file or a symbolic link")
+		case slices.Contains(t.ignored, p):
+			return refuse(p + " is listed in .bazelignore")
+		case slices.Contains(t.nested, p):
+			return refuse(p + " is a repository of its own")
+		case p != into && slices.Contains(t.copies, p):
+			return refuse("it is inside the present copy")
+		}
+	}
+	if entries, _ := os.ReadDir(t.abs(into)); len(entries) > 0 && !slices.Contains(t.copies, into) {
+		return refuse("it holds files, and no " + recordName + " to say that they are an earlier copy")
+	}
+	return into, nil
+}
+
+func unfitForLabel(r rune) bool {
+	alphanumeric := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+	return !alphanumeric && !strings.ContainsRune("/._-", r)
+}
