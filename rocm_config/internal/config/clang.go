@@ -20,13 +20,12 @@ const OldestClang = 11
 
 // askCompilers asks the compilers side by side, and then judges the pair by the answers.
 func (r *resolver) askCompilers() {
-	r.chooseHost()
 	var group sync.WaitGroup
-	var hostErr, clangErr error
-	if r.Host != nil {
+	var hostErr, clangErr error = host.ErrNotAsked, nil
+	if r.Host != nil && r.needs(NeedAnswers) {
 		group.Go(func() { r.Host.Identity, hostErr = compiler.AskHost(r.h, r.Host.Path, r.Host.sysrootFlags()) })
 	}
-	if r.Clang != nil && r.Bitcode != nil {
+	if r.Clang != nil && r.Bitcode != nil && r.needs(NeedAnswers) {
 		if slices.ContainsFunc(r.Bitcode.Processors(), r.doubtful) {
 			group.Go(func() { r.processors() })
 		}
@@ -40,6 +39,7 @@ func (r *resolver) askCompilers() {
 		r.Findings.Error(finding.CompilerFailed, r.Clang.Path+" "+clangErr.Error(),
 			"run it with --version to see why; reinstall it, or set HIP_CLANG_PATH to the directory of another")
 	} else if r.Clang != nil && r.Bitcode != nil {
+		r.Clang.CodeObject = cmp.Or(r.Clang.CodeObject, defaultCodeObject(r.Clang.Major))
 		r.judgePair()
 	}
 }

@@ -36,10 +36,12 @@ const (
 	NeedBitcode
 	// NeedTargets is the targets. Alone, it does without an install.
 	NeedTargets
-	// NeedCompilers is both compilers, asked about themselves.
+	// NeedCompilers is both compilers, as far as the files around them tell.
 	NeedCompilers
+	// NeedAnswers is what the compilers say of themselves.
+	NeedAnswers
 	// NeedAll is everything.
-	NeedAll = NeedHeader | NeedVersions | NeedBitcode | NeedTargets | NeedCompilers
+	NeedAll = NeedHeader | NeedVersions | NeedBitcode | NeedTargets | NeedCompilers | NeedAnswers
 )
 
 // Config is the answer. What was not needed or not found is zero.
@@ -154,6 +156,7 @@ func resolve(h *host.Host, request Request, need Need) *resolver {
 		r.choosePair()
 	}
 	if r.Install != nil && r.needs(NeedCompilers) {
+		r.chooseHost()
 		r.askCompilers()
 		r.readExtras()
 	}

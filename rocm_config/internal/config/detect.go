@@ -162,7 +162,7 @@ func (r *resolver) explain(targets []gfx.Target, findings *finding.List) {
 // reportNoTargets is an error only where targets are the whole answer: host code builds without any.
 func (r *resolver) reportNoTargets(evidence []string) {
 	severity := finding.Error
-	if r.need == NeedAll {
+	if r.needs(NeedCompilers) {
 		severity = finding.Warning
 	}
 	what, cure := "no AMD GPU was found", "name the targets in "+string(envvar.Targets)+" (in .bazelrc: "+RepoEnv(envvar.Targets, "gfx90a,gfx1030")+")"

@@ -41,12 +41,12 @@ func (c *HostCompiler) sysrootFlags() []string {
 }
 
 func (r *resolver) chooseHost() {
-	variable, why := envvar.GCCPath, "gcc on PATH, as TF_ROCM_CLANG is not 1"
+	variable, why := envvar.GCCPath, "PATH; TF_ROCM_CLANG is not 1"
 	wantClang := r.h.Getenv(envvar.UseClang) == "1"
 	if wantClang {
-		variable, why = envvar.ClangPath, "the install's clang, as TF_ROCM_CLANG is 1"
+		variable, why = envvar.ClangPath, "the install; TF_ROCM_CLANG is 1"
 	} else if r.Compat.HostClang {
-		variable, why, wantClang = envvar.ClangPath, "the install's clang, as compat is "+r.Compat.Name, true
+		variable, why, wantClang = envvar.ClangPath, "the install; compat is "+r.Compat.Name, true
 	}
 	c := &HostCompiler{From: why, Binutils: "/usr/bin"}
 	if name := r.h.Getenv(variable); name != "" {
@@ -60,9 +60,9 @@ func (r *resolver) chooseHost() {
 		}
 	} else if !wantClang {
 		if c.Path = r.h.Which("gcc"); c.Path == "" && r.h.Lenient().IsFile("/usr/bin/gcc") {
-			c.Path, c.From = "/usr/bin/gcc", "the system's gcc, as TF_ROCM_CLANG is not 1"
+			c.Path, c.From = "/usr/bin/gcc", "the system; TF_ROCM_CLANG is not 1"
 		} else if c.Path == "" {
-			c.From = "the install's clang, as there is no gcc"
+			c.From = "the install; there is no gcc"
 		}
 	}
 	if c.Path == "" && r.Clang != nil {

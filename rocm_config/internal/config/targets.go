@@ -18,14 +18,14 @@ func (r *resolver) chooseTargets() {
 	if strings.TrimSpace(named.Value) == "" {
 		named = r.targetsFile()
 	}
-	r.TargetsNamed, r.TargetsFrom = named.Value != "", named.By
+	r.TargetsNamed = named.Value != ""
 	detect := !r.TargetsNamed || strings.Contains(strings.ToLower(named.Value), "native")
 	var native []gfx.Target
 	if detect || r.need == NeedAll {
 		native = r.detect(detect)
 	}
 	if r.TargetsNamed {
-		r.Targets = r.expand(named, native)
+		r.Targets, r.TargetsFrom = r.expand(named, native), named.By
 	} else if r.Targets = native; len(native) > 0 {
 		r.TargetsFrom = "detected"
 	}

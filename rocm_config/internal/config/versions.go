@@ -84,7 +84,7 @@ func (r *resolver) chooseRelease() {
 		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("ROCm %s is older than the %s that compat = %q requires: rocm_config.h will not compile", r.Release, oldest, r.Compat.Name),
 			"use a newer ROCm")
 	}
-	if r.need == NeedAll {
+	if r.needs(NeedCompilers) {
 		r.reportAbsent()
 	}
 }

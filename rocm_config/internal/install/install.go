@@ -77,3 +77,14 @@ func (in *Install) Tool(name string) string {
 	}
 	return ""
 }
+
+// SearchedAnyway reports whether dir is one of the system's own directories of headers or
+// libraries. Naming such a directory to a compiler or the loader changes their order of search,
+// and with "-isystem /usr/include" the C++ library no longer finds math.h.
+func (in *Install) SearchedAnyway(dir string) bool {
+	system := []string{"/usr/include", "/usr/local/include", "/usr/lib", "/usr/lib64"}
+	for _, triplet := range Triplets() {
+		system = append(system, "/usr/lib/"+triplet)
+	}
+	return slices.Contains(system, dir) || slices.Contains(system, in.h.Real(dir))
+}

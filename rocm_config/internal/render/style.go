@@ -1,0 +1,69 @@
+package render
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Style is how text for people is laid out. The zero value suits a pipe or a file.
+type Style struct {
+	Color bool
+	// Width is the column at which to break lines; 0 breaks none.
+	Width int
+}
+
+// ink is a terminal's code for a colour or weight.
+type ink string
+
+const (
+	bold   ink = "1"
+	dim    ink = "2"
+	red    ink = "1;31"
+	yellow ink = "1;33"
+	cyan   ink = "1;36"
+)
+
+func (s Style) paint(i ink, text string) string {
+	if !s.Color || text == "" {
+		return text
+	}
+	return "\x1b[" + string(i) + "m" + text + "\x1b[0m"
+}
+
+// wrap breaks text at blanks, for a first line that starts in one column and others that start in
+// another. A word is never broken, so that a path can be copied.
+func (s Style) wrap(text string, first, others int) string {
+	var out strings.Builder
+	column := first
+	for i, word := range strings.Split(printable(text), " ") {
+		length := utf8.RuneCountInString(word)
+		if i > 0 && s.Width > 0 && column+1+length > s.Width && column > others {
+			out.WriteString("\n" + strings.Repeat(" ", others))
+			column = others
+		} else if i > 0 {
+			out.WriteByte(' ')
+			column++
+		}
+		out.WriteString(word)
+		column += length
+	}
+	return out.String()
+}
+
+// printable spells out control characters, so that a name from the machine cannot steer a terminal.
+func printable(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,79 @@
+// Package starlark writes values as a .bzl file of constants. buildtools does all quoting and layout.
+package starlark
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/bazelbuild/buildtools/build"
+)
+
+// Value is a Starlark expression.
+type Value = build.Expr
+
+// Field is a constant of a file, or a field of a struct.
+type Field struct {
+	name  string
+	value Value
+}
+
+// Set names a value.
+func Set(name string, value Value) Field { return Field{name, value} }
+
+// String is a string literal.
+func String(s string) Value { return &build.StringExpr{Value: s} }
+
+// Int is a whole number.
+func Int(n int) Value { return &build.LiteralExpr{Token: strconv.Itoa(n)} }
+
+// Bool is True or False.
+func Bool(b bool) Value {
+	if b {
+		return &build.Ident{Name: "True"}
+	}
+	return &build.Ident{Name: "False"}
+}
+
+// Strings is a list of strings.
+func Strings(all []string) Value {
+	list := &build.ListExpr{ForceMultiLine: len(all) > 1}
+	for _, s := range all {
+		list.List = append(list.List, String(s))
+	}
+	return list
+}
+
+// Dict is a dictionary, sorted by its keys.
+func Dict[V any](entries map[string]V, value func(V) Value) Value {
+	dict := &build.DictExpr{ForceMultiLine: len(entries) > 0}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		dict.List = append(dict.List, &build.KeyValueExpr{Key: String(key), Value: value(entries[key])})
+	}
+	return dict
+}
+
+// Struct is a call of struct.
+func Struct(fields ...Field) Value {
+	return &build.CallExpr{X: &build.Ident{Name: "struct"}, List: assignments(fields), ForceMultiLine: true}
+}
+
+// File returns the text of a .bzl file that defines constants.
+func File(doc string, constants ...Field) string {
+	docstring := &build.StringExpr{Value: doc, TripleQuote: true}
+	file := &build.File{Type: build.TypeBzl, Stmt: append([]build.Expr{docstring}, assignments(constants)...)}
+	for i, statement := range file.Stmt[1:] {
+		// The printer keeps statements apart only if it sees a line between them.
+		assignment := statement.(*build.AssignExpr)
+		assignment.LHS.(*build.Ident).NamePos.Line = 10 * (i + 1)
+	}
+	return string(build.FormatWithoutRewriting(file))
+}
+
+func assignments(fields []Field) []build.Expr {
+	list := make([]build.Expr, len(fields))
+	for i, f := range fields {
+		list[i] = &build.AssignExpr{LHS: &build.Ident{Name: f.name}, Op: "=", RHS: f.value}
+	}
+	return list
+}
