@@ -1,0 +1,106 @@
+package driver
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// An argument is an operand, or an option together with the value that follows it.
+type argument []string
+
+// arguments is a command line.
+type arguments []argument
+
+// takesValue lists the options of gcc and clang whose value may be the next word, which is then
+// never mistaken for an option or a source.
+var takesValue = [...]string{
+	"-x", "-o", "-D", "-U", "-I", "-L", "-l", "-B", "-F", "-T", "-e", "-u", "-z", "-MF", "-MT", "-MQ", "-MJ",
+	"-include", "-include-pch", "-imacros", "-isystem", "-iquote", "-idirafter", "-isysroot", "-iprefix", "-cxx-isystem",
+	"-Xclang", "-Xlinker", "-Xassembler", "-Xpreprocessor", "-Xarch_host", "-Xarch_device", "-Xoffload-linker", "-mllvm",
+	"-target", "--sysroot", "--param", "--include", "--serialize-diagnostics", "--offload-arch", "--amdgpu-target",
+}
+
+func parseArguments(words []string) arguments {
+	all := make(arguments, 0, len(words))
+	for i := 0; i < len(words); i++ {
+		if i+1 < len(words) && strings.HasPrefix(words[i], "-") && slices.Contains(takesValue[:], words[i]) {
+			all = append(all, words[i:i+2])
+			i++
+		} else {
+			all = append(all, words[i:i+1])
+		}
+	}
+	return all
+}
+
+// value returns the value of an option, joined to it or following it. The name of an option that
+// is joined by "=" includes it.
+func (a argument) value(option string) (string, bool) {
+	if len(a) == 2 {
+		return a[1], a[0] == strings.TrimSuffix(option, "=")
+	}
+	return strings.CutPrefix(a[0], option)
+}
+
+func (a argument) isOperand() bool { return !strings.HasPrefix(a[0], "-") }
+
+func (all arguments) words() []string { return slices.Concat(all...) }
+
+func (all arguments) has(options ...string) bool {
+	return slices.ContainsFunc(all, func(a argument) bool { return slices.Contains(options, a[0]) })
+}
+
+// last returns the value of the last use of an option, or "".
+func (all arguments) last(option string) string {
+	for _, a := range slices.Backward(all) {
+		if value, ok := a.value(option); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// enabled reports whether an option is given and not taken back by a later opposite.
+func (all arguments) enabled(option, opposite string) bool {
+	for _, a := range slices.Backward(all) {
+		if a[0] == option || a[0] == opposite {
+			return a[0] == option
+		}
+	}
+	return false
+}
+
+func (all arguments) operands() []string {
+	var operands []string
+	for _, a := range all {
+		if a.isOperand() {
+			operands = append(operands, a[0])
+		}
+	}
+	return operands
+}
+
+// links reports whether the compiler would go on to link.
+func (all arguments) links() bool {
+	return !all.has("-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--genco", "--cuda-device-only", "--offload-device-only")
+}
+
+// isHIP reports whether there is a source to compile as HIP. A rule's copts reach its assembly
+// files too, and those stay what they are.
+func (all arguments) isHIP() bool {
+	language, hasSource, onlyAssembly := "", false, true
+	for _, a := range all {
+		if value, ok := a.value("-x"); ok && value != "none" {
+			language = value
+		} else if a.isOperand() {
+			extension := path.Ext(a[0])
+			hasSource = hasSource || extension == ".hip" || extension == ".cu"
+			onlyAssembly = onlyAssembly && (extension == ".s" || extension == ".S")
+		}
+	}
+	if language == "" {
+		return hasSource
+	}
+	return (language == "rocm" || language == "hip") && (!onlyAssembly || len(all.operands()) == 0)
+}
