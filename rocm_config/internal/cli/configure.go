@@ -1,0 +1,3 @@
+package cli
+
+func configure(*call) status { return notUsable }

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/config"
+)
+
+// options holds every flag. The table of commands says which command takes which.
+type options struct {
+	root, rocmPath, targets, release, sysfs string
+
+	format, target              string
+	targetGiven                 bool
+	json, compile               bool
+	prebuilt, dryRun, check     bool
+	into, compat                string
+	repository, toolkit         string
+	remote, help, versionAsFlag bool
+}
+
+// requestFlag is a flag that is part of what is asked of a machine.
+type requestFlag struct {
+	name, attribute string
+	value           *string
+	into            *config.Named
+}
+
+func (o *options) requestFlags(r *config.Request) []requestFlag {
+	return []requestFlag{
+		{"rocm-path", "rocm_path", &o.rocmPath, &r.ROCmPath},
+		{"targets", "targets", &o.targets, &r.Targets},
+		{"rocm-version", "rocm_version", &o.release, &r.Release},
+		{"sysfs", "sysfs", &o.sysfs, &r.Sysfs},
+	}
+}
+
+// flagSet returns all flags, and the names of those that every command takes.
+func (o *options) flagSet() (set *flag.FlagSet, common []string) {
+	set = flag.NewFlagSet("rocm_config", flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	set.StringVar(&o.root, "root", "", "")
+	for _, f := range o.requestFlags(new(config.Request)) {
+		set.StringVar(f.value, f.name, "", "")
+	}
+	set.VisitAll(func(f *flag.Flag) { common = append(common, f.Name) })
+	for name, value := range map[string]*string{
+		"format": &o.format, "target": &o.target, "into": &o.into, "compat": &o.compat, "repository": &o.repository, "toolkit": &o.toolkit,
+	} {
+		set.StringVar(value, name, "", "")
+	}
+	for name, value := range map[string]*bool{
+		"json": &o.json, "compile": &o.compile, "prebuilt": &o.prebuilt, "dry-run": &o.dryRun, "check": &o.check, "remote": &o.remote,
+		"help": &o.help, "h": &o.help, "version": &o.versionAsFlag,
+	} {
+		set.BoolVar(value, name, false, "")
+	}
+	return set, common
+}
+
+// parse takes flags before and after the command. All that follows "cc" or "--" is left as it is.
+func parse(args []string) (*call, command, error) {
+	c := new(call)
+	set, common := c.flagSet()
+	var words []string
+	for len(args) > 0 {
+		if err := set.Parse(args); err != nil {
+			return nil, command{}, errors.New(strings.NewReplacer("flag provided but not defined: -", "unknown flag --", "argument: -", "argument: --").Replace(err.Error()))
+		}
+		rest := set.Args()
+		ended := len(rest) < len(args) && args[len(args)-len(rest)-1] == "--"
+		if ended || len(rest) == 0 || len(words) == 0 && rest[0] == "cc" {
+			words = append(words, rest...)
+			break
+		}
+		words, args = append(words, rest[0]), rest[1:]
+	}
+	switch {
+	case c.help:
+		return new(call), command{run: help}, nil
+	case c.versionAsFlag:
+		words, common = []string{"version"}, append(common, "version")
+	case len(words) == 0:
+		words = []string{"show"}
+	}
+	all := commands()
+	i := slices.IndexFunc(all, func(cmd command) bool { return cmd.name == words[0] })
+	if i < 0 {
+		return nil, command{}, fmt.Errorf("unknown command %q", words[0])
+	}
+	c.operands = words[1:]
+	var err error
+	set.Visit(func(f *flag.Flag) {
+		c.targetGiven = c.targetGiven || f.Name == "target"
+		if !slices.Contains(common, f.Name) && !slices.Contains(all[i].flags, f.Name) {
+			err = fmt.Errorf("%s does not take --%s", all[i].name, f.Name)
+		}
+	})
+	return c, all[i], errors.Join(err, all[i].checkOperands(c.operands))
+}
+
+func (cmd command) checkOperands(operands []string) error {
+	if len(operands) < cmd.minOperands {
+		return fmt.Errorf("usage: rocm_config %s %s", cmd.name, cmd.usage)
+	}
+	if cmd.maxOperands >= 0 && len(operands) > cmd.maxOperands {
+		return fmt.Errorf("%s does not take the argument %q", cmd.name, operands[cmd.maxOperands])
+	}
+	return nil
+}

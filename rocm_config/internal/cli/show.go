@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/config"
+	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/render"
+)
+
+func show(c *call) status {
+	switch c.format {
+	case "", "summary":
+		return c.resolve(config.NeedAll, showSummary)
+	case "json":
+		return c.resolve(config.NeedAll, func(cfg *config.Config) status {
+			return max(answer(render.JSON(render.NewDocument(cfg), "  ")), report(cfg.Findings.Only(finding.Error)))
+		})
+	case "header":
+		return c.resolve(config.NeedHeader, quietly(func(cfg *config.Config) string { return render.Header(cfg, cfg.Install.Root()) }))
+	case "legacy":
+		return c.resolve(config.NeedVersions, quietly(render.Legacy))
+	case "bzl":
+		return c.resolve(config.NeedAll, quietly(render.Bzl))
+	}
+	return misuse(fmt.Errorf("unknown format %q: use summary, header, json, bzl or legacy", c.format))
+}
+
+// resolve configures as much as is needed, and hands the result on.
+func (c *call) resolve(need config.Need, use func(*config.Config) status) status {
+	h, request, err := c.open()
+	if err != nil {
+		return failure(err)
+	}
+	return use(config.Resolve(h, request, need))
+}
+
+// quietly prints an answer and nothing else, or the errors and no answer.
+func quietly(format func(*config.Config) string) func(*config.Config) status {
+	return func(cfg *config.Config) status {
+		if cfg.Findings.Failed() {
+			return report(cfg.Findings.Only(finding.Error))
+		}
+		return answer(format(cfg))
+	}
+}
+
+func showSummary(cfg *config.Config) status {
+	errors := cfg.Findings.Only(finding.Error)
+	if cfg.Install == nil {
+		return report(errors)
+	}
+	style := styleOf(os.Stdout)
+	text := style.Table(render.Summary(cfg))
+	others := cfg.Findings.Only(finding.Warning, finding.Note)
+	for i := range others {
+		if others[i].Severity == finding.Note {
+			others[i].Where = nil // doctor has room for them
+		}
+	}
+	if len(others) > 0 {
+		text += "\n" + style.Findings(others)
+	}
+	if len(errors) > 0 {
+		text += "\n"
+	}
+	return max(answer(text), report(errors))
+}
+
+func targets(c *call) status {
+	return c.resolve(config.NeedTargets, func(cfg *config.Config) status {
+		return lines(gfx.Strings(cfg.Targets), cfg.Findings)
+	})
+}
+
+func bitcode(c *call) status {
+	if !c.targetGiven {
+		return c.resolve(config.NeedBitcode, quietly(func(cfg *config.Config) string { return cfg.Bitcode.Dir + "\n" }))
+	}
+	if strings.TrimSpace(c.target) == "" {
+		return misuse(fmt.Errorf("--target is %q: name one, such as gfx90a", c.target))
+	}
+	h, request, err := c.open()
+	if err != nil {
+		return failure(err)
+	}
+	files, findings := config.Linked(h, request, config.Named{Value: c.target, By: "--target"})
+	return lines(files, findings.Only(finding.Error, finding.Warning))
+}
+
+// lines prints a list, unless the findings make it unusable, and then the findings.
+func lines(list []string, findings finding.List) status {
+	if findings.Failed() {
+		return report(findings.Only(finding.Error, finding.Warning))
+	}
+	return max(answer(strings.Join(slices.Concat(list, []string{""}), "\n")), report(findings))
+}
