@@ -2,32 +2,70 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"runtime"
+	"slices"
+	"strings"
 
 	rulesrocm "rules_rocm"
+	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/vendoring"
 )
 
 func vendor(c *call) status {
-	options := vendoring.Options{Dir: c.operands[0], Files: rulesrocm.Files, Version: rulesrocm.Version, Into: c.into, Compat: c.compat}
-	if c.prebuilt {
-		var err error
-		if options.Prebuilt, err = os.Executable(); err != nil {
-			return failure(err)
-		}
+	if err := c.checkVendorFlags(); err != nil {
+		return misuse(err)
 	}
-	change, err := vendoring.Plan(options)
+	files, err := filesToVendor(c.prebuilt)
+	if err != nil {
+		return failure(err)
+	}
+	change, err := vendoring.Plan(vendoring.Options{Dir: c.operands[0], Files: files, Version: rulesrocm.Version, Into: c.into, Compat: c.compat})
 	switch {
 	case err != nil:
 		return failure(err)
-	case c.check && !change.Empty():
-		return max(answer(change.Diff()), failure(errors.New("the tree is out of date: run \"rocm_config vendor\" on it")))
+	case change.Empty():
+		return answer(change.Summary())
+	case c.check:
+		return max(answer(change.Diff()), failure(errors.New(`the tree is out of date: run "rocm_config vendor" on it`)))
 	case c.dryRun:
-		return answer(change.Diff())
-	case !c.check:
-		if err := change.Apply(); err != nil {
-			return failure(err)
-		}
+		return answer(change.Diff() + "\n" + change.Summary() + "Nothing was written.\n")
+	}
+	if err := change.Apply(); err != nil {
+		return failure(err)
 	}
 	return answer(change.Summary())
+}
+
+func (c *call) checkVendorFlags() error {
+	if c.root+c.rocmPath+c.targets+c.release+c.sysfs != "" {
+		return errors.New("vendor looks at no machine, so it takes none of --root, --rocm-path, --targets, --rocm-version and --sysfs")
+	}
+	var names []string
+	for _, generation := range config.Generations() {
+		if generation.Name != "" {
+			names = append(names, generation.Name)
+		}
+	}
+	if c.compat != "" && !slices.Contains(names, c.compat) {
+		return fmt.Errorf("unknown compat %q: use one of %s, or leave it out", c.compat, strings.Join(names, ", "))
+	}
+	return nil
+}
+
+// filesToVendor returns the shipped files and, if asked, this binary where the rules look for it.
+func filesToVendor(prebuilt bool) (map[string][]byte, error) {
+	files, err := rulesrocm.Shipped()
+	if err != nil || !prebuilt {
+		return files, err
+	}
+	self, err := os.Executable()
+	if err == nil {
+		files[rulesrocm.PrebuiltPath(runtime.GOARCH)], err = os.ReadFile(self)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read this binary (%w): run without --prebuilt", err)
+	}
+	return files, nil
 }

@@ -65,21 +65,17 @@ func (c *Change) checkUnchanged() error {
 			return changed(e.name)
 		}
 	}
-	for _, old := range c.oldCopies() {
-		if !old.exists() {
-			continue
-		}
-		now, err := readInstalled(&tree{dir: c.dir}, old.dir)
-		if err != nil || !maps.Equal(now.modes, old.modes) || !maps.EqualFunc(now.files, old.files, bytes.Equal) {
-			return changed(old.dir)
+	if c.present.exists() {
+		now, err := readInstalled(c.dir, c.into)
+		if err != nil || !maps.Equal(now.modes, c.present.modes) || !maps.EqualFunc(now.files, c.present.files, bytes.Equal) {
+			return changed(c.into)
 		}
 	}
 	return nil
 }
 
 // steps lists the work. Everything that can run out of space comes first; then
-// the copy is put in place, then the files that refer to it, and only then is a
-// copy elsewhere removed.
+// the copy is put in place, and last the files that refer to it.
 func (c *Change) steps(swap func(a, b string) error) []step {
 	stagedCopy := c.abs(stagingDir, "copy")
 	stagedEdit := func(i int) string { return c.abs(stagingDir, strconv.Itoa(i)) }
@@ -102,11 +98,6 @@ func (c *Change) steps(swap func(a, b string) error) []step {
 	}
 	for i, e := range c.edits {
 		steps = append(steps, func() error { return move(stagedEdit(i), c.abs(e.name)) })
-	}
-	for _, old := range c.retired {
-		for _, name := range old.obsolete(nil) {
-			steps = append(steps, func() error { return c.remove(path.Join(old.dir, name)) })
-		}
 	}
 	return append(steps, c.clearStaging)
 }
@@ -195,6 +186,7 @@ func move(from, to string) error {
 	return nil
 }
 
+// exchange swaps two directories in one operation.
 func exchange(a, b string) error {
 	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 }

@@ -14,8 +14,7 @@ type Change struct {
 	version   string
 	compat    string // written into the tree by this change, or ""
 	want      manifest
-	present   *installed   // the copy in into
-	retired   []*installed // copies in other directories
+	present   *installed // the copy in into
 	edits     []edit
 	leftovers bool // of an interrupted run
 	notes     []string
@@ -30,10 +29,6 @@ type edit struct {
 
 func (c *Change) note(text string) { c.notes = append(c.notes, text) }
 
-func (c *Change) oldCopies() []*installed {
-	return append([]*installed{c.present}, c.retired...)
-}
-
 // copied returns the paths in the tree that the copy's files are written to.
 func (c *Change) copied() []string {
 	return under(c.into, c.present.outdated(c.want))
@@ -42,9 +37,6 @@ func (c *Change) copied() []string {
 // removed returns the paths in the tree that are deleted.
 func (c *Change) removed() []string {
 	names := under(c.into, c.present.obsolete(c.want))
-	for _, old := range c.retired {
-		names = append(names, under(old.dir, old.obsolete(nil))...)
-	}
 	if c.leftovers {
 		names = append(names, stagingDir)
 	}

@@ -1,7 +1,6 @@
 package vendoring
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -10,42 +9,33 @@ import (
 )
 
 const (
-	compatTF215 = "tf2.15"
-	compat2025  = "2025"
-	compat2026  = "2026"
-
 	upstreamRule = "third_party/gpus/rocm_configure.bzl"
 	upstreamDefs = "third_party/gpus/rocm/build_defs.bzl.tpl"
-)
 
-func checkCompat(compat string) error {
-	switch compat {
-	case "", compatTF215, compat2025, compat2026:
-		return nil
-	}
-	return fmt.Errorf("--compat %q is unknown: use %s, %s or %s, or leave it out", compat, compatTF215, compat2025, compat2026)
-}
+	// hipccCompat is the generation whose trees use @config_rocm_hipcc.
+	hipccCompat = "2026"
+)
 
 // pickCompat returns the generation that the tree's BUILD files expect, or ""
 // for a plain workspace. It is certain unless the old rules are out of reach.
 func (t *tree) pickCompat() (compat string, certain bool) {
 	if slices.ContainsFunc(t.sources, func(s *source) bool { return len(s.hipccCalls()) > 0 }) {
-		return compat2026, true
+		return hipccCompat, true
 	}
 	// Each generation added macros to the template of build_defs.bzl.
 	// TensorFlow keeps the template in the XLA or TSL that it carries.
 	for _, root := range []string{".", "third_party/xla", "third_party/xla/third_party/tsl", "third_party/tsl"} {
 		switch defs := t.text(path.Join(root, upstreamDefs)); {
 		case strings.Contains(defs, "def is_rocm_configured("), strings.Contains(defs, "def get_rbe_amdgpu_pool("):
-			return compat2026, true
+			return hipccCompat, true
 		case strings.Contains(defs, "def if_gpu_is_configured("), strings.Contains(defs, "def if_cuda_or_rocm("):
-			return compat2025, true
+			return "2025", true
 		case defs != "":
-			return compatTF215, true
+			return "tf2.15", true
 		}
 	}
 	if t.isFile(upstreamRule) || slices.ContainsFunc(t.sources, (*source).buildsOnTensorFlow) {
-		return compat2025, false
+		return "2025", false
 	}
 	return "", true
 }

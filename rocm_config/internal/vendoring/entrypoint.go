@@ -50,7 +50,7 @@ func (w *rewiring) hasOwnCall() bool {
 func (w *rewiring) createEntryPoint() error {
 	name := workspaceFile
 	text, _, _ := strings.Cut(w.tree.text(".bazelversion"), ".")
-	if major, err := strconv.Atoi(text); major >= 8 || err != nil && (w.compatValue() == "" || w.compat == compat2026) {
+	if major, err := strconv.Atoi(text); major >= 8 || err != nil && (w.compatValue() == "" || w.compat == hipccCompat) {
 		name = moduleFile
 	}
 	if w.tree.exists(name) {
@@ -71,7 +71,7 @@ func (w *rewiring) createEntryPoint() error {
 // any load from the repository, and win over a dependency's macro that defines it too.
 func (w *rewiring) addToWorkspace(s *source) error {
 	rivals := slices.DeleteFunc(slices.Clone(w.tree.sources), func(other *source) bool {
-		return w.createsRepo(other) || other.definesExtension() || strings.HasSuffix(other.name, moduleFile)
+		return w.createsRepo(other) || other.definesExtension() || other.isModule()
 	})
 	if err := checkNameIsFree(rivals); err != nil {
 		return err

@@ -7,21 +7,21 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 )
 
 // An installed is a copy of the rules as it is on disk. With no record, it
 // stands for a copy that does not exist yet.
 type installed struct {
-	dir    string
 	record record
 	files  manifest               // regular files
 	modes  map[string]fs.FileMode // everything but directories
 }
 
-func readInstalled(t *tree, dir string) (*installed, error) {
-	in := &installed{dir: dir, files: manifest{}, modes: make(map[string]fs.FileMode)}
-	root := os.DirFS(t.abs(dir))
+func readInstalled(treeDir, dir string) (*installed, error) {
+	in := &installed{files: manifest{}, modes: make(map[string]fs.FileMode)}
+	root := os.DirFS(filepath.Join(treeDir, dir))
 	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -63,23 +63,6 @@ func (in *installed) intact(name string) bool {
 func (in *installed) holds(name string, data []byte) bool {
 	have, ok := in.files[name]
 	return ok && bytes.Equal(have, data)
-}
-
-// conflicts returns the user's work that making this copy hold want would destroy.
-// A file that already has the wanted contents is no conflict, whoever wrote it.
-func (in *installed) conflicts(want manifest) []error {
-	var problems []error
-	for _, name := range in.paths() {
-		data, wanted := want[name]
-		switch {
-		case in.intact(name), wanted && in.holds(name, data):
-		case in.owns(name):
-			problems = append(problems, fmt.Errorf("%s was changed after it was copied: undo the change, or delete the file to have it replaced", path.Join(in.dir, name)))
-		case wanted:
-			problems = append(problems, fmt.Errorf("%s is the tree's own file, and the rules need its name: move it away", path.Join(in.dir, name)))
-		}
-	}
-	return problems
 }
 
 // outdated returns the files of want that must be written, the record last.

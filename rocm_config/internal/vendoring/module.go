@@ -20,9 +20,9 @@ type usage struct {
 	label  build.Expr
 }
 
-// moduleSources returns MODULE.bazel and the files that it may include.
+// moduleSources returns MODULE.bazel and the files that it includes.
 func (t *tree) moduleSources() []*source {
-	return slices.DeleteFunc(slices.Clone(t.sources), func(s *source) bool { return !strings.HasSuffix(s.name, moduleFile) })
+	return slices.DeleteFunc(slices.Clone(t.sources), func(s *source) bool { return !s.isModule() })
 }
 
 func (t *tree) usages() []usage {
@@ -128,7 +128,7 @@ func (w *rewiring) extensionUsage(module *source) string {
 	if w.compatValue() != "" {
 		text += configureTag(proxy, w.compat)
 	}
-	if w.compat == compat2026 {
+	if w.compat == hipccCompat {
 		repos = quote(hipccRepo) + ", " + repos
 	}
 	return text + fmt.Sprintf("use_repo(%s, %s)\n", proxy, repos)
@@ -141,15 +141,15 @@ func (t *tree) missingDeps() (string, error) {
 	for _, s := range t.moduleSources() {
 		declared = slices.Concat(declared, s.callsTo("bazel_dep"), s.callsTo("module"))
 	}
-	var text string
+	var text strings.Builder
 	var problems []error
 	for _, dep := range []struct{ name, version string }{{"platforms", "0.0.7"}, {"rules_cc", "0.0.9"}} {
 		i := slices.IndexFunc(declared, func(c call) bool { return c.name == dep.name })
 		if i < 0 {
-			text += fmt.Sprintf("bazel_dep(name = %q, version = %q)\n", dep.name, dep.version)
+			fmt.Fprintf(&text, "bazel_dep(name = %q, version = %q)\n", dep.name, dep.version)
 		} else if alias := stringValue(keyword(declared[i].CallExpr, "repo_name")); alias != "" && alias != dep.name {
 			problems = append(problems, fmt.Errorf("%s calls the module %s %q, and the rules need it as @%[2]s: remove that repo_name", moduleFile, dep.name, alias))
 		}
 	}
-	return text, errors.Join(problems...)
+	return text.String(), errors.Join(problems...)
 }

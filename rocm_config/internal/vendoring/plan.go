@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -22,18 +21,16 @@ const defaultInto = "third_party/rules_rocm"
 type Options struct {
 	// Dir is the root of the tree.
 	Dir string
-	// Files holds the rules and the Go sources.
-	Files fs.FS
+	// Files holds the rules, the Go sources and any prebuilt binary, by their paths in the copy.
+	Files map[string][]byte
 	// Version is the version of Files.
 	Version string
-	// Into is the copy's directory, relative to Dir. "" keeps an existing copy
-	// where it is, and puts a new one in third_party/rules_rocm.
+	// Into is the copy's directory, relative to Dir. "" stands for that of the
+	// present copy, or else for third_party/rules_rocm.
 	Into string
-	// Compat is the generation of @local_config_rocm that the tree expects.
-	// "" keeps what the tree's calls say, or else picks it from the tree.
+	// Compat names one of config.Generations. "" keeps what the tree's calls
+	// say, or else picks it from the tree.
 	Compat string
-	// Prebuilt is the path of a binary for this CPU to add to the copy, or "".
-	Prebuilt string
 }
 
 // Plan works out what the tree needs. Its error lists every problem found, one a line.
@@ -48,10 +45,9 @@ func Plan(o Options) (*Change, error) {
 	}
 	into, intoErr := t.chooseInto(o.Into)
 	c := &Change{dir: dir, into: into, version: o.Version, leftovers: t.exists(stagingDir)}
-	problems := []error{intoErr, checkCompat(o.Compat)}
-	problems = append(problems, t.problems...)
+	problems := append([]error{intoErr}, t.problems...)
 	if intoErr == nil {
-		problems = append(problems, c.planCopy(t, o), c.planEdits(t, o.Compat))
+		problems = append(problems, c.planCopy(t, o.Files), c.planEdits(t, o.Compat))
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
@@ -61,13 +57,15 @@ func Plan(o Options) (*Change, error) {
 
 // chooseInto returns the copy's directory as a clean path inside the tree.
 func (t *tree) chooseInto(asked string) (string, error) {
-	if asked == "" && len(t.copies) > 1 {
-		return "", fmt.Errorf("the tree has copies of the rules in %s: name the one to keep with --into", strings.Join(t.copies, " and "))
-	}
-	if asked == "" && len(t.copies) == 1 {
-		return t.copies[0], nil
-	}
 	into := path.Clean(cmp.Or(asked, defaultInto))
+	switch {
+	case len(t.copies) > 1:
+		return "", fmt.Errorf("the tree has copies of the rules in %s: delete all but one, or list the others in .bazelignore", strings.Join(t.copies, " and "))
+	case len(t.copies) == 1 && asked != "" && into != t.copies[0]:
+		return "", fmt.Errorf("the tree has a copy of the rules in %s: move that directory to %s and run again", t.copies[0], into)
+	case len(t.copies) == 1:
+		into = t.copies[0]
+	}
 	refuse := func(why string) (string, error) {
 		return "", fmt.Errorf("the rules cannot go in %q: %s. Choose another directory with --into", into, why)
 	}
@@ -89,8 +87,6 @@ func (t *tree) chooseInto(asked string) (string, error) {
 			return refuse(p + " is listed in .bazelignore")
 		case slices.Contains(t.nested, p):
 			return refuse(p + " is a repository of its own")
-		case p != into && slices.Contains(t.copies, p):
-			return refuse("it is inside the present copy")
 		}
 	}
 	if entries, _ := os.ReadDir(t.abs(into)); len(entries) > 0 && !slices.Contains(t.copies, into) {

@@ -34,15 +34,11 @@ func (c *Change) planEdits(t *tree, compat string) error {
 		}
 	}
 	for _, dir := range t.nested {
-		if t.isFile(path.Join(dir, upstreamRule)) && !w.hasCopy(dir) {
+		if t.isFile(path.Join(dir, upstreamRule)) && !t.isFile(path.Join(dir, defaultInto, recordName)) {
 			c.note(dir + " is a repository of its own and was left alone. To build it by itself with these rules, run vendor there too.")
 		}
 	}
 	return errors.Join(append(problems, w.collectEdits())...)
-}
-
-func (w *rewiring) hasCopy(nested string) bool {
-	return w.tree.isFile(path.Join(nested, defaultInto, recordName))
 }
 
 // compatValue returns the compat for a call that is new to these rules.

@@ -2,6 +2,7 @@ package vendoring
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bazelbuild/buildtools/build"
 )
@@ -136,6 +137,9 @@ func (s *source) freeName(name string) string {
 
 // isBlank reports whether the file has no statement.
 func (s *source) isBlank() bool { return len(withoutComments(s.file.Stmt)) == 0 }
+
+// isModule reports whether the file is MODULE.bazel or a part of it.
+func (s *source) isModule() bool { return strings.HasSuffix(s.name, moduleFile) }
 
 // definesExtension reports whether the file's calls serve Bzlmod rather than WORKSPACE.
 func (s *source) definesExtension() bool { return len(s.callsTo("module_extension")) > 0 }

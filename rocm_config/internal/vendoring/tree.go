@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bazelbuild/buildtools/labels"
 )
 
 const (
@@ -88,7 +90,7 @@ func readTree(dir string) (*tree, error) {
 			return t.visitDir(name)
 		case name == moduleFile || name == t.workspaceName():
 			t.readSource(name, true)
-		case entry.Type().IsRegular() && isStarlark(name):
+		case entry.Type().IsRegular() && (name == "WORKSPACE.bzlmod" || path.Ext(name) == ".bzl"):
 			t.readSource(name, false)
 		}
 		return nil
@@ -111,10 +113,6 @@ func (t *tree) visitDir(name string) error {
 	return fs.SkipDir
 }
 
-func isStarlark(name string) bool {
-	return name == "WORKSPACE.bzlmod" || strings.HasSuffix(name, ".bzl") || strings.HasSuffix(name, "."+moduleFile)
-}
-
 // readSource parses a file if it may need an edit, so that a template or a
 // broken file elsewhere in the tree is no obstacle.
 func (t *tree) readSource(name string, entryPoint bool) {
@@ -126,7 +124,7 @@ func (t *tree) readSource(name string, entryPoint bool) {
 	relevant := slices.ContainsFunc([]string{configureMacro, hipccRule, `"` + rocmRepo + `"`, "'" + rocmRepo + "'"}, func(word string) bool {
 		return bytes.Contains(data, []byte(word))
 	})
-	if !entryPoint && !relevant && !strings.HasSuffix(name, moduleFile) {
+	if !entryPoint && !relevant {
 		return
 	}
 	s, err := parseSource(name, data)
@@ -135,4 +133,13 @@ func (t *tree) readSource(name string, entryPoint bool) {
 		return
 	}
 	t.sources = append(t.sources, s)
+	if !s.isModule() {
+		return
+	}
+	for _, c := range s.callsTo("include") {
+		label := labels.Parse(stringValue(argument(c.CallExpr, "label", 0)))
+		if part := path.Join(label.Package, label.Target); filepath.IsLocal(part) && t.source(part) == nil {
+			t.readSource(part, true)
+		}
+	}
 }
