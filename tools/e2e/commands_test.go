@@ -19,7 +19,8 @@ type command = func(ts *testscript.TestScript, neg bool, args []string)
 // The script has no Bazel if b is nil.
 func commands(b *bazel) map[string]command {
 	cmds := map[string]command{
-		"expand": cmdExpand,
+		"expand":   cmdExpand,
+		"offloads": cmdOffloads,
 	}
 	if b != nil {
 		cmds["bazel"] = b.cmdBazel

@@ -28,6 +28,7 @@
 // # Commands
 //
 //	expand FILE...          replace each ${VAR} in the files
+//	offloads FILE [DIR]     print the targets of each plain bundle; save the first's code objects
 //
 // and under TestBazel:
 //

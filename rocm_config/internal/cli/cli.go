@@ -101,7 +101,7 @@ func (c *call) open() (*host.Host, config.Request, error) {
 	if err != nil {
 		return nil, config.Request{}, fmt.Errorf("--root %s: %w; name a directory that stands for /, or a file from \"rocm_config snapshot\"", c.root, err)
 	}
-	request := config.Request{Toolkit: c.toolkit}
+	var request config.Request
 	for _, f := range c.requestFlags(&request) {
 		if *f.value == "" {
 			*f.value = h.RecordedFlag(f.name)

@@ -1,3 +1,37 @@
 package cli
 
-func configure(*call) status { return notUsable }
+import (
+	"cmp"
+
+	"rules_rocm/rocm_config/internal/config"
+	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/render"
+	"rules_rocm/rocm_config/internal/repository"
+)
+
+// configure puts failures into the reply too, and writes nothing else: a remote executor may mix the streams.
+func configure(c *call) status {
+	reply := c.reply()
+	if written := answer(render.JSON(reply, "")); reply.Error == "" {
+		return written
+	}
+	return notUsable
+}
+
+func (c *call) reply() repository.Reply {
+	h, request, err := c.open()
+	if err != nil {
+		var findings finding.List
+		findings.Error(finding.Unsupported, err.Error(), "")
+		return repository.Refusal(findings)
+	}
+	if refused := config.RefuseNamedDownloads(h.Getenv, request); refused.Failed() {
+		return repository.Refusal(refused)
+	}
+	options := repository.Options{Name: cmp.Or(c.repository, "local_config_rocm"), Remote: c.remote}
+	if c.toolkit != "" {
+		options.Toolkit = h.Real(h.Abs(c.toolkit))
+		request.Toolkit = options.Toolkit
+	}
+	return repository.Build(h, config.Resolve(h, request, config.NeedAll), options)
+}

@@ -97,9 +97,10 @@ func (st step) usable(s *Settings) []string {
 
 func (st step) compile(s *Settings, getenv Getenv, flags ...string) (Command, error) {
 	if s.since(firstCUID) {
-		// Clang would derive it from the command line, and the steps would disagree on the names of static kernels.
+		// Clang would derive the unit's id from the command line, so that the steps would disagree on
+		// the names of static kernels, and it would write the sandbox's path into debug information.
 		sum := sha256.Sum256([]byte(st.unit))
-		flags = append(flags, "-cuid="+hex.EncodeToString(sum[:8]))
+		flags = append(flags, "-cuid="+hex.EncodeToString(sum[:8]), "-fdebug-compilation-dir=.")
 	}
 	return Plan(s, slices.Concat([]string{"-x", "hip"}, flags, st.usable(s)), getenv)
 }

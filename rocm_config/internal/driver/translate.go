@@ -55,6 +55,8 @@ func (a argument) forClang() []string {
 	switch {
 	case a[0] == "--genco":
 		return []string{"--cuda-device-only", "-c"}
+	case strings.HasPrefix(a[0], "-fstack-protector"): // clang 15 crashes on it in device code, and later ones ignore it there
+		return []string{"-Xarch_host", a[0]}
 	case a.isOurs() || slices.Contains(gccOnly[:], a[0]):
 		return nil
 	}

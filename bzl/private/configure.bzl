@@ -1,0 +1,87 @@
+"""Writes @local_config_rocm: the same templates whether ROCm is on or off, around what rocm_config says."""
+
+load(":private/context.bzl", "bazel_since", "variable", "watched", "write")
+load(":private/pinned.bzl", "PINNED_ATTRS")
+load(":private/reply.bzl", "DRIVER", "REPLY", "ask", "borrow")
+
+ATTRS = {
+    "compat": attr.string(doc = "The generation of TensorFlow's rules to behave as, where they differ: \"tf2.15\", \"2025\" or \"2026\"."),
+    "distro_url": PINNED_ATTRS["distro_url"],
+    "enabled": attr.bool(doc = "Turns ROCm on, on Linux, without TF_NEED_ROCM=1."),
+    "rocm_path": attr.string(doc = "The install, in place of ROCM_PATH."),
+    "rocm_version": attr.string(doc = "The release, in place of ROCM_CONFIG_VERSION."),
+    "targets": attr.string_list(doc = "The targets, in place of TF_ROCM_AMDGPU_TARGETS."),
+}
+
+# Each maps files of the repository to their sources in this directory.
+_ALWAYS = {
+    "hip/BUILD": "templates/hip/hip.BUILD",
+    "hip/targets.bzl": "templates/hip/targets.bzl",
+    "hip/toolchain.bzl": "templates/hip/toolchain.bzl",
+    "rocm/BUILD": "templates/rocm/rocm.BUILD",
+    "rocm/build_defs.bzl": "templates/rocm/build_defs.bzl",
+    "rocm/cc.bzl": "templates/rocm/cc_loaded.bzl" if bazel_since(9) else "templates/rocm/cc_built_in.bzl",
+    "rocm/flags.bzl": "templates/rocm/flags.bzl",
+    "rocm/library.bzl": "templates/rocm/library.bzl",
+}
+_ON = {
+    "crosstool/BUILD": "templates/crosstool/crosstool.BUILD",
+    "crosstool/features.bzl": "templates/crosstool/features.bzl",
+    "crosstool/toolchain_config.bzl": "templates/crosstool/toolchain_config.bzl",
+}
+_OFF = {
+    "crosstool/BUILD": "templates/crosstool/off.BUILD",
+    "rocm/config.bzl": "off/config.bzl",
+    "rocm/rocm/rocm_config.h": "off/rocm_config.h",
+}
+
+def _is_on(ctx):
+    return hasattr(ctx.attr, "_remote") or (
+        (ctx.os.name == "linux" or variable(ctx, "TF_ROCM_CONFIG_REPO") != "") and
+        (ctx.attr.enabled or variable(ctx, "TF_NEED_ROCM") == "1")
+    )
+
+def _environment(ctx):
+    """Returns the constants that must be right with ROCm off too, when no binary runs."""
+    constants = {
+        "CUDA": variable(ctx, "TF_NEED_CUDA") == "1",
+        "RBE_IMAGE": variable(ctx, "TF_ROCM_RBE_DOCKER_IMAGE"),
+        "RBE_MULTI_GPU_POOL": variable(ctx, "TF_ROCM_RBE_MULTI_GPU_POOL") or "linux_x64_multigpu",
+        "RBE_POOL": variable(ctx, "TF_ROCM_RBE_POOL") or "default",
+        "RBE_SINGLE_GPU_POOL": variable(ctx, "TF_ROCM_RBE_SINGLE_GPU_POOL") or "linux_x64_gpu",
+        "SYCL": variable(ctx, "TF_NEED_SYCL") == "1",
+    }
+    lines = ["\"\"\"Written by rocm_configure.\"\"\"", ""] + ["{} = {}".format(name, repr(value)) for name, value in constants.items()]
+    lines.append("TOOLCHAIN_TYPE = {}  # buildifier: disable=canonical-repository".format(repr(str(Label(":toolchain_type")))))
+    return "\n".join(lines) + "\n"
+
+def _write_reply(ctx):
+    borrows = variable(ctx, "TF_ROCM_CONFIG_REPO") and not hasattr(ctx.attr, "_remote")
+    reply, tool = borrow(ctx) if borrows else ask(ctx)
+    for name, text in reply["files"].items():
+        write(ctx, name, text)
+    for name, target in reply["links"].items():
+        ctx.symlink(target, name)
+    ctx.symlink(tool, DRIVER)
+    write(ctx, REPLY, json.encode({key: reply[key] for key in ["schema", "repository", "files", "links"]}))
+    if reply["notice"]:
+        print("ROCm:\n" + reply["notice"])  # buildifier: disable=print
+
+def configure(ctx):
+    """The implementation of the local and the remote rule.
+
+    Args:
+      ctx: its context.
+    """
+    on = _is_on(ctx)
+
+    # A new label may start the rule again, so all are resolved before rocm_config runs.
+    sources = {name: watched(ctx, Label(":private/" + source)) for name, source in (_ALWAYS | (_ON if on else _OFF)).items()}
+    if on:
+        _write_reply(ctx)
+    else:
+        write(ctx, "rocm/hip/include/hip/hip_runtime.h", "")
+    for name, source in sources.items():
+        ctx.template(name, source, executable = False)
+    write(ctx, "rocm/environment.bzl", _environment(ctx))
+    write(ctx, "BUILD", "")

@@ -1,0 +1,45 @@
+"""What all the repository rules ask of their context."""
+
+def variable(ctx, name):
+    """Returns a variable, or "". A remote rule's environ attribute supplies those that are not set."""
+    return ctx.os.environ.get(name, getattr(ctx.attr, "environ", {}).get(name, "")).strip()
+
+def in_repository(canonical_name, target):
+    """Returns a label without making its repository a dependency that Bazel fetches in any case."""
+    return Label("@@{}//{}".format(canonical_name, target))  # buildifier: disable=canonical-repository
+
+def sibling(ctx, suffix, file):
+    """Returns the label of a file in the repository that is named after this one."""
+    return in_repository(ctx.name + suffix, ":" + file)
+
+def watched(ctx, label):
+    """Returns the path of a file, and has a change of it run the rule again.
+
+    Args:
+      ctx: a repository context.
+      label: the file.
+
+    Returns:
+      Its path.
+    """
+    path = ctx.path(label)  # up to Bazel 7 this watches it
+    if hasattr(ctx, "watch"):
+        ctx.watch(path)
+    return path
+
+def in_workspace(ctx, path):
+    """Returns a path that a user gave, which may be relative to the workspace."""
+    return ctx.path(path if path.startswith("/") else "{}/{}".format(ctx.workspace_root, path))
+
+def write(ctx, name, text, executable = False):
+    """Writes a file with exactly the bytes of a string."""
+    ctx.file(name, text, executable = executable, legacy_utf8 = False)
+
+def bazel_since(major, minor = 0):
+    """Returns whether Bazel is at least that release, for what no context can be asked."""
+    parts = native.bazel_version.split(".")
+    return len(parts) < 2 or [int(parts[0]), int(parts[1])] >= [major, minor]  # a build from source has no version
+
+def refuse(message):
+    """Stops, with a message that stands apart from Bazel's trace."""
+    fail("ROCm cannot be configured.\n\n" + message.rstrip() + "\n\n")

@@ -1,0 +1,85 @@
+"""Obtains rocm_config's reply: the files and links of the repository."""
+
+load(":private/context.bzl", "refuse", "sibling", "variable", "watched")
+load(":private/inputs.bzl", "VARIABLES_FOR_EXECUTOR")
+load(":private/pinned.bzl", "pinned_toolkit")
+load(":private/tool.bzl", "TOOL")
+load(":private/watch.bzl", "watch_inputs", "watch_version_files")
+
+# Where a configured repository keeps its reply and its binary.
+REPLY = "reply.json"
+DRIVER = "crosstool/clang/bin/crosstool_wrapper_driver_is_not_gcc"
+
+_SCHEMA = 1
+_START = "{\"schema\":"
+_EXECUTOR_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+def _check(reply, source, output = ""):
+    if reply.get("schema") != _SCHEMA:
+        refuse("error: {} gave no reply that these rules can read\n{}\n  fix: use the rocm_config of the same release as the rules, built for that machine's CPU".format(
+            source,
+            output[:2000].strip(),
+        ))
+    if reply.get("error"):
+        refuse(reply["error"])
+
+def _run_here(ctx, tool, arguments):
+    toolkit, warning = pinned_toolkit(ctx)
+    if toolkit:
+        arguments = arguments + ["--toolkit={}".format(toolkit)]
+    else:
+        watch_version_files(ctx)
+    return ctx.execute([tool] + arguments, working_directory = str(ctx.workspace_root)), warning
+
+def _run_on_executor(ctx, tool, arguments):
+    if ctx.attr.distro_url:
+        refuse("error: remote_rocm_configure describes the executor's own ROCm\n  fix: for a pinned toolkit use rocm_configure, whose actions run anywhere")
+    environment = {"PATH": _EXECUTOR_PATH} | ctx.attr.environ
+    environment |= {name: ctx.os.environ[name] for name in VARIABLES_FOR_EXECUTOR if name in ctx.os.environ}
+    return ctx.execute([tool, "--remote"] + arguments, environment = environment), ""
+
+def ask(ctx):
+    """Runs rocm_config, once.
+
+    Args:
+      ctx: the context of the configuring rule.
+
+    Returns:
+      The reply, and the path of the binary.
+    """
+    label = sibling(ctx, "_tool", TOOL)
+    tool = watched(ctx, label)
+    arguments = [
+        "configure",
+        "--repository=" + ctx.name,
+        "--compat=" + ctx.attr.compat,
+        "--rocm-path=" + ctx.attr.rocm_path,
+        "--rocm-version=" + ctx.attr.rocm_version,
+        "--targets=" + ",".join(ctx.attr.targets),
+    ]
+    result, warning = _run_on_executor(ctx, label, arguments) if hasattr(ctx.attr, "_remote") else _run_here(ctx, tool, arguments)
+    start = result.stdout.find(_START)  # an executor may mix other text into the output
+    reply = json.decode(result.stdout[start:].partition("\n")[0]) if start >= 0 else {}
+    _check(reply, "{} (exit status {})".format(tool, result.return_code), result.stdout + result.stderr)
+    watch_inputs(ctx, reply["watch"])
+    return dict(reply, notice = warning + reply["notice"]), tool
+
+def borrow(ctx):
+    """Takes the reply of the repository that TF_ROCM_CONFIG_REPO names.
+
+    Args:
+      ctx: the context of the configuring rule.
+
+    Returns:
+      The reply, and the path of that repository's binary.
+    """
+    other = variable(ctx, "TF_ROCM_CONFIG_REPO").rstrip("/")
+    other = other if other.startswith("@") else "@" + other
+    top = ctx.path(Label(other + "//rocm:BUILD")).dirname.dirname
+    if not top.get_child(REPLY).exists:
+        refuse("error: TF_ROCM_CONFIG_REPO names {}, which these rules did not configure with ROCm on\n  fix: create it with remote_rocm_configure or rocm_configure".format(other))
+    reply = json.decode(ctx.read(watched(ctx, Label("{}//:{}".format(other, REPLY)))))
+    _check(reply, other)
+    old, new = ["/{}/rocm".format(name) for name in [reply["repository"], ctx.name]]
+    files = {name: text.replace(old, new) for name, text in reply["files"].items()}
+    return dict(reply, files = files, notice = "", repository = ctx.name), watched(ctx, Label("{}//:{}".format(other, DRIVER)))

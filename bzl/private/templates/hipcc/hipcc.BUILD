@@ -1,0 +1,36 @@
+# The names that rules_ml_toolchain expects, for the ROCm of @local_config_rocm.
+
+package(default_visibility = ["//visibility:public"])
+
+config_setting(
+    name = "using_hipcc",
+    define_values = {"using_rocm": "true"},
+)
+
+alias(
+    name = "hip_runtime",
+    actual = "@local_config_rocm//rocm:hip",
+)
+
+# Its toolchain takes paths to be beside this target, so the files are this repository's own.
+filegroup(
+    name = "toolchain_data",
+    srcs = glob(
+        [
+            "rocm_dist/.info/*",
+            "rocm_dist/amdgcn/**",
+            "rocm_dist/bin/*",
+            "rocm_dist/include/**",
+            "rocm_dist/lib/*.so*",
+            "rocm_dist/lib/llvm/**",
+            "rocm_dist/llvm/**",
+            "rocm_dist/share/hip/*",
+        ],
+        allow_empty = True,
+    ),
+)
+
+alias(
+    name = "rocm_root",
+    actual = ":toolchain_data",
+)

@@ -1,0 +1,73 @@
+// Package derived gives the text of what is committed but follows from rocm_config's tables.
+// tools/generate writes and checks it.
+package derived
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/repository"
+	"rules_rocm/rocm_config/internal/starlark"
+)
+
+// Files maps paths in the checkout to their text.
+func Files() map[string]string {
+	files := map[string]string{"bzl/private/inputs.bzl": inputs(), "docs/variables.md": variables()}
+	for name, text := range repository.Off() {
+		files["bzl/private/off/"+path.Base(name)] = text
+	}
+	return files
+}
+
+func inputs() string {
+	var all, portable []string
+	local := []envvar.Name{envvar.Path, envvar.CondaPrefix, envvar.VirtualEnv, "CPATH", "CPLUS_INCLUDE_PATH"}
+	for _, v := range envvar.All() {
+		if v.Reader == envvar.Configure || v.Reader == envvar.Rule {
+			all = append(all, string(v.Name))
+		}
+		if v.Reader == envvar.Configure && !slices.Contains(local, v.Name) {
+			portable = append(portable, string(v.Name))
+		}
+	}
+	versionFiles := []string{".info/version", ".info/version-dev", "include/rocm-core/rocm_version.h", "include/rocm_version.h"}
+	for _, c := range install.Components() {
+		if c.Headers != nil {
+			versionFiles = append(versionFiles, "include/"+c.Headers[0])
+		}
+	}
+	return starlark.File(`What configuring depends on. Written by "go run ./tools/generate".`,
+		starlark.Set("VARIABLES", starlark.Strings(all)),
+		starlark.Set("VARIABLES_FOR_EXECUTOR", starlark.Strings(portable)),
+		starlark.Set("USUAL_ROOTS", starlark.Strings([]string{install.DefaultRoot, "/usr"})),
+		starlark.Set("VERSION_FILES", starlark.Strings(versionFiles)),
+	)
+}
+
+func variables() string {
+	var text strings.Builder
+	text.WriteString("<!-- Written by \"go run ./tools/generate\" from rocm_config/internal/envvar. -->\n# Environment variables\n\n" +
+		"A flag or a rule's attribute beats a variable, which beats a search. Under Bazel, set a variable in `.bazelrc`:\n\n" +
+		"    build --repo_env=ROCM_PATH=/opt/rocm-6.4.1\n\n" +
+		"Use `--repo_env`, not `--action_env`: newer Bazels hide the latter from repository rules.\n")
+	for _, section := range []struct {
+		reader envvar.Reader
+		title  string
+	}{
+		{envvar.Configure, "Read when configuring\n\nA change of any of these configures again."},
+		{envvar.Rule, "Read by the repository rules\n\nA change of any of these configures again, too."},
+		{envvar.Action, "Read by the compiler driver\n\nSet these with `--action_env`."},
+		{envvar.Command, "Read only by the command line"},
+	} {
+		text.WriteString("\n## " + section.title + "\n\n| Variable | Meaning |\n|---|---|\n")
+		for _, v := range envvar.All() {
+			if v.Reader == section.reader {
+				text.WriteString("| `" + string(v.Name) + "` | " + v.Meaning + " |\n")
+			}
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,74 @@
+package repository
+
+import (
+	"slices"
+
+	"rules_rocm/rocm_config/internal/config"
+	"rules_rocm/rocm_config/internal/driver"
+	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/render"
+)
+
+// values is what the templates are told, beside the constants of "show --format=bzl". With ROCm
+// off nearly all of it is zero, so that on and off share the templates.
+type values struct {
+	enabled, hipBLASLt bool
+	libraries          map[string]library
+	umbrella           []string
+	defines, includes  []string
+	// rpaths are linkopts, and hermeticRpaths go before them when a flag asks for runfiles.
+	rpaths, hermeticRpaths []string
+	unwantedKernels        []string
+	// The files of some filegroups.
+	bundler, rocminfo, toolkit []string
+	resourceName               string
+	crosstool                  crosstool
+	hip                        hipValues
+}
+
+// hipValues is what the HIP rules need.
+type hipValues struct {
+	splits, hasGPU bool
+	spellings      map[string][]gfx.Target
+}
+
+func (b *builder) values(s *driver.Settings) values {
+	v := values{
+		enabled:         true,
+		hipBLASLt:       b.Component(install.HipBLASLt).Usable() && !b.Compat.HideHipBLASLt,
+		libraries:       map[string]library{},
+		umbrella:        b.umbrellaDeps(),
+		defines:         slices.Concat([]string{"__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_HCC__"}, b.Compat.Defines),
+		includes:        b.includeDirs("rocrand", "roctracer"),
+		rpaths:          asLinkopts(b.rpaths()...),
+		unwantedKernels: b.unwantedKernels(),
+		bundler:         b.viewed(distView + "/llvm/bin/clang-offload-bundler"),
+		rocminfo:        b.viewed(distView + "/bin/rocminfo"),
+		toolkit:         b.toolkitFiles(),
+		resourceName:    resourceName(b.Clang.ResourceDir, b.Clang.Major),
+		crosstool:       b.crosstool(s),
+		hip:             hipValues{s.Steps.Bundler != "" && s.Steps.Linker != "", len(b.GPUs) > 0, b.Spellings},
+	}
+	if b.Toolkit == "" {
+		v.hermeticRpaths = asLinkopts(b.runfilesRpath()...)
+	}
+	for _, c := range b.Components {
+		v.libraries[c.Name] = b.library(c)
+	}
+	return v
+}
+
+// Off returns the files of a repository with ROCm off, by their names in it.
+func Off() map[string]string {
+	c := &config.Config{}
+	v := values{libraries: map[string]library{}}
+	for _, row := range install.Components() {
+		c.Components = append(c.Components, config.Component{Component: row})
+		v.libraries[row.Name] = library{}
+	}
+	return map[string]string{
+		ConfigFile: v.bzl(c, func(p string) string { return p }),
+		HeaderFile: render.Header(c, install.DefaultRoot),
+	}
+}

@@ -1,0 +1,105 @@
+package repository
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/install"
+)
+
+// layOutView gives any install the shape of AMD's, out of links to ROCm's own files.
+func (b *builder) layOutView() {
+	b.files["rocm/"+distView+"/.info/version"] = b.Release.String() + "\n"
+	includes := b.Install.Includes()
+	if b.Remote {
+		// The client has no such files to link to, so each header names its like on the executor.
+		for _, file := range install.Files(b.h, includes) {
+			if labelable(file.Name) && !strings.Contains(file.Path, `"`) {
+				b.files[path.Join("rocm", includeView, file.Name)] = "#include \"" + file.Path + "\"\n"
+			}
+		}
+		return
+	}
+	for _, entry := range includes {
+		b.link(path.Join(includeView, entry.Name), entry.Path)
+		b.link(path.Join(distView, "include", entry.Name), entry.Path)
+	}
+	for _, c := range b.Components {
+		if c.Library.Exists() {
+			b.link(path.Join(distView, "lib", linkName(c.Library)), c.Library.Path)
+		}
+		for _, file := range b.Install.Runtime(c.Component) {
+			b.link(path.Join(distView, file.Name), file.Path)
+			b.link(path.Join(b.runfilesRoot(), file.Name), file.Path)
+		}
+	}
+	b.link(distView+"/amdgcn/bitcode", b.Bitcode.Dir)
+	for _, tool := range []string{"hipcc", "hipconfig", "rocminfo", "rocm_agent_enumerator"} {
+		b.link(distView+"/bin/"+tool, b.Install.Tool(tool))
+	}
+	for _, file := range []string{"bin/.hipVersion", "share/hip/version"} {
+		if p := path.Join(b.HIPPrefix(), file); b.h.IsFile(p) {
+			b.link(distView+"/"+file, p)
+		}
+	}
+	for _, llvm := range []string{distView + "/llvm", distView + "/lib/llvm"} {
+		for _, tool := range b.llvmTools() {
+			b.link(llvm+"/bin/"+path.Base(tool), tool)
+		}
+		if dir := b.Clang.ResourceDir; b.h.Lenient().IsDir(dir + "/include") {
+			b.link(llvm+"/lib/clang/"+resourceName(dir, b.Clang.Major)+"/include", dir+"/include")
+		}
+	}
+}
+
+// link adds a link to //rocm. The first of one name stays.
+func (b *builder) link(name, target string) {
+	if name = "rocm/" + name; target != "" && b.links[name] == "" && labelable(name) && carriable(target) {
+		b.links[name] = target
+	}
+}
+
+// viewed returns those of some names in //rocm that have a link.
+func (b *builder) viewed(names ...string) []string {
+	kept := []string{}
+	for _, name := range names {
+		if b.links["rocm/"+name] != "" {
+			kept = append(kept, name)
+		}
+	}
+	return kept
+}
+
+// linkName is the name that a linker expects of a library.
+func linkName(l install.Library) string {
+	if stem, _, shared := strings.Cut(path.Base(l.Path), ".so"); shared {
+		return stem + ".so"
+	}
+	return path.Base(l.Path)
+}
+
+// resourceName is the name of clang's directory under lib/clang.
+func resourceName(dir string, major int) string {
+	if dir == "" {
+		return strconv.Itoa(major)
+	}
+	return path.Base(dir)
+}
+
+// llvmTools returns the programs that clang may start. They are picked by name, since its directory
+// may be /usr/bin.
+func (b *builder) llvmTools() []string {
+	bin, view := path.Dir(b.Clang.Path), b.h.Lenient()
+	tools := []string{b.Clang.Path}
+	for _, name := range []string{
+		"clang", "clang++", "clang-" + strconv.Itoa(b.Clang.Major), "amdclang", "amdclang++", "amdllvm", "clang.cfg", "clang++.cfg", "rocm.cfg",
+		"lld", "ld.lld", "clang-offload-bundler", "clang-offload-packager", "clang-linker-wrapper",
+		"llvm-ar", "llvm-link", "llvm-mc", "llvm-objcopy", "llvm-offload-binary", "llc", "opt",
+	} {
+		if p := path.Join(bin, name); p != b.Clang.Path && view.IsFile(p) {
+			tools = append(tools, p)
+		}
+	}
+	return tools
+}
