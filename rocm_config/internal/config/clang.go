@@ -109,7 +109,7 @@ func (r *resolver) judgePair() {
 	case !reads(c.Major, b):
 		r.Findings.Error(finding.BitcodeMismatch, fmt.Sprintf("clang %d cannot read bitcode from LLVM %d", c.Major, b.LLVM()),
 			fmt.Sprintf("%s, or install clang %d", cure, b.LLVM()), both...)
-	case c.Major != 0 && c.Major < OldestClang:
+	case c.Major != 0 && c.Major < OldestClang || path.Base(c.Prefix()) == "hcc":
 		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("device code cannot be compiled: that needs clang %d (ROCm 3.5) or later", OldestClang),
 			"use a newer ROCm; host code builds with this one", both[0])
 	case c.Answer.Refusal != "" && len(b.Processors()) > 0:

@@ -30,7 +30,7 @@ type Need uint8
 const (
 	// NeedHeader is the versions and sonames of rocm_config.h.
 	NeedHeader Need = 1 << iota
-	// NeedVersions is every component's version.
+	// NeedVersions is the components' versions. Alone, it is those that find_rocm_config.py prints.
 	NeedVersions
 	// NeedBitcode is the device libraries.
 	NeedBitcode

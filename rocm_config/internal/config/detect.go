@@ -20,14 +20,16 @@ func (r *resolver) detect(wanted bool) []gfx.Target {
 	var findings finding.List
 	found, evidence := r.findGPUs(wanted)
 	visible := r.applyMasks(found, &findings)
-	for _, g := range found {
-		r.GPUs = append(r.GPUs, GPU{GPU: g, Runs: g.Processor, Hidden: !slices.Contains(visible, g)})
+	index := make(map[gpu.GPU]int, len(found))
+	for i, g := range found {
+		index[g], r.GPUs = i, append(r.GPUs, GPU{GPU: g, Runs: g.Processor, Hidden: true})
 	}
 	r.applyOverrides(&findings)
 	hasDiscrete := slices.ContainsFunc(visible, func(g gpu.GPU) bool { return g.Kind == gfx.Discrete && g.Processor != "" })
 	var targets []gfx.Target
 	for _, v := range visible {
-		g := &r.GPUs[slices.Index(found, v)]
+		g := &r.GPUs[index[v]]
+		g.Hidden = false
 		if g.LeftOut = r.reasonToLeaveOut(g, hasDiscrete, &findings); g.LeftOut == "" {
 			targets = gfx.Add(targets, gfx.Target{Processor: g.Runs})
 		}
@@ -56,11 +58,15 @@ func (r *resolver) findGPUs(mayRun bool) (gpus []gpu.GPU, evidence []string) {
 	if r.Topology = gpu.ReadKFD(view, dir); !mayRun {
 		r.Topology.Faults = nil
 	}
-	if t := r.Topology; t.Exists {
-		return t.GPUs, append([]string{t.Dir + " lists no GPU"}, finding.Labelled("not allowed to read", t.Denied)...)
+	t := r.Topology
+	if len(t.GPUs) > 0 {
+		return t.GPUs, nil
 	}
-	evidence = []string{r.Topology.Dir + " does not exist"}
-	if r.WSL = gpu.WSL(r.h); !mayRun || !r.WSL && r.h.Lenient().Exists("/dev/kfd") {
+	if evidence = []string{t.Dir + " does not exist"}; t.Exists {
+		evidence = append([]string{t.Dir + " lists no GPU"}, finding.Labelled("not allowed to read", t.Denied)...)
+	}
+	// With the native driver, the runtime knows no more than the topology.
+	if r.WSL = gpu.WSL(r.h); !mayRun || !r.WSL && (t.Exists || r.h.Lenient().Exists("/dev/kfd")) {
 		return nil, evidence
 	}
 	programs := []string{r.h.Which("rocminfo")}
@@ -110,14 +116,13 @@ func (r *resolver) applyOverrides(findings *finding.List) {
 			if processor, ok := gpu.ParseOverride(value); ok {
 				g.Runs, g.OverriddenBy = processor, name
 			} else if set {
-				*findings = append(*findings, BadOverride(name, value)...)
+				*findings = append(*findings, BadOverride(name, value)...).Distinct()
 			}
 		}
 		if g.Runs == g.Processor {
 			g.OverriddenBy = ""
 		}
 	}
-	*findings = findings.Distinct()
 }
 
 // BadOverride is the warning about an override that is not a version.

@@ -9,6 +9,7 @@ import (
 
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/install"
 )
 
@@ -97,10 +98,12 @@ func (r *resolver) whyNot(root string) string {
 	if target, ok := r.h.Dangling(root); ok {
 		return "is a link to " + target + ", which does not exist"
 	}
-	switch view := r.h.Lenient(); {
-	case !view.Exists(root):
+	switch info, err := r.h.Stat(root); {
+	case host.Absent(err):
 		return "does not exist"
-	case !view.IsDir(root):
+	case err != nil:
+		return "cannot be read"
+	case !info.Mode.IsDir():
 		return "is not a directory"
 	}
 	return "has no HIP"

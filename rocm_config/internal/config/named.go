@@ -11,8 +11,10 @@ import (
 
 const (
 	maxEntries = 4096
-	// firstMixedSPIRV is the first clang that was seen to take SPIR-V beside other targets.
-	firstMixedSPIRV = 21
+	// maxRefused is where a list stops being checked: so many errors mean that it is something else.
+	maxRefused = 20
+	// firstMixedSPIRV is the first clang that takes SPIR-V beside other targets.
+	firstMixedSPIRV = 20
 )
 
 // expand turns a list that the user wrote into targets. Removals apply last, wherever they stand.
@@ -24,7 +26,12 @@ func (r *resolver) expand(list Named, native []gfx.Target) []gfx.Target {
 	}
 	before := len(r.Findings.Only(finding.Error))
 	var wanted, removed []gfx.Target
+	seen := map[string]bool{}
 	for _, entry := range entries {
+		if seen[strings.ToLower(entry)] || len(r.Findings.Only(finding.Error)) >= before+maxRefused {
+			continue
+		}
+		seen[strings.ToLower(entry)] = true
 		if name, remove := strings.CutPrefix(entry, "-"); remove {
 			removed = gfx.Add(removed, r.entry(name, list.By, native, true)...)
 		} else {
@@ -62,7 +69,7 @@ func (r *resolver) entry(entry, by string, native []gfx.Target, removing bool) [
 	}
 	t, err := gfx.Parse(entry)
 	if _, known := gfx.Lookup(t.Processor); err == nil && !known && (r.Bitcode == nil || !slices.Contains(r.Bitcode.Processors(), t.Processor)) {
-		err = fmt.Errorf("%q is not a GPU target", entry)
+		err = fmt.Errorf("%.60q is not a GPU target", entry)
 	}
 	if err != nil {
 		r.Findings.Error(finding.BadTarget, by+": "+err.Error(), "did you mean "+gfx.Suggest(entry, r.goodNames())+"?")
@@ -100,7 +107,7 @@ func (r *resolver) checkList(list Named, targets []gfx.Target) {
 				cure += "; the nearest target that this one builds is " + gfx.Suggest(t.Processor, gfx.Strings(r.all()))
 			}
 			r.Findings.Error(finding.BadTarget, list.By+": cannot build for "+t.Processor+": "+why, cure)
-		} else if t.Processor == gfx.SPIRV && len(targets) > 1 && r.Clang != nil && r.Clang.Major < firstMixedSPIRV {
+		} else if t.Processor == gfx.SPIRV && len(targets) > 1 && r.Clang != nil && r.Clang.Major != 0 && r.Clang.Major < firstMixedSPIRV {
 			r.Findings.Error(finding.BadTarget, list.By+": "+r.DescribeClang()+" builds "+gfx.SPIRV+" only alone", "remove it, or the others")
 		}
 	}

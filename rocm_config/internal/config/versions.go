@@ -12,18 +12,20 @@ import (
 )
 
 func (r *resolver) readComponents() {
-	for _, row := range install.Components() {
+	rows := install.Components()
+	r.Components = make([]Component, 0, len(rows))
+	for _, row := range rows {
 		c := Component{Component: row}
 		if row.Name == install.HIP {
 			c.Found = r.hip
-		} else if row.Headers != nil && (r.needs(NeedVersions) || row.Name == install.MIOpen) {
+		} else if r.needsVersion(row) {
 			c.Found = r.Install.Version(row)
 		}
 		c.Number = r.encode(row.Title, c.Found, row.Encoding)
 		if r.needs(NeedHeader) {
 			c.Library, c.IncludeDir = r.Install.Library(row), r.Install.IncludeDir(row)
 		}
-		if len(r.Install.Prefixes) > 1 {
+		if len(r.Install.Prefixes) > 1 && c.Found.Exists() {
 			r.checkClash(c)
 		}
 		r.Components = append(r.Components, c)
@@ -34,6 +36,13 @@ func (r *resolver) readComponents() {
 				"reinstall it: "+r.Install.HowToAdd(miopen.Packages))
 		}
 	}
+}
+
+func (r *resolver) needsVersion(c *install.Component) bool {
+	if r.need == NeedVersions {
+		return c.Legacy.Key != ""
+	}
+	return c.Name == install.MIOpen || c.Headers != nil && r.needs(NeedVersions)
 }
 
 // encode returns a version's number: 0 if it is absent, and an error if it is not sound.
@@ -52,7 +61,7 @@ func (r *resolver) encode(title string, found install.Found, encoding version.En
 // checkClash refuses two prefixes that hold different versions of one component.
 func (r *resolver) checkClash(c Component) {
 	for _, prefix := range r.Install.Prefixes {
-		if other := install.Open(r.h, prefix).Version(c.Component); c.Found.Exists() && other.Exists() && other.Version != c.Found.Version {
+		if other := install.Open(r.h, prefix).Version(c.Component); other.Exists() && other.Version != c.Found.Version {
 			r.Findings.Error(finding.MixedInstalls, "the install's prefixes hold two versions of "+c.Title,
 				"list only one of them in ROCM_PATH and "+string(envvar.MultiplePaths),
 				c.Found.String()+" in "+c.Found.From, other.String()+" in "+other.From)

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,7 @@ func MaskROCr(gpus []GPU, list string) Masked {
 func MaskHIP(gpus []GPU, list string) Masked {
 	return mask(gpus, list, false, func(entry string) int {
 		if strings.Contains(entry, "GPU-") {
-			return slices.IndexFunc(gpus, func(g GPU) bool { return strings.Contains(g.UUID(), entry) })
+			return slices.IndexFunc(gpus, func(g GPU) bool { return strings.Contains(cmp.Or(g.UUID(), "GPU-XX"), entry) })
 		}
 		if index, err := strconv.Atoi(entry); err == nil && strconv.Itoa(index) == entry {
 			return index

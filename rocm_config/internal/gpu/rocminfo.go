@@ -54,16 +54,19 @@ func ParseRocminfo(text string) []GPU {
 		}
 	}
 	var gpus []GPU
-	for _, agent := range agents {
+	for node, agent := range agents {
 		if t, err := gfx.Parse(agent["Name"]); err == nil && strings.HasPrefix(agent["Name"], "gfx") {
-			gpus = append(gpus, fromAgent(t.Processor, agent))
+			if number, err := strconv.Atoi(agent["Node"]); err == nil { // an old APU shares its CPU's
+				node = number
+			}
+			gpus = append(gpus, fromAgent(node, t.Processor, agent))
 		}
 	}
 	return gpus
 }
 
-func fromAgent(processor string, agent map[string]string) GPU {
-	g := GPU{Processor: processor, Node: version.Major(agent["Node"]), DeviceID: uint16(version.Major(agent["Chip ID"]))}
+func fromAgent(node int, processor string, agent map[string]string) GPU {
+	g := GPU{Processor: processor, Node: node, DeviceID: uint16(version.Major(agent["Chip ID"]))}
 	if id, err := strconv.ParseUint(strings.TrimPrefix(agent["Uuid"], "GPU-"), 16, 64); err == nil {
 		g.UniqueID = id
 	}

@@ -94,7 +94,7 @@ func (fd descriptor) ReadAt(buffer []byte, offset int64) (int, error) {
 func (d disk) names(p string) ([]string, error) {
 	var names []string
 	err := d.using(p, func(fd descriptor) error {
-		buffer := make([]byte, 32<<10)
+		buffer := make([]byte, 8<<10)
 		for len(names) <= maxEntries {
 			var n int
 			err := restarted(func() (err error) {

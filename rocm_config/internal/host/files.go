@@ -45,7 +45,12 @@ func Absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is
 // resolve follows the links in p, keeping absolute ones inside the tree. It calls visit for each
 // thing that it passes.
 func resolve(t tree, p string, visit func(p string, info Info)) (string, error) {
-	done, links := "/", 0
+	return resolveFrom(t, "/", p, visit)
+}
+
+// resolveFrom is resolve for a path below done, which holds no links.
+func resolveFrom(t tree, done, p string, visit func(p string, info Info)) (string, error) {
+	links := 0
 	for p != "" {
 		var name string
 		name, p, _ = strings.Cut(p, "/")
@@ -76,12 +81,37 @@ func resolve(t tree, p string, visit func(p string, info Info)) (string, error) 
 	return done, nil
 }
 
+// destination is where a path leads.
+type destination struct {
+	at  string
+	err error
+}
+
+// follow is resolve with a memory, so that the files of one directory cost a step each.
+func (h *Host) follow(p string) (string, error) {
+	slash := strings.LastIndexByte(p, '/')
+	if slash < 0 {
+		return resolve(h.tree, p, nil)
+	}
+	d, known := h.destinations[p]
+	if !known {
+		if d.at, d.err = h.follow(p[:slash]); d.err == nil {
+			d.at, d.err = resolveFrom(h.tree, d.at, p[slash+1:], nil)
+		}
+		if h.destinations == nil {
+			h.destinations = map[string]destination{}
+		}
+		h.destinations[p] = d
+	}
+	return d.at, d.err
+}
+
 // locate returns the path to give to the tree. On this machine the kernel follows links for us.
 func (h *Host) locate(p string) (string, error) {
 	if h.live {
 		return p, nil
 	}
-	return resolve(h.tree, p, nil)
+	return h.follow(p)
 }
 
 // Stat describes what p leads to.
@@ -143,14 +173,11 @@ func (h *Host) regularAt(p string) (string, error) {
 
 // Real returns p with all links followed, or p if it leads nowhere.
 func (h *Host) Real(p string) string {
-	q := h.question(p)
-	if q.real == "" {
-		var err error
-		if q.real, err = resolve(h.tree, p, nil); err != nil {
-			q.real = p
-		}
+	h.question(p)
+	if at, err := h.follow(p); err == nil {
+		return at
 	}
-	return q.real
+	return p
 }
 
 // Same reports whether two paths lead to one place.
@@ -227,7 +254,9 @@ func (h *Host) List(dir, prefix string) []string {
 		q.refused = q.listErr != nil
 	}
 	h.ok(dir, q.listErr)
-	q.prefixes = append(q.prefixes, prefix)
+	if !slices.Contains(q.prefixes, prefix) {
+		q.prefixes = append(q.prefixes, prefix)
+	}
 	var names []string
 	for _, name := range q.names {
 		if strings.HasPrefix(name, prefix) {
@@ -242,7 +271,7 @@ func (h *Host) List(dir, prefix string) []string {
 func (h *Host) Newest(dir, prefix string) []string {
 	var paths []string
 	for _, name := range slices.Backward(h.List(dir, prefix)) {
-		if version.Major(name[len(prefix):]) > 0 || strings.HasPrefix(name[len(prefix):], "0") {
+		if rest := name[len(prefix):]; rest != "" && '0' <= rest[0] && rest[0] <= '9' {
 			paths = append(paths, path.Join(dir, name))
 		}
 	}

@@ -64,8 +64,8 @@ func (h *Host) RecordedFlag(name string) string { return h.flags[name] }
 
 // LookupEnv returns a variable and whether it is set.
 func (h *Host) LookupEnv(name envvar.Name) (string, bool) {
-	if !slices.Contains(h.variables, name) {
-		h.variables = append(h.variables, name)
+	if i, asked := slices.BinarySearch(h.variables, name); !asked {
+		h.variables = slices.Insert(h.variables, i, name)
 	}
 	for _, pair := range h.environ {
 		if rest, ok := strings.CutPrefix(pair, string(name)); ok && strings.HasPrefix(rest, "=") {

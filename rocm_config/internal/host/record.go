@@ -13,10 +13,11 @@ import (
 
 // record is everything that a Host was asked. It is also the cache of the answers.
 type record struct {
-	questions map[string]*question
-	variables []envvar.Name
-	faults    []Fault
-	trace     *[]string
+	questions    map[string]*question
+	destinations map[string]destination
+	variables    []envvar.Name // sorted
+	faults       []Fault
+	trace        *[]string
 
 	mutex sync.Mutex // guards asked
 	asked []reply
@@ -39,7 +40,6 @@ type question struct {
 	answered bool
 	info     Info
 	err      error
-	real     string
 
 	use        use
 	refused    bool // it exists, but its content could not be had
@@ -57,7 +57,7 @@ func (r *record) question(p string) *question {
 	q := r.questions[p]
 	if q == nil {
 		if r.questions == nil {
-			r.questions = make(map[string]*question, 128)
+			r.questions = make(map[string]*question, 56)
 		}
 		q = new(question)
 		r.questions[p] = q
@@ -107,7 +107,7 @@ func (h *Host) Inputs() Inputs {
 	return Inputs{
 		Paths:     slices.AppendSeq([]string{}, slices.Values(slices.Sorted(maps.Keys(paths)))),
 		Listings:  slices.AppendSeq([]string{}, slices.Values(slices.Sorted(maps.Keys(listings)))),
-		Variables: slices.Sorted(slices.Values(h.variables)),
+		Variables: slices.Clone(h.variables),
 	}
 }
 

@@ -35,12 +35,18 @@ func BitcodeAt(h *host.Host, dir string) *Bitcode {
 // Bitcodes returns every directory of device libraries, AMD's usual place first.
 func (in *Install) Bitcodes() []*Bitcode {
 	var dirs []string
-	for _, base := range slices.Concat(in.Prefixes, in.LibDirs()) {
+	for _, base := range slices.Concat(in.Prefixes, in.LibDirs(), in.under("share")) {
 		dirs = append(dirs, path.Join(base, "amdgcn/bitcode"))
 	}
-	for _, prefix := range in.LLVMPrefixes() {
+	prefixes := in.LLVMPrefixes()
+	for i, prefix := range prefixes {
+		if slices.ContainsFunc(prefixes[i+1:], func(later string) bool { return in.h.Same(later, prefix) }) {
+			continue // llvm, a link that AMD means to remove
+		}
 		for _, base := range append([]string{prefix}, resourceDirs(in.h, prefix)...) {
-			dirs = append(dirs, path.Join(base, "amdgcn/bitcode"), path.Join(base, "lib/amdgcn/bitcode"))
+			for _, lib := range []string{"", "lib", "lib64"} {
+				dirs = append(dirs, path.Join(base, lib, "amdgcn/bitcode"))
+			}
 		}
 	}
 	var found []*Bitcode

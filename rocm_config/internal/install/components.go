@@ -24,8 +24,16 @@ type Component struct {
 	LibData, ShareData string
 	// Since is the first release in which TensorFlow and XLA expect it; zero if they can do without.
 	Since version.Version
+	// Legacy is how TensorFlow's find_rocm_config.py prints it, if it does.
+	Legacy Legacy
 	// Packages are its development packages.
 	Packages Packages
+}
+
+// Legacy is the start of a key of find_rocm_config.py, and the release from which it is printed.
+type Legacy struct {
+	Key   string
+	Since version.Version
 }
 
 // The names of the components that other code refers to.
@@ -63,6 +71,7 @@ var components = [...]Component{
 		Encoding: version.Short,
 		Includes: []string{"hip", "hip_prof_str.h"}, Libraries: []string{"libamdhip64", "libhip_hcc"},
 		Loads:    []string{"amd_comgr", "hiprtc"},
+		Legacy:   Legacy{Key: "hipruntime"},
 		Packages: Packages{"hip-dev", "libamdhip64-dev", "rocm-hip-devel", "hip-runtime-amd"},
 	},
 	{
@@ -71,14 +80,16 @@ var components = [...]Component{
 		Macros:   [3][]string{{"MIOPEN_VERSION_MAJOR"}, {"MIOPEN_VERSION_MINOR"}, {"MIOPEN_VERSION_PATCH"}},
 		Includes: []string{"miopen"}, Libraries: []string{"libMIOpen"}, ShareData: "miopen",
 		Since:    version.Version{Major: 2},
+		Legacy:   Legacy{Key: "miopen"},
 		Packages: Packages{"miopen-hip-dev", "libmiopen-dev", "miopen-devel", "miopen-hip"},
 	},
 	{
 		Name: RocBLAS, Title: "rocBLAS", Folder: "rocblas",
-		Headers:  []string{"rocblas/internal/rocblas-version.h", "internal/rocblas-version.h", "rocblas-version.h"},
+		Headers:  []string{"rocblas/internal/rocblas-version.h", "rocblas/rocblas-version.h", "internal/rocblas-version.h", "rocblas-version.h"},
 		Macros:   [3][]string{{"ROCBLAS_VERSION_MAJOR"}, {"ROCBLAS_VERSION_MINOR"}, {"ROCBLAS_VERSION_PATCH"}},
 		Includes: []string{"rocblas", "rocblas.h"}, Libraries: []string{"librocblas"}, LibData: "rocblas",
 		Since:    version.Version{Major: 2},
+		Legacy:   Legacy{Key: "rocblas"},
 		Packages: Packages{"rocblas-dev", "librocblas-dev", "rocblas-devel", "rocblas"},
 	},
 	{
@@ -104,6 +115,7 @@ var components = [...]Component{
 		Encoding: version.Wide,
 		Includes: []string{"rocrand", "rocrand.h"}, Libraries: []string{"librocrand"},
 		Since:    version.Version{Major: 2},
+		Legacy:   Legacy{Key: "rocrand"},
 		Packages: Packages{"rocrand-dev", "librocrand-dev", "rocrand-devel", "rocrand"},
 	},
 	{
@@ -121,6 +133,7 @@ var components = [...]Component{
 		Macros:   [3][]string{{"rocfft_version_major"}, {"rocfft_version_minor"}, {"rocfft_version_patch"}},
 		Includes: []string{"rocfft", "rocfft.h"}, Libraries: []string{"librocfft"}, LibData: "rocfft",
 		Since:    version.Version{Major: 2},
+		Legacy:   Legacy{Key: "rocfft"},
 		Packages: Packages{"rocfft-dev", "librocfft-dev", "rocfft-devel", "rocfft"},
 	},
 	{
@@ -129,6 +142,7 @@ var components = [...]Component{
 		Macros:   [3][]string{{"hipfftVersionMajor"}, {"hipfftVersionMinor"}, {"hipfftVersionPatch"}},
 		Includes: []string{"hipfft", "hipfft.h"}, Libraries: []string{"libhipfft"},
 		Since:    version.Version{Major: 4, Minor: 1},
+		Legacy:   Legacy{Key: "hipfft", Since: version.Version{Major: 4, Minor: 1}},
 		Packages: Packages{"hipfft-dev", "libhipfft-dev", "hipfft-devel", "hipfft"},
 	},
 	{
@@ -137,6 +151,7 @@ var components = [...]Component{
 		Macros:   [3][]string{{"hipsparseVersionMajor"}, {"hipsparseVersionMinor"}, {"hipsparseVersionPatch"}},
 		Includes: []string{"hipsparse", "hipsparse.h"}, Libraries: []string{"libhipsparse"},
 		Since:    version.Version{Major: 2},
+		Legacy:   Legacy{Key: "hipsparse"},
 		Packages: Packages{"hipsparse-dev", "libhipsparse-dev", "hipsparse-devel", "hipsparse"},
 	},
 	{
@@ -148,10 +163,11 @@ var components = [...]Component{
 	},
 	{
 		Name: "hipsolver", Title: "hipSOLVER", Folder: "hipsolver",
-		Headers:  []string{"hipsolver/internal/hipsolver-version.h", "internal/hipsolver-version.h", "hipsolver-version.h"},
+		Headers:  []string{"hipsolver/internal/hipsolver-version.h", "hipsolver/hipsolver-version.h", "internal/hipsolver-version.h", "hipsolver-version.h"},
 		Macros:   [3][]string{{"hipsolverVersionMajor"}, {"hipsolverVersionMinor"}, {"hipsolverVersionPatch"}},
 		Includes: []string{"hipsolver", "hipsolver.h"}, Libraries: []string{"libhipsolver"},
 		Since:    version.Version{Major: 4, Minor: 5},
+		Legacy:   Legacy{Key: "hipsolver", Since: version.Version{Major: 4, Minor: 5}},
 		Packages: Packages{"hipsolver-dev", "libhipsolver-dev", "hipsolver-devel", "hipsolver"},
 	},
 	{
@@ -160,6 +176,7 @@ var components = [...]Component{
 		Macros:   [3][]string{{"ROCSOLVER_VERSION_MAJOR"}, {"ROCSOLVER_VERSION_MINOR"}, {"ROCSOLVER_VERSION_PATCH"}},
 		Includes: []string{"rocsolver", "rocsolver.h"}, Libraries: []string{"librocsolver"},
 		Since:    version.Version{Major: 3, Minor: 5},
+		Legacy:   Legacy{Key: "rocsolver"},
 		Packages: Packages{"rocsolver-dev", "librocsolver-dev", "rocsolver-devel", "rocsolver"},
 	},
 	{
@@ -175,6 +192,7 @@ var components = [...]Component{
 		Headers:  []string{"roctracer/roctracer.h", "roctracer.h"},
 		Macros:   [3][]string{{"ROCTRACER_VERSION_MAJOR"}, {"ROCTRACER_VERSION_MINOR"}},
 		Includes: []string{"roctracer", "roctracer.h"}, Libraries: []string{"libroctracer64"},
+		Legacy:   Legacy{Key: "roctracer"},
 		Packages: Packages{"roctracer-dev", "", "roctracer-devel", "roctracer"},
 	},
 	{

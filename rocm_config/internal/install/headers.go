@@ -10,7 +10,7 @@ import (
 
 // IncludeDir returns the include directory that has a component's headers, or "".
 func (in *Install) IncludeDir(c *Component) string {
-	for _, dir := range in.includeDirs(c) {
+	for dir := range in.includeDirs(c) {
 		for _, name := range slices.Concat(c.Includes, c.Headers) {
 			if in.h.Exists(path.Join(dir, name)) {
 				return dir

@@ -56,15 +56,18 @@ func (in *Install) sharedObject(dir, name string) string {
 	return ""
 }
 
-// soname reads a library's soname. For a file that records none, it is the name up to the first number.
+// soname reads a library's soname. For a file that records none, it is the name up to the first
+// number: that of the real file, or else of a numbered one beside it.
 func (in *Install) soname(p string) string {
 	if lib, err := in.h.Library(p); err == nil && lib.Soname != "" {
 		return path.Base(lib.Soname)
 	}
 	stem, _, _ := strings.Cut(path.Base(p), ".so")
-	if _, numbers, ok := strings.Cut(path.Base(in.h.Real(p)), ".so."); ok {
-		major, _, _ := strings.Cut(numbers, ".")
-		return stem + ".so." + major
+	for _, file := range append([]string{in.h.Real(p)}, in.h.Newest(path.Dir(p), stem+".so.")...) {
+		if _, numbers, ok := strings.Cut(path.Base(file), ".so."); ok {
+			major, _, _ := strings.Cut(numbers, ".")
+			return stem + ".so." + major
+		}
 	}
 	return path.Base(p)
 }

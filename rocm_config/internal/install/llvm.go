@@ -12,12 +12,15 @@ import (
 // LLVMPrefixes returns the directories that may hold an LLVM: ROCm's own, then a distribution's
 // from new to old, then the prefixes themselves.
 func (in *Install) LLVMPrefixes() []string {
-	prefixes := in.under("llvm", "lib/llvm", "lib/rocm/llvm", "lib64/rocm/llvm", "hcc")
+	own := in.under("llvm")
 	var numbered []string
+	for _, lib := range in.LibDirs() {
+		own = append(own, Open(in.h, lib).under("llvm", "rocm/llvm", "llvm-rocm", "llvm-amdgpu")...)
+	}
 	for _, lib := range in.under("lib", "lib64") {
 		numbered = slices.Concat(numbered, in.h.Newest(lib, "llvm-"), in.h.Newest(lib, "llvm"), in.h.Newest(lib+"/llvm", ""))
 	}
-	return slices.Concat(prefixes, numbered, in.Prefixes)
+	return slices.Concat(own, in.under("hcc"), numbered, in.Prefixes)
 }
 
 // resourceDirs returns the directories named by a version in a prefix's lib/clang, newest first.
@@ -47,7 +50,8 @@ func (in *Install) Clangs() []Clang {
 		add(ClangIn(in.h, path.Join(prefix, "bin")))
 	}
 	if len(found) == 0 { // only now is a large bin worth listing
-		for _, bin := range in.under("bin") {
+		for _, prefix := range in.LLVMPrefixes() {
+			bin := path.Join(prefix, "bin")
 			for _, p := range append(in.h.Newest(bin, "clang++-"), in.h.Newest(bin, "clang-")...) {
 				add(ClangAt(in.h, p), in.h.IsFile(p))
 			}

@@ -40,6 +40,8 @@ func (in *Install) Releases() []Found {
 	found := slices.DeleteFunc([]Found{in.Version(&releaseHeader), fromFile(".info/version", firstLine)}, func(f Found) bool { return !f.Exists() })
 	for _, source := range []func() Found{
 		func() Found { return fromFile(".info/version-dev", firstLine) },
+		func() Found { return fromFile(".info/version-libs", firstLine) },
+		func() Found { return fromFile(".info/version-utils", firstLine) },
 		func() Found { return fromFile("share/therock/therock_manifest.json", manifestVersion) },
 		in.releaseInLibraryName,
 	} {

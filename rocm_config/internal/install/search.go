@@ -62,6 +62,9 @@ func Candidates(h *host.Host) iter.Seq[Candidate] {
 func onPath(h *host.Host) iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		for _, dir := range h.Dirs(envvar.Path) {
+			if !h.Lenient().IsDir(dir) {
+				continue
+			}
 			for _, name := range []string{"hipcc", "hipconfig", "amdclang++", "rocminfo", "rocm-sdk"} {
 				if tool := path.Join(dir, name); h.Lenient().IsFile(tool) {
 					for _, bin := range []string{path.Dir(h.Real(tool)), h.Real(dir)} {
@@ -98,21 +101,31 @@ func Inside(h *host.Host, dir string) iter.Seq[string] {
 		if core := path.Join(dir, "core"); h.IsDir(core) {
 			roots = append([]string{core}, roots...)
 		}
-		for _, python := range h.Lenient().Newest(path.Join(dir, "lib"), "python") {
-			for _, packages := range []string{python + "/site-packages", python + "/dist-packages"} {
-				for _, wheel := range []string{"_rocm_sdk_devel", "_rocm_sdk_core"} {
-					for _, name := range h.Lenient().List(packages, wheel) {
-						roots = append(roots, path.Join(packages, name))
-					}
-				}
-			}
-		}
-		for _, root := range roots {
+		for _, root := range append(roots, wheels(h.Lenient(), dir)...) {
 			if !yield(root) {
 				return
 			}
 		}
 	}
+}
+
+// wheels returns the unpacked wheels in a Python prefix or a directory of packages, the full tree first.
+func wheels(h *host.Host, dir string) []string {
+	places := []string{dir}
+	for _, lib := range []string{"lib", "lib64"} {
+		for _, python := range h.Newest(path.Join(dir, lib), "python") {
+			places = append(places, python+"/site-packages", python+"/dist-packages")
+		}
+	}
+	var roots []string
+	for _, wheel := range []string{"_rocm_sdk_devel", "_rocm_sdk_core"} {
+		for _, place := range places {
+			for _, name := range h.List(place, wheel) {
+				roots = append(roots, path.Join(place, name))
+			}
+		}
+	}
+	return roots
 }
 
 // Unpacked yields the places where an archive that was unpacked into dir may have its root.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"path"
+	"slices"
 	"strings"
 
 	"rules_rocm/rocm_config/internal/cdefine"
@@ -23,14 +25,22 @@ type Found struct {
 func (f Found) Exists() bool { return f.From != "" }
 
 // includeDirs returns where a component's headers may be, the place since ROCm 5.2 first.
-func (in *Install) includeDirs(c *Component) []string {
-	return in.under("include", path.Join(c.Folder, "include"))
+func (in *Install) includeDirs(c *Component) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, folder := range slices.Compact([]string{"", c.Folder}) {
+			for _, prefix := range in.Prefixes {
+				if dir := path.Join(prefix, folder, "include"); in.h.IsDir(dir) && !yield(dir) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Version reads a component's version from its header.
 func (in *Install) Version(c *Component) Found {
 	var fallback Found
-	for _, dir := range in.includeDirs(c) {
+	for dir := range in.includeDirs(c) {
 		for _, header := range c.Headers {
 			p := path.Join(dir, header)
 			text, ok := in.h.Text(p)

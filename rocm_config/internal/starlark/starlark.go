@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/bazelbuild/buildtools/build"
 )
@@ -21,8 +23,15 @@ type Field struct {
 // Set names a value.
 func Set(name string, value Value) Field { return Field{name, value} }
 
-// String is a string literal.
-func String(s string) Value { return &build.StringExpr{Value: s} }
+// String is a string literal. Letters outside ASCII stay as they are: buildtools would write their
+// bytes in octal, which only Bazel reads back as the same text.
+func String(s string) Value {
+	literal := &build.StringExpr{Value: s}
+	if !strings.ContainsFunc(s, func(r rune) bool { return r == utf8.RuneError || !strconv.IsPrint(r) }) {
+		literal.Token = strconv.Quote(s) // buildtools keeps a token only if it spells the value
+	}
+	return literal
+}
 
 // Int is a whole number.
 func Int(n int) Value { return &build.LiteralExpr{Token: strconv.Itoa(n)} }
