@@ -1,7 +1,25 @@
 package cli
 
-import "errors"
+import (
+	"os"
 
-func runDoctor(*call) status { return failure(errors.New("doctor is not written yet")) }
+	"rules_rocm/rocm_config/internal/doctor"
+	"rules_rocm/rocm_config/internal/render"
+)
 
-func snapshot(*call) status { return failure(errors.New("snapshot is not written yet")) }
+// runDoctor writes its findings to stdout, since they are its answer. Only progress goes to stderr.
+func runDoctor(c *call) status {
+	h, request, err := c.open()
+	if err != nil {
+		return failure(err)
+	}
+	r := doctor.Examine(h, request, doctor.Options{Files: c.operands, Compile: c.compile, Progress: os.Stderr})
+	text := r.Text(styleOf(os.Stdout))
+	if c.json {
+		text = render.JSON(r.Document(), "  ")
+	}
+	if written := answer(text); !r.Findings.Failed() {
+		return written
+	}
+	return notUsable
+}

@@ -54,6 +54,7 @@ const (
 	DeviceDenied     Code = "device-denied"
 	HiddenGPU        Code = "hidden-gpu"
 	WSLDetection     Code = "wsl-detection"
+	VariableIgnored  Code = "variable-ignored"
 	TargetWithoutGPU Code = "target-without-gpu"
 	GPUWithoutTarget Code = "gpu-without-target"
 	OverrideMismatch Code = "override-mismatch"

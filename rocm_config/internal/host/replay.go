@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -19,14 +20,17 @@ import (
 const (
 	snapshotMagic  = "rocm_config snapshot "
 	snapshotFormat = 1
+	maxPathLength  = 4096 // the kernel's own limit
 )
+
+var errLongPath = errors.New("a path is longer than any real one")
 
 // FromSnapshot returns the machine that a snapshot describes.
 func FromSnapshot(data []byte) (*Host, error) {
 	archive := txtar.Parse([]byte(decode(data)))
 	first, rest, _ := strings.Cut(strings.TrimLeft(string(archive.Comment), " \n"), "\n")
 	number, ok := strings.CutPrefix(strings.TrimSpace(first), snapshotMagic)
-	if format, err := strconv.Atoi(number); !ok || err != nil {
+	if format, err := strconv.Atoi(number); !ok || err != nil || format < 1 {
 		return nil, fmt.Errorf("neither a directory nor a snapshot: it does not start with %q", snapshotMagic+"N")
 	} else if format > snapshotFormat {
 		return nil, fmt.Errorf("a snapshot of format %d, and this rocm_config reads up to %d: use a newer one", format, snapshotFormat)
@@ -35,6 +39,9 @@ func FromSnapshot(data []byte) (*Host, error) {
 	files.add("/", fs.ModeDir)
 	m := &machine{tree: files, cwd: "/", flags: map[string]string{}}
 	for _, f := range archive.Files {
+		if len(f.Name) > maxPathLength {
+			return nil, errLongPath
+		}
 		files.add(path.Join("/", f.Name), 0).text = new(string(f.Data))
 	}
 	for i, line := range strings.Split(rest, "\n") {
@@ -54,6 +61,9 @@ func (m *machine) replay(files memory, line string, texts int) error {
 	kind, args := words[0], words[1:]
 	if len(args) < minimumWords(kind) {
 		return fmt.Errorf("%q is unknown, or lacks a value", kind)
+	}
+	if len(args[0]) > maxPathLength && !slices.Contains([]string{"out", "err", "failure"}, kind) {
+		return errLongPath
 	}
 	at := func(mode fs.FileMode) *node { return files.add(path.Join("/", args[0]), mode) }
 	switch kind {

@@ -13,6 +13,9 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/tools/txtar"
+
+	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/version"
 )
 
 // Snapshot writes all that has been asked, and the flags it was asked with, as an archive that
@@ -31,6 +34,7 @@ func (h *Host) Snapshot(flags map[string]string, redact func(string) string) []b
 		}
 	}
 	files := h.copyAsked()
+	h.keepHomeReachable(files, &w)
 	for _, p := range slices.Sorted(maps.Keys(files)) {
 		w.node(p, files[p])
 	}
@@ -89,6 +93,15 @@ func (h *Host) copyAsked() memory {
 	return files
 }
 
+// keepHomeReachable adds a link where the home directory was reached through one above it, which
+// its redacted name no longer passes.
+func (h *Host) keepHomeReachable(files memory, w *snapshotWriter) {
+	home := path.Clean(h.Getenv(envvar.Home))
+	if real, err := resolve(files, home, nil); err == nil && path.IsAbs(home) && files[home] == nil && path.Dir(w.redact(home)) != path.Dir(home) {
+		w.line("link", home, real)
+	}
+}
+
 type snapshotWriter struct {
 	redact  func(string) string
 	list    strings.Builder
@@ -116,11 +129,11 @@ func plain(word string) bool {
 func (w *snapshotWriter) node(p string, n *node) {
 	switch {
 	case n.mode.IsDir():
-		if len(n.children) == 0 {
+		if len(n.children) == 0 || n.failure != nil {
 			w.line("dir", p)
 		}
 	case n.mode == fs.ModeSymlink:
-		w.line("link", p, n.target)
+		w.line("link", p, w.linkText(p, n.target))
 	case n.mode == fs.ModeNamedPipe:
 		w.line("fifo", p)
 	case n.device != nil:
@@ -146,6 +159,14 @@ func (w *snapshotWriter) node(p string, n *node) {
 	}
 }
 
+// linkText makes a relative link absolute if redacting moves one of its ends and not the other.
+func (w *snapshotWriter) linkText(p, target string) string {
+	if whole := path.Join(path.Dir(p), target); !path.IsAbs(target) && w.redact(whole) != path.Join(path.Dir(w.redact(p)), w.redact(target)) {
+		return whole
+	}
+	return target
+}
+
 // text adds a file to the archive or, if the archive could not hold it exactly, to the list.
 func (w *snapshotWriter) text(p, text string) {
 	if plain(p) && utf8.ValidString(text) && strings.HasSuffix(text, "\n") && !strings.Contains("\n"+text, "\n-- ") {
@@ -160,12 +181,27 @@ func (w *snapshotWriter) reply(r reply) {
 	for _, part := range [][2]string{
 		{"status", strconv.Itoa(r.result.Status)},
 		{"signal", strconv.Itoa(int(r.result.Signal))},
-		{"out", r.result.Stdout},
-		{"err", r.result.Stderr},
+		{"out", withoutScratch(r.result.Stdout)},
+		{"err", withoutScratch(r.result.Stderr)},
 		{"failure", r.failure},
 	} {
 		if part[1] != "" && part[1] != "0" {
 			w.line("  "+part[0], part[1])
 		}
 	}
+}
+
+// withoutScratch takes out of a compiler's answer the directories that it was run in and wrote to.
+// They say nothing of ROCm, may name a project, and differ from run to run.
+func withoutScratch(text string) string {
+	scratch := path.Join(os.TempDir(), "rocm_config")
+	parts := strings.Split(text, `"`)
+	for i, part := range parts {
+		if option, _, ok := strings.Cut(part, "-compilation-dir="); ok && strings.HasPrefix(option, "-f") {
+			parts[i] = option + "-compilation-dir=."
+		} else if option, rest, ok := strings.Cut(part, scratch); ok && version.Major(rest) > 0 && !strings.Contains(part, "\n") {
+			parts[i] = option + "/tmp/scratch" + path.Ext(rest)
+		}
+	}
+	return strings.Join(parts, `"`)
 }

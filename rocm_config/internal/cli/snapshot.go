@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"rules_rocm/rocm_config/internal/config"
+	"rules_rocm/rocm_config/internal/capture"
+)
+
+// snapshot succeeds on a broken machine too: that is the one that gets reported.
+func snapshot(c *call) status {
+	h, request, err := c.open()
+	if err != nil {
+		return failure(err)
+	}
+	flags := map[string]string{}
+	for _, f := range c.requestFlags(new(config.Request)) {
+		if *f.value != "" {
+			flags[f.name] = *f.value
+		}
+	}
+	archive, caveats := capture.Take(h, request, flags)
+	for _, caveat := range caveats {
+		fmt.Fprintln(os.Stderr, "rocm_config:", caveat)
+	}
+	return answer(string(archive))
+}

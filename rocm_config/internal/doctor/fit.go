@@ -1,0 +1,110 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/gfx"
+)
+
+// Verdict says how much of a file a GPU can run.
+type Verdict string
+
+// The verdicts.
+const (
+	FitsAll  Verdict = "all"
+	FitsSome Verdict = "some"
+	FitsNone Verdict = "none"
+)
+
+// Fit is a file's verdict for one kind of GPU.
+type Fit struct {
+	GPU     string  `json:"gpu"`
+	Visible bool    `json:"visible"`
+	Verdict Verdict `json:"fits"`
+	// Uses are the targets whose code the runtime would load.
+	Uses []string `json:"uses"`
+
+	mode gfx.Target
+	// gaps say which parts lack code for it.
+	gaps []string
+}
+
+func (f File) fit(mode gfx.Target, visible bool) Fit {
+	fit := Fit{GPU: mode.String(), Visible: visible, Verdict: FitsAll, Uses: []string{}, mode: mode}
+	for _, part := range f.Parts {
+		lacking := 0
+		for _, ids := range part.choices {
+			if id := pick(ids, mode); id != "" {
+				fit.Uses = union(fit.Uses, []string{id})
+			} else {
+				lacking++
+			}
+		}
+		if name := cmp.Or(part.Member, "it"); lacking == len(part.choices) {
+			fit.gaps = append(fit.gaps, name+" has "+strings.Join(part.Targets, ", "))
+		} else if lacking > 0 {
+			fit.gaps = append(fit.gaps, fmt.Sprintf("%s lacks it in %d of %d bundles", name, lacking, len(part.choices)))
+		}
+	}
+	if len(fit.Uses) == 0 {
+		fit.Verdict = FitsNone
+	} else if fit.gaps != nil {
+		fit.Verdict = FitsSome
+	}
+	return fit
+}
+
+// pick returns the target that the runtime loads from a bundle, or "": the processor's own before
+// a generic one, and SPIR-V last.
+func pick(ids []string, mode gfx.Target) string {
+	for _, processor := range []string{mode.Processor, gfx.Describe(mode.Processor).Generic, gfx.SPIRV} {
+		for _, id := range ids {
+			if t, err := gfx.Parse(id); err == nil && t.Processor == processor && t.RunsOn(mode) {
+				return id
+			}
+		}
+	}
+	return ""
+}
+
+// judgeFile makes it an error only if no GPU that programs see can run any of the file.
+func (e *exam) judgeFile(f File) {
+	runs := func(mode gfx.Target) bool { return f.fit(mode, true).Verdict == FitsAll }
+	usable := slices.ContainsFunc(f.Fits, func(fit Fit) bool { return fit.Visible && fit.Verdict != FitsNone })
+	for _, fit := range f.Fits {
+		if !fit.Visible || fit.Verdict == FitsAll {
+			continue
+		}
+		cure := "build it with " + fit.mode.Processor + " among its targets"
+		for _, other := range []struct {
+			setting gfx.Setting
+			value   string
+		}{{gfx.On, "1"}, {gfx.Off, "0"}} {
+			if mode := fit.mode; mode.XNACK != gfx.Any {
+				if mode.XNACK = other.setting; runs(mode) {
+					cure = "run it with " + string(envvar.XNACK) + "=" + other.value + "; or " + cure
+				}
+			}
+		}
+		for _, g := range e.visibleGPUs() {
+			if g.Mode == fit.mode && g.OverriddenBy != "" && runs(gfx.Target{Processor: g.Processor}) {
+				cure = "unset " + string(g.OverriddenBy) + ": it has code for the real " + g.Processor
+			}
+		}
+		if hide := e.showOnly(func(g GPU) bool { return runs(g.Mode) }); hide != "" {
+			cure += "; or hide that GPU with " + hide
+		}
+		severity, what := finding.Warning, f.Path+" has no code for the "+fit.GPU+" here"
+		if fit.Verdict == FitsSome {
+			what = "parts of " + f.Path + " have no code for the " + fit.GPU + " here"
+		} else if !usable {
+			severity = finding.Error
+		}
+		e.Findings.Add(severity, finding.NoCodeForGPU, what, cure, brief(fit.gaps)...)
+	}
+}

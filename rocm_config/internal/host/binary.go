@@ -1,0 +1,28 @@
+package host
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// OpenBinary opens a file that is too large to be read whole, and returns its size. A snapshot
+// holds no such file, so there the path is one of the machine that we run on.
+func (h *Host) OpenBinary(p string) (*os.File, int64, error) {
+	if d, isDisk := h.tree.(disk); isDisk && !h.live {
+		at, err := h.locate(h.Abs(p))
+		if err != nil {
+			return nil, 0, err
+		}
+		p = d.root + at
+	}
+	info, err := statFollowing(p)
+	if err == nil {
+		err = regular(info)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	file, err := os.OpenFile(p, os.O_RDONLY|unix.O_NONBLOCK, 0)
+	return file, info.Size, cause(err)
+}

@@ -1,0 +1,123 @@
+// Package redact rewrites text so that it no longer tells whose machine it came from. One thing is
+// always rewritten in one way, so paths and masks that matched before still do.
+package redact
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/host"
+)
+
+// Home is what the home directory becomes.
+const Home = "/home/user"
+
+// Name is a word to take out, and its replacement.
+type Name struct{ Real, StandIn string }
+
+// NamesOf returns the names of users and hosts that could identify someone, longest first.
+func NamesOf(id host.Identity) []Name {
+	var names []Name
+	add := func(kind string, candidates []string) {
+		others := 1
+		for i, name := range candidates {
+			if anonymous(name) || slices.ContainsFunc(names, func(seen Name) bool { return seen.Real == name }) {
+				continue
+			}
+			standIn := kind
+			if i > 0 {
+				others++
+				standIn = fmt.Sprint(kind, others)
+			}
+			names = append(names, Name{name, standIn})
+		}
+	}
+	// Only the owner of the home directory may become "user", or /home would have two of that name.
+	owner := ""
+	if slices.Contains(id.Users, path.Base(id.Home)) || path.Dir(id.Home) == "/home" {
+		owner = path.Base(id.Home)
+	}
+	add("user", append([]string{owner}, id.Users...))
+	var hosts []string
+	for _, name := range id.Hosts {
+		short, _, _ := strings.Cut(name, ".")
+		hosts = append(hosts, short, name)
+	}
+	add("host", hosts)
+	slices.SortStableFunc(names, func(a, b Name) int { return len(b.Real) - len(a.Real) })
+	return names
+}
+
+// anonymous reports whether a name is one that countless machines have.
+func anonymous(name string) bool {
+	return slices.Contains([]string{"", "root", "user", "host", "localhost", "debian", "ubuntu", "fedora", "rocm"}, name)
+}
+
+// Redactor rewrites the texts of one snapshot.
+type Redactor struct {
+	homes   []Name
+	names   []Name
+	serials serials
+}
+
+// New returns a Redactor for the home directory of id, and the given names.
+func New(id host.Identity, names []Name) *Redactor {
+	r := &Redactor{names: names, serials: serials{}}
+	if id.RealHome != id.Home && id.RealHome != "/" {
+		r.homes = append(r.homes, Name{id.RealHome, path.Join(path.Dir(id.RealHome), "user")})
+	}
+	if id.Home != "" {
+		r.homes = append(r.homes, Name{id.Home, Home})
+	}
+	return r
+}
+
+// All takes out the home directory, the names, and the serial numbers of GPUs.
+func (r *Redactor) All(text string) string {
+	for _, home := range r.homes {
+		text = replace(text, home, isWholePath)
+	}
+	return r.serials.rewrite(r.Names(text))
+}
+
+// Names takes out only the names.
+func (r *Redactor) Names(text string) string {
+	for _, name := range r.names {
+		text = replace(text, name, isWholeWord)
+	}
+	return text
+}
+
+// replace replaces each occurrence that accept allows, given the text before and after it.
+func replace(text string, name Name, accept func(before, after string) bool) string {
+	var out strings.Builder
+	for at := 0; ; {
+		i := strings.Index(text[at:], name.Real)
+		if i < 0 {
+			return out.String() + text[at:]
+		}
+		start, end := at+i, at+i+len(name.Real)
+		if accept(text[:start], text[end:]) {
+			out.WriteString(text[at:start] + name.StandIn)
+			at = end
+		} else {
+			out.WriteString(text[at : start+1])
+			at = start + 1
+		}
+	}
+}
+
+func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// isWholeWord accepts "alice" in /scratch/alice and _bazel_alice, and not in "malice".
+func isWholeWord(before, after string) bool {
+	return (before == "" || !isAlphanumeric(before[len(before)-1])) && (after == "" || !isAlphanumeric(after[0]))
+}
+
+// isWholePath accepts /root in -I/root/x, and not in /opt/root or /rootfs.
+func isWholePath(before, after string) bool {
+	start := before[strings.LastIndexAny(before, " \t\n\"'=:,;([")+1:]
+	return !strings.Contains(start, "/") && (after == "" || !isAlphanumeric(after[0]) && !strings.Contains("-_.", after[:1]))
+}
