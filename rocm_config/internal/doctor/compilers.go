@@ -45,10 +45,7 @@ func clangInVariable(e *exam) {
 // clangOnPath finds the compiler that other build systems would take in place of the install's.
 func clangOnPath(e *exam) {
 	used, first := e.Config.Clang, cmp.Or(e.h.Which("clang++"), e.h.Which("clang"))
-	if used == nil || first == "" || e.sameLLVM(first, used.Path) || strings.HasSuffix(e.h.Real(first), "ccache") {
-		return
-	}
-	if in := e.Config.Install; !in.Shared(in.Root()) && install.Within(e.h.Real(first), e.h.Real(in.Root())) {
+	if used == nil || first == "" || e.sameLLVM(first, used.Path) || e.isInside(first) || strings.HasSuffix(e.h.Real(first), "ccache") {
 		return
 	}
 	other := install.ClangAt(e.h, first)

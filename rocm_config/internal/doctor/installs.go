@@ -105,3 +105,9 @@ func hipccOnPath(e *exam) {
 func (e *exam) describeInstall() string {
 	return fmt.Sprintf("HIP %s in %s", e.Config.Component(install.HIP).Found, e.Config.Install.Root())
 }
+
+// isInside reports whether p leads into a prefix that holds nothing but the install.
+func (e *exam) isInside(p string) bool {
+	in := e.Config.Install
+	return slices.ContainsFunc(in.Prefixes, func(prefix string) bool { return !in.Shared(prefix) && install.Within(e.h.Real(p), e.h.Real(prefix)) })
+}

@@ -100,11 +100,11 @@ func shadowedLibraries(e *exam) {
 	variableDirs, loaderDirs := e.h.Dirs(envvar.LibraryPath), e.loaderDirs()
 	for _, own := range e.ownLibraries() {
 		if p := e.firstIn(variableDirs, own.Soname); p != "" {
-			if !e.h.Same(p, own.Path) && !e.isSystemDispatcher(p) {
+			if !e.isHarmless(p, own) {
 				byVariable, culprits = append(byVariable, p+", in place of "+own.Path), appendNew(culprits, path.Dir(p))
 			}
-		} else if p := e.firstIn(loaderDirs, own.Soname); p != "" && !e.isSystemDispatcher(p) {
-			if !slices.ContainsFunc(append(told, own.Path), func(known string) bool { return e.h.Same(known, p) }) {
+		} else if p := e.firstIn(loaderDirs, own.Soname); p != "" && !e.isHarmless(p, own) {
+			if !slices.ContainsFunc(told, func(known string) bool { return e.h.Same(known, p) }) {
 				byLoader = append(byLoader, p+", in place of "+own.Path)
 			}
 		}
@@ -119,9 +119,11 @@ func shadowedLibraries(e *exam) {
 	}
 }
 
-// isSystemDispatcher reports whether p is the distribution's libOpenCL, which serves ROCm's driver as well as its own does.
-func (e *exam) isSystemDispatcher(p string) bool {
-	return path.Base(p) == openCLDispatcher && e.Config.Install.SearchedAnyway(path.Dir(p))
+// isHarmless reports whether p is as good as the install's library. The distribution's dispatcher
+// is: it serves ROCm's driver as well as ROCm's own does.
+func (e *exam) isHarmless(p string, own install.Library) bool {
+	return e.h.Same(p, own.Path) || e.h.Same(path.Dir(p), path.Dir(own.Path)) || e.isInside(p) ||
+		own.Soname == openCLDispatcher && e.Config.Install.SearchedAnyway(path.Dir(p))
 }
 
 // otherOpenCL lists the registered drivers that are not the install's. Only a second one from AMD
@@ -140,7 +142,7 @@ func otherOpenCL(e *exam) {
 			continue
 		}
 		fromAMD := strings.HasPrefix(path.Base(driver), "libamdocl")
-		if own := e.ownOpenCL(path.Base(driver)); fromAMD && own != "" && e.h.Same(own, driver) {
+		if own := e.ownOpenCL(path.Base(driver)); e.isInside(driver) || fromAMD && own != "" && e.h.Same(own, driver) {
 			continue
 		}
 		if where = append(where, file+" loads "+driver); fromAMD {
