@@ -40,12 +40,15 @@ func Parse(text string) (live, kept Macros) {
 				into.define(name, macro{text: strings.TrimSpace(value), branch: nest.branch()})
 			}
 		case "undef":
-			delete(into.byName, name)
+			// One that may be skipped leaves the older value as a rival. Later branches are inside this one.
+			if into.byName[name].branch >= nest.branch() {
+				delete(into.byName, name)
+			}
 		case "include":
 			forwards = forwards || !nest.dead()
 		case "ifndef":
-			_, defined := live.byName[name]
-			nest.enter(!defined, defined && live.byName[name].branch == nest.branch())
+			old, defined := live.byName[name]
+			nest.enter(!defined, defined && nest.inside(old.branch))
 		case "if", "ifdef", "elif", "elifdef", "elifndef", "else", "endif":
 			nest.step(directive, rest)
 		}

@@ -1,6 +1,11 @@
 package cdefine
 
-// conditionals follows #if and its kin. Only a literal 0 or 1 decides a condition: each branch of
+import (
+	"slices"
+	"strings"
+)
+
+// conditionals follows #if and its kin. Only a literal decides a condition: each branch of
 // any other is read, and gets a number of its own so that rival definitions can be told apart.
 type conditionals struct {
 	open     []conditional
@@ -22,6 +27,13 @@ func (c *conditionals) branch() int {
 	return c.open[len(c.open)-1].branch
 }
 
+// inside reports whether the current line is in that branch, at any depth.
+func (c *conditionals) inside(branch int) bool {
+	// Numbers only grow from the outside in.
+	_, open := slices.BinarySearchFunc(c.open, branch, func(o conditional, branch int) int { return o.branch - branch })
+	return open || branch == 0
+}
+
 // enter opens a branch that may be taken, or is certainly not.
 func (c *conditionals) enter(possible, certain bool) {
 	next := conditional{dead: c.dead() || certain && !possible, settled: certain && possible, branch: c.branch()}
@@ -40,7 +52,7 @@ func (c *conditionals) step(directive, condition string) {
 		}
 		previous, c.open = c.open[len(c.open)-1], c.open[:len(c.open)-1]
 	}
-	switch condition = unwrap(condition); {
+	switch {
 	case directive == "endif":
 	case previous.settled:
 		c.enter(false, true)
@@ -48,6 +60,15 @@ func (c *conditionals) step(directive, condition string) {
 	case directive == "else":
 		c.enter(true, previous.branch == c.branch())
 	default:
-		c.enter(condition != "0", condition == "0" || condition == "1")
+		c.enter(judge(unwrap(condition)))
 	}
+}
+
+// judge reports whether a condition may hold, and whether that is certain.
+func judge(condition string) (possible, certain bool) {
+	first, _, _ := strings.Cut(condition, "&&")
+	if first = unwrap(first); (first == "0" || first == "false") && !strings.ContainsAny(condition, "|?") {
+		return false, true
+	}
+	return true, condition == "1"
 }

@@ -63,10 +63,13 @@ func wellFormed(name string) bool {
 	if !ok || rest == "" || rest[0] < '1' || rest[0] > '9' {
 		return false
 	}
+	const decimal = "0123456789"
+	number := func(text string) bool { return (len(text) == 1 || len(text) == 2) && strings.Trim(text, decimal) == "" }
 	if numbers, generic := strings.CutSuffix(rest, "-generic"); generic {
-		return len(numbers) <= 5 && strings.Trim(numbers, "0123456789-") == ""
+		major, minor, hasMinor := strings.Cut(numbers, "-")
+		return number(major) && (!hasMinor || number(minor))
 	}
-	return (len(rest) == 3 || len(rest) == 4) && strings.Trim(rest, "0123456789abcdef") == ""
+	return number(Generation(name)) && strings.Trim(rest, decimal+"abcdef") == ""
 }
 
 // String is the canonical spelling, with the features in alphabetical order.

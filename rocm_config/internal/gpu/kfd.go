@@ -135,7 +135,7 @@ func ParseProperties(text string) (Properties, error) {
 			return Properties{}, fmt.Errorf("%s is %.40q, not a number of %d bits", key, value, bits)
 		}
 	}
-	if v := p.version; v != 0 && (v < 60000 || v >= 640000 || v/100%100 > 15 || v%100 > 15) {
+	if v := p.version; v != 0 && (v < oldestMajor*10000 || v >= 640000 || v/100%100 > 15 || v%100 > 15) {
 		return Properties{}, fmt.Errorf("gfx_target_version %d names no processor", v)
 	}
 	return p, nil

@@ -8,6 +8,9 @@ import (
 	"rules_rocm/rocm_config/internal/gfx"
 )
 
+// oldestMajor is that of the first processors that LLVM knows.
+const oldestMajor = 6
+
 // OverrideFor is the variable that overrides the processor of one node.
 func OverrideFor(node int) envvar.Name { return envvar.Override + envvar.Name("_"+strconv.Itoa(node)) }
 
@@ -25,5 +28,5 @@ func ParseOverride(value string) (string, bool) {
 			return "", false
 		}
 	}
-	return gfx.Name(numbers[0], numbers[1], numbers[2]), numbers[0] > 0
+	return gfx.Name(numbers[0], numbers[1], numbers[2]), numbers[0] >= oldestMajor
 }

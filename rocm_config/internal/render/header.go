@@ -53,12 +53,13 @@ func Header(c *config.Config, toolkit string) string {
 // cString returns a C string literal with exactly the bytes of s.
 func cString(s string) string {
 	literal := []byte{'"'}
-	valid := utf8.ValidString(s)
+	// Compilers warn of bytes that are not UTF-8, and of invisible characters.
+	legible := !strings.ContainsFunc(s, func(r rune) bool { return r == utf8.RuneError || !strconv.IsPrint(r) })
 	for i := range len(s) {
 		switch c := s[i]; {
 		case c == '"' || c == '\\' || c == '?' && i > 0 && s[i-1] == '?': // "??" starts a trigraph
 			literal = append(literal, '\\', c)
-		case c < ' ' || c == 0x7f || c >= utf8.RuneSelf && !valid:
+		case c < ' ' || c == 0x7f || c >= utf8.RuneSelf && !legible:
 			literal = fmt.Appendf(literal, `\%03o`, c)
 		default:
 			literal = append(literal, c)
