@@ -65,8 +65,8 @@ func (r *resolver) findGPUs(mayRun bool) (gpus []gpu.GPU, evidence []string) {
 	if evidence = []string{t.Dir + " does not exist"}; t.Exists {
 		evidence = append([]string{t.Dir + " lists no GPU"}, finding.Labelled("not allowed to read", t.Denied)...)
 	}
-	// With the native driver, the runtime knows no more than the topology.
-	if r.WSL = gpu.WSL(r.h); !mayRun || !r.WSL && (t.Exists || r.h.Lenient().Exists("/dev/kfd")) {
+	// Outside WSL2 the runtime knows no more than the topology.
+	if r.WSL = gpu.WSL(r.h); !mayRun || !r.WSL && t.Exists {
 		return nil, evidence
 	}
 	programs := []string{r.h.Which("rocminfo")}
