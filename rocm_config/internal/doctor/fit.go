@@ -48,7 +48,7 @@ func (f File) fit(mode gfx.Target, visible bool) Fit {
 		if name := cmp.Or(part.Member, "it"); lacking == len(part.choices) {
 			fit.gaps = append(fit.gaps, name+" has "+strings.Join(part.Targets, ", "))
 		} else if lacking > 0 {
-			fit.gaps = append(fit.gaps, fmt.Sprintf("%s lacks it in %d of %d bundles", name, lacking, len(part.choices)))
+			fit.gaps = append(fit.gaps, fmt.Sprintf("%s has none in %d of %d bundles", name, lacking, len(part.choices)))
 		}
 	}
 	if len(fit.Uses) == 0 {

@@ -68,10 +68,7 @@ func (e *exam) systemFiles(root string) (install.Found, []string) {
 	files := []string{found.From}
 	for _, c := range install.Components() {
 		if lib := other.Library(c); lib.Soname != "" {
-			if p := path.Join(path.Dir(lib.Path), lib.Soname); e.h.IsFile(p) {
-				lib.Path = p
-			}
-			files = append(files, lib.Path)
+			files = append(files, e.bySoname(lib).Path)
 		}
 	}
 	return found, files

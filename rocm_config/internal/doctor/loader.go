@@ -10,12 +10,6 @@ import (
 	"rules_rocm/rocm_config/internal/install"
 )
 
-// The libraries of OpenCL: the dispatcher that every vendor ships, and AMD's driver.
-const (
-	openCLDispatcher = "libOpenCL.so.1"
-	openCLDriver     = "libamdocl64.so"
-)
-
 // loaderDirs returns where the loader looks after LD_LIBRARY_PATH and a program's own run path.
 func (e *exam) loaderDirs() []string {
 	var dirs, read []string
@@ -68,18 +62,12 @@ func (e *exam) firstIn(dirs []string, name string) string {
 	return ""
 }
 
-// ownOpenCL returns the install's copy of one of OpenCL's libraries, or "".
-func (e *exam) ownOpenCL(name string) string {
-	in := e.Config.Install
-	return e.firstIn(append(in.LibDirs(), in.Root()+"/lib/opencl", in.Root()+"/opencl/lib", in.Root()+"/opencl/lib/x86_64"), name)
-}
-
 // ownLibraries returns the install's libraries, under the names that programs ask for.
 func (e *exam) ownLibraries() []install.Library {
 	var all []install.Library
 	for _, c := range e.Config.Components {
 		if c.Library.Soname != "" {
-			all = append(all, c.Library)
+			all = append(all, e.bySoname(c.Library))
 		}
 	}
 	for _, name := range []string{openCLDispatcher, openCLDriver} {
@@ -126,31 +114,10 @@ func (e *exam) isHarmless(p string, own install.Library) bool {
 		own.Soname == openCLDispatcher && e.Config.Install.SearchedAnyway(path.Dir(p))
 }
 
-// otherOpenCL lists the registered drivers that are not the install's. Only a second one from AMD
-// competes for the same GPUs.
-func otherOpenCL(e *exam) {
-	var where []string
-	severity := finding.Note
-	for _, file := range e.glob("/", "/etc/OpenCL/vendors/*.icd") {
-		text, _ := e.h.Text(file)
-		name, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-		driver := name
-		if !path.IsAbs(name) {
-			driver = e.firstIn(append(e.h.Dirs(envvar.LibraryPath), e.loaderDirs()...), name)
-		}
-		if driver == "" || !e.h.IsFile(driver) { // the dispatcher passes over it too
-			continue
-		}
-		fromAMD := strings.HasPrefix(path.Base(driver), "libamdocl")
-		if own := e.ownOpenCL(path.Base(driver)); e.isInside(driver) || fromAMD && own != "" && e.h.Same(own, driver) {
-			continue
-		}
-		if where = append(where, file+" loads "+driver); fromAMD {
-			severity = finding.Warning
-		}
+// bySoname spells a library's path with the name that the loader looks for, if that file is there.
+func (e *exam) bySoname(lib install.Library) install.Library {
+	if p := path.Join(path.Dir(lib.Path), lib.Soname); e.h.IsFile(p) {
+		lib.Path = p
 	}
-	if where != nil {
-		e.Findings.Add(severity, finding.OtherOpenCL, "OpenCL has "+count(len(where), "driver")+" from outside this ROCm; HIP does not use OpenCL",
-			"if an OpenCL program takes the wrong one, move its .icd file away", where...)
-	}
+	return lib
 }

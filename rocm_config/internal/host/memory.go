@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"syscall"
 
 	"rules_rocm/rocm_config/internal/binfmt"
@@ -34,6 +35,22 @@ func (m memory) add(p string, mode fs.FileMode) *node {
 		parent.children = append(parent.children, path.Base(p))
 	}
 	return m[p]
+}
+
+// remove takes away p and all below it. The root stays.
+func (m memory) remove(p string) {
+	n := m[p]
+	if n == nil || p == "/" {
+		return
+	}
+	children := n.children
+	n.children = nil
+	for _, child := range children {
+		m.remove(path.Join(p, child))
+	}
+	parent := m[path.Dir(p)]
+	parent.children = slices.DeleteFunc(parent.children, func(name string) bool { return name == path.Base(p) })
+	delete(m, p)
 }
 
 // readable returns the node at p, for its content.

@@ -81,6 +81,8 @@ func (m *machine) replay(files memory, line string, texts int) error {
 		at(fs.ModeDir)
 	case "file":
 		at(0)
+	case "absent":
+		files.remove(path.Join("/", args[0]))
 	case "fifo":
 		at(fs.ModeNamedPipe)
 	case "link":
@@ -108,7 +110,7 @@ func (m *machine) replay(files memory, line string, texts int) error {
 
 func minimumWords(kind string) int {
 	switch kind {
-	case "texts", "cwd", "dir", "file", "fifo", "run", "out", "err", "status", "signal", "failure":
+	case "texts", "cwd", "dir", "file", "absent", "fifo", "run", "out", "err", "status", "signal", "failure":
 		return 1
 	case "flag", "env", "link", "text", "bitcode", "unreadable":
 		return 2
