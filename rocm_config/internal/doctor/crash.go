@@ -68,13 +68,14 @@ func (b *builder) crashRepeats(s step, cmd driver.Command, crash host.Result) {
 	if cause == syscall.SIGKILL.String() {
 		f.cure = killedAdvice
 	}
-	script := "#!/bin/sh\n"
+	script := []string{"#!/bin/sh"}
 	for _, name := range cmd.Unset {
-		script += "unset " + string(name) + "\n"
+		script = append(script, "unset "+string(name))
 	}
+	script = append(script, "exec "+words.Join(cmd.Args), "")
 	stem := path.Join(b.dir, "crash-"+s.target.String())
 	err := errors.Join(
-		os.WriteFile(stem+".sh", []byte(script+"exec "+words.Join(cmd.Args)+"\n"), 0o777),
+		os.WriteFile(stem+".sh", []byte(strings.Join(script, "\n")), 0o777),
 		os.WriteFile(stem+".log", []byte(crash.Stderr), 0o666))
 	if b.keep = b.keep || err == nil; err == nil {
 		f.evidence = append(f.evidence, "the reproducer is kept in "+b.dir)

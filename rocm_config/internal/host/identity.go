@@ -20,7 +20,7 @@ type Identity struct {
 }
 
 // Identity returns the names of this machine and its user, and of the other users whose homes have
-// been looked into. The files and variables that give them stay out of the record.
+// come up. The files and variables that give them stay out of the record.
 func (h *Host) Identity() Identity {
 	d, isDisk := h.tree.(disk)
 	if !isDisk { // a snapshot has had them taken out
@@ -40,11 +40,12 @@ func (h *Host) Identity() Identity {
 		id.Home, id.RealHome = home, h.Real(home)
 	}
 	id.Users = append(id.Users, os.Getenv("SUDO_USER"))
-	for _, p := range slices.Sorted(maps.Keys(h.questions)) {
-		if rest, ok := strings.CutPrefix(p, "/home/"); ok {
-			name, _, _ := strings.Cut(rest, "/")
-			id.Users = append(id.Users, name)
-		}
+	texts := slices.Sorted(maps.Keys(h.questions))
+	for _, name := range h.variables {
+		texts = append(texts, h.Getenv(name))
+	}
+	for _, rest := range strings.Split(strings.Join(texts, " "), "/home/")[1:] {
+		id.Users = append(id.Users, rest[:strings.IndexAny(rest+" ", "/:;, '\"")])
 	}
 	kernel, _ := os.Hostname() // without one there is nothing to hide
 	file, _ := d.read("/etc/hostname", maxFileSize)

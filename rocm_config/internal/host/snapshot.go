@@ -97,8 +97,8 @@ func (h *Host) copyAsked() memory {
 // its redacted name no longer passes.
 func (h *Host) keepHomeReachable(files memory, w *snapshotWriter) {
 	home := path.Clean(h.Getenv(envvar.Home))
-	if real, err := resolve(files, home, nil); err == nil && path.IsAbs(home) && files[home] == nil && path.Dir(w.redact(home)) != path.Dir(home) {
-		w.line("link", home, real)
+	if target, err := resolve(files, home, nil); err == nil && path.IsAbs(home) && files[home] == nil && path.Dir(w.redact(home)) != path.Dir(home) {
+		w.line("link", home, target)
 	}
 }
 

@@ -119,5 +119,5 @@ func isWholeWord(before, after string) bool {
 // isWholePath accepts /root in -I/root/x, and not in /opt/root or /rootfs.
 func isWholePath(before, after string) bool {
 	start := before[strings.LastIndexAny(before, " \t\n\"'=:,;([")+1:]
-	return !strings.Contains(start, "/") && (after == "" || !isAlphanumeric(after[0]) && !strings.Contains("-_.", after[:1]))
+	return !strings.Contains(start, "/") && (after == "" || !isAlphanumeric(after[0]) && !strings.ContainsAny(after[:1], "-_."))
 }

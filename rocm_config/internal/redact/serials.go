@@ -36,7 +36,7 @@ func (s serials) rewrite(text string) string {
 	var out strings.Builder
 	for i := 0; i < len(text); {
 		label, old, renamed := "", "", ""
-		if i == 0 || !isAlphanumeric(text[i-1]) && !strings.Contains("/-_", text[i-1:i]) {
+		if i == 0 || !isAlphanumeric(text[i-1]) && !strings.ContainsAny(text[i-1:i], "/-_") {
 			label, old, renamed = s.serialAt(text[i:])
 		}
 		if old == "" {
