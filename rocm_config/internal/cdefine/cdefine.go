@@ -13,7 +13,7 @@ type Macros struct{ byName map[string]macro }
 
 type macro struct {
 	text   string
-	branch int    // which undecided #if branch it stands in
+	branch int32  // which undecided #if branch it stands in
 	rival  string // a different value from another such branch
 }
 

@@ -9,18 +9,18 @@ import (
 // any other is read, and gets a number of its own so that rival definitions can be told apart.
 type conditionals struct {
 	open     []conditional
-	branches int
+	branches int32
 }
 
 type conditional struct {
 	dead    bool
 	settled bool // an earlier branch was certainly taken
-	branch  int
+	branch  int32
 }
 
 func (c *conditionals) dead() bool { return len(c.open) > 0 && c.open[len(c.open)-1].dead }
 
-func (c *conditionals) branch() int {
+func (c *conditionals) branch() int32 {
 	if len(c.open) == 0 {
 		return 0
 	}
@@ -28,9 +28,9 @@ func (c *conditionals) branch() int {
 }
 
 // inside reports whether the current line is in that branch, at any depth.
-func (c *conditionals) inside(branch int) bool {
+func (c *conditionals) inside(branch int32) bool {
 	// Numbers only grow from the outside in.
-	_, open := slices.BinarySearchFunc(c.open, branch, func(o conditional, branch int) int { return o.branch - branch })
+	_, open := slices.BinarySearchFunc(c.open, branch, func(o conditional, branch int32) int { return int(o.branch - branch) })
 	return open || branch == 0
 }
 

@@ -18,6 +18,9 @@ import (
 // OldestClang is the first release that takes --rocm-path. It came with ROCm 3.5.
 const OldestClang = 11
 
+// firstWithoutHIPBitcode is the first clang that does not link hip.bc, though it is still shipped.
+const firstWithoutHIPBitcode = 21
+
 // askCompilers asks the compilers side by side, and then judges the pair by the answers.
 func (r *resolver) askCompilers() {
 	var group sync.WaitGroup
@@ -176,5 +179,9 @@ func Linked(h *host.Host, request Request, target Named) ([]string, finding.List
 	for codeObject > 4 && !r.Bitcode.Has(install.ABI(codeObject)) {
 		codeObject--
 	}
-	return r.Bitcode.Linked(gfx.Describe(t.Processor), codeObject), r.Findings
+	files := r.Bitcode.Linked(gfx.Describe(t.Processor), codeObject)
+	if r.Clang != nil && r.Clang.Major >= firstWithoutHIPBitcode || r.Bitcode.LLVM() >= firstWithoutHIPBitcode {
+		files = slices.DeleteFunc(files, func(file string) bool { return file == r.Bitcode.File("hip") })
+	}
+	return files, r.Findings
 }

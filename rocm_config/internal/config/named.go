@@ -21,7 +21,7 @@ const (
 func (r *resolver) expand(list Named, native []gfx.Target) []gfx.Target {
 	entries := gfx.Split(list.Value)
 	if len(entries) > maxEntries {
-		r.Findings.Error(finding.BadTarget, fmt.Sprintf("%s has %d entries, over the limit of %d", list.By, len(entries), maxEntries), "remove the repeats")
+		r.Findings.Error(finding.BadTarget, fmt.Sprintf("%s has more entries than the limit of %d", list.By, maxEntries), "remove the repeats")
 		return nil
 	}
 	before := len(r.Findings.Only(finding.Error))

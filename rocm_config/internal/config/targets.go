@@ -51,7 +51,11 @@ func (r *resolver) targetsFile() Named {
 	var entries []string
 	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
-		entries = append(entries, slices.DeleteFunc(gfx.Split(line), isPlaceholder)...)
+		for entry := range gfx.Entries(line) {
+			if !isPlaceholder(entry) && len(entries) <= maxEntries { // one too many is enough to be refused
+				entries = append(entries, entry)
+			}
+		}
 	}
 	if len(entries) == 0 && named {
 		problem := "does not exist"

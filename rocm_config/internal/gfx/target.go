@@ -3,6 +3,7 @@ package gfx
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,8 +26,11 @@ type Target struct {
 }
 
 // Split cuts a list at commas, semicolons and blanks.
-func Split(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+func Split(list string) []string { return slices.Collect(Entries(list)) }
+
+// Entries is Split for a list that may be too long to hold.
+func Entries(list string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
 }
 
 // Parse reads a target ID in any letter case, and replaces an alias by the processor's name.

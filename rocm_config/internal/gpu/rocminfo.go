@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,6 +37,9 @@ func AskRocminfo(h *host.Host, program string) ([]GPU, error) {
 	return gpus, nil
 }
 
+// agentKeys are the lines of an agent that matter here.
+var agentKeys = [...]string{"Name", "Node", "Uuid", "Chip ID", "ISA", "Memory Properties"}
+
 // ParseRocminfo reads the agents whose name is a processor's. CPUs and NPUs have other names.
 func ParseRocminfo(text string) []GPU {
 	var agents []map[string]string
@@ -48,7 +52,7 @@ func ParseRocminfo(text string) []GPU {
 			if isa, isISA := strings.CutPrefix(value, "amdgcn-amd-amdhsa--"); isISA {
 				key, value = "ISA", isa
 			}
-			if _, seen := agent[key]; !seen {
+			if _, seen := agent[key]; !seen && slices.Contains(agentKeys[:], key) {
 				agent[key] = value
 			}
 		}

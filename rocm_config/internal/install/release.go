@@ -25,14 +25,18 @@ func (in *Install) Releases() []Found {
 			roots = append(roots, above)
 		}
 	}
-	fromFile := func(name string, value func(string) string) Found {
+	fromFile := func(name string, extract func(string) (string, error)) Found {
 		for _, root := range roots {
-			if text, ok := in.h.Text(path.Join(root, name)); ok && value(text) != "" {
-				v, err := version.Parse(value(text))
+			file := path.Join(root, name)
+			text, _ := in.h.Text(file) // an unreadable one is a fault, and has no text
+			if value, err := extract(text); err != nil {
+				return Found{From: file, Err: err}
+			} else if value != "" {
+				v, err := version.Parse(value)
 				if v.Major == 2 {
 					v.Patch = 0 // the third number counted builds
 				}
-				return Found{v, path.Join(root, name), err}
+				return Found{v, file, err}
 			}
 		}
 		return Found{}
@@ -55,23 +59,24 @@ func (in *Install) Releases() []Found {
 }
 
 // firstLine returns the first line that is neither blank nor a comment.
-func firstLine(text string) string {
+func firstLine(text string) (string, error) {
 	for line := range strings.Lines(text) {
 		if line, _, _ = strings.Cut(line, "#"); strings.TrimSpace(line) != "" {
-			return line
+			return line, nil
 		}
 	}
-	return ""
+	return "", nil
 }
 
-func manifestVersion(text string) string {
+func manifestVersion(text string) (string, error) {
+	if strings.TrimSpace(text) == "" {
+		return "", nil
+	}
 	var manifest struct {
 		Version string `json:"rocm_package_version"`
 	}
-	if json.Unmarshal([]byte(text), &manifest) != nil {
-		return ""
-	}
-	return manifest.Version
+	err := json.Unmarshal([]byte(text), &manifest)
+	return manifest.Version, err
 }
 
 // releaseInLibraryName reads 7.2.4 from librocm-core.so.1.0.70204.

@@ -83,7 +83,8 @@ func fromMacros(c *Component, macros cdefine.Macros, file string) Found {
 	return found
 }
 
-// HIPVersion reads HIP's version from its header or its version file.
+// HIPVersion reads HIP's version from its header or its version file. A header that gives none
+// still marks an install, which a search must not pass over for another.
 func (in *Install) HIPVersion() Found {
 	if found := in.Version(Named(HIP)); found.Exists() {
 		return found
@@ -97,18 +98,29 @@ func (in *Install) HIPVersion() Found {
 			}
 		}
 	}
+	for _, dir := range in.under("include") {
+		if header := path.Join(dir, Named(HIP).Headers[0]); in.h.IsFile(header) {
+			return cmp.Or(in.RuntimeVersion(), Found{From: header, Err: errors.New("HIP_VERSION_MAJOR is not defined")})
+		}
+	}
 	return Found{}
 }
 
 // ParseHIPVersion reads the KEY=value lines of HIP's version file.
 func ParseHIPVersion(text, file string) Found {
-	values := map[string]string{}
+	var major, minor, patch string
 	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
 		key, value, _ := strings.Cut(line, "=")
-		values[strings.TrimSpace(key)] = strings.Trim(value, " \t\n\"'")
+		switch value = strings.Trim(value, " \t\n\"'"); strings.TrimSpace(key) {
+		case "HIP_VERSION_MAJOR":
+			major = value
+		case "HIP_VERSION_MINOR":
+			minor = value
+		case "HIP_VERSION_PATCH":
+			patch = value
+		}
 	}
-	major, minor := values["HIP_VERSION_MAJOR"], values["HIP_VERSION_MINOR"]
 	if major == "" && minor == "" {
 		return Found{}
 	}
@@ -116,7 +128,7 @@ func ParseHIPVersion(text, file string) Found {
 		return Found{From: file, Err: errors.New("HIP_VERSION_MAJOR and HIP_VERSION_MINOR are not both whole numbers")}
 	}
 	v, err := version.Parse(major + "." + minor)
-	v.Patch = version.Major(values["HIP_VERSION_PATCH"]) // a hash may follow the number
+	v.Patch = version.Major(patch) // a hash may follow the number
 	return Found{v, file, err}
 }
 
