@@ -29,7 +29,7 @@ func seeded(t *testing.T, property func(*rapid.T)) {
 func tryProgram(env []string, program string, args ...string) (stdout, stderr string, err error) {
 	var out, complaints bytes.Buffer
 	cmd := exec.Command(program, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(env, "PATH=/usr/bin:/bin"), &out, &complaints
+	cmd.Env, cmd.Stdout, cmd.Stderr = append([]string{"PATH=/usr/bin:/bin"}, env...), &out, &complaints
 	err = cmd.Run()
 	return out.String(), complaints.String(), err
 }

@@ -22,6 +22,9 @@ func (r *resolver) choosePair() {
 	}
 	clangs, clangFrom := r.clangCandidates()
 	bitcodes, bitcodeFrom := r.bitcodeCandidates(clangs, clangFrom != "")
+	if clangFrom == "" && r.Install != nil {
+		clangs = r.withProducers(clangs, bitcodes)
+	}
 	if len(bitcodes) > 0 {
 		readable := func(b *install.Bitcode) bool {
 			return slices.ContainsFunc(clangs, func(c install.Clang) bool { return reads(c.Major, b) })
@@ -34,6 +37,18 @@ func (r *resolver) choosePair() {
 		r.Clang = &Clang{Clang: best, From: cmp.Or(clangFrom, "the install")}
 		r.processors = sync.OnceValue(func() []string { return compiler.AskProcessors(r.h, best.Path) })
 	}
+}
+
+// withProducers adds the clang of each bitcode's own release, where it is only a numbered name in bin.
+func (r *resolver) withProducers(clangs []install.Clang, bitcodes []*install.Bitcode) []install.Clang {
+	for _, b := range bitcodes {
+		if b.LLVM() != 0 && !slices.ContainsFunc(clangs, func(c install.Clang) bool { return c.Major == b.LLVM() }) {
+			if c, ok := r.Install.NumberedClang(b.LLVM()); ok {
+				clangs = append(clangs, c)
+			}
+		}
+	}
+	return clangs
 }
 
 // reads reports whether a clang can read the bitcode, as far as is known. LLVM reads older bitcode, not newer.

@@ -59,8 +59,8 @@ const (
 // ReadKFD reads the nodes' properties files, which the kernel writes in amdkfd/kfd_topology.c.
 func ReadKFD(h *host.Host, sysfs string) Topology {
 	t := Topology{Dir: path.Join(sysfs, "class/kfd/kfd/topology/nodes")}
-	if real := path.Join(sysfs, "devices/virtual/kfd/kfd/topology/nodes"); !h.IsDir(t.Dir) && h.IsDir(real) {
-		t.Dir = real
+	if resolved := path.Join(sysfs, "devices/virtual/kfd/kfd/topology/nodes"); !h.IsDir(t.Dir) && h.IsDir(resolved) {
+		t.Dir = resolved
 	}
 	t.Exists = h.IsDir(t.Dir)
 	nodes := h.List(t.Dir, "")

@@ -87,9 +87,9 @@ func Files(h *host.Host, entries []Entry) []Entry {
 			if h.IsFile(e.Path) {
 				files = append(files, e)
 			}
-		} else if real := h.Real(e.Path); !slices.Contains(above, real) {
+		} else if resolved := h.Real(e.Path); !slices.Contains(above, resolved) {
 			for _, name := range h.List(e.Path, "") {
-				walk(Entry{path.Join(e.Name, name), path.Join(e.Path, name)}, append(above, real))
+				walk(Entry{path.Join(e.Name, name), path.Join(e.Path, name)}, append(above, resolved))
 			}
 		}
 	}

@@ -25,8 +25,8 @@ func (in *Install) Root() string { return in.Prefixes[0] }
 
 // Shared reports whether a prefix also holds software that is not ROCm's.
 func (in *Install) Shared(prefix string) bool {
-	real := in.h.Real(prefix)
-	return real == "/" || real == "/usr" || real == "/usr/local" ||
+	resolved := in.h.Real(prefix)
+	return resolved == "/" || resolved == "/usr" || resolved == "/usr/local" ||
 		in.h.Exists(path.Join(prefix, "conda-meta")) || in.h.Exists(path.Join(prefix, "include/stdio.h"))
 }
 

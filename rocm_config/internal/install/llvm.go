@@ -3,6 +3,7 @@ package install
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"rules_rocm/rocm_config/internal/host"
@@ -60,6 +61,18 @@ func (in *Install) Clangs() []Clang {
 	return found
 }
 
+// NumberedClang returns the compiler of one release where several share a bin, as clang++-17.
+func (in *Install) NumberedClang(major int) (Clang, bool) {
+	for _, bin := range in.under("bin") {
+		for _, stem := range []string{"clang++-", "clang-"} {
+			if p := path.Join(bin, stem+strconv.Itoa(major)); in.h.IsFile(p) {
+				return ClangAt(in.h, p), true
+			}
+		}
+	}
+	return Clang{}, false
+}
+
 // ClangIn returns the compiler in a directory.
 func ClangIn(h *host.Host, bin string) (Clang, bool) {
 	for _, name := range []string{"clang++", "clang", "amdclang++"} {
@@ -73,12 +86,12 @@ func ClangIn(h *host.Host, bin string) (Clang, bool) {
 // ClangAt describes the compiler at p. A link from elsewhere, such as /usr/bin, is replaced by its
 // like in the real directory, where clang finds its linker and bundler.
 func ClangAt(h *host.Host, p string) Clang {
-	real := h.Real(p)
-	if bin := path.Dir(real); !h.Same(bin, path.Dir(p)) && h.Same(bin+"/clang++", p) {
+	resolved := h.Real(p)
+	if bin := path.Dir(resolved); !h.Same(bin, path.Dir(p)) && h.Same(bin+"/clang++", p) {
 		p = bin + "/clang++"
 	}
 	c := Clang{Path: p}
-	for _, name := range []string{path.Base(real), path.Base(p), path.Base(path.Dir(path.Dir(real)))} {
+	for _, name := range []string{path.Base(resolved), path.Base(p), path.Base(path.Dir(path.Dir(resolved)))} {
 		for _, stem := range []string{"clang-", "clang++-", "llvm-", "llvm"} {
 			if number, ok := strings.CutPrefix(name, stem); ok && c.Major == 0 {
 				c.Major = version.Major(number)

@@ -83,9 +83,9 @@ func manifestVersion(text string) (string, error) {
 func (in *Install) releaseInLibraryName() Found {
 	for _, dir := range in.LibDirs() {
 		if p := path.Join(dir, "librocm-core.so.1"); in.h.IsFile(p) {
-			real := in.h.Real(p)
-			if n := version.Major(strings.TrimPrefix(path.Ext(real), ".")); n >= 40500 {
-				return Found{Version: version.Version{Major: n / 10000, Minor: n / 100 % 100, Patch: n % 100}, From: real}
+			resolved := in.h.Real(p)
+			if n := version.Major(strings.TrimPrefix(path.Ext(resolved), ".")); n >= 40500 {
+				return Found{Version: version.Version{Major: n / 10000, Minor: n / 100 % 100, Patch: n % 100}, From: resolved}
 			}
 		}
 	}

@@ -18,12 +18,12 @@ func (s Style) Findings(list finding.List) string {
 func (s Style) finding(f finding.Finding) string {
 	label := string(f.Severity) + ":"
 	color := map[finding.Severity]ink{finding.Error: red, finding.Warning: yellow, finding.Note: cyan}[f.Severity]
-	text := s.paint(color, label) + " " + s.wrap(f.What+" ["+string(f.Code)+"]", len(label)+1, 2) + "\n"
+	lines := []string{s.paint(color, label) + " " + s.wrap(f.What+" ["+string(f.Code)+"]", len(label)+1, 2)}
 	for _, where := range f.Where {
-		text += "    " + s.wrap(where, 4, 6) + "\n"
+		lines = append(lines, "    "+s.wrap(where, 4, 6))
 	}
 	if f.Cure != "" {
-		text += "  " + s.paint(bold, "fix:") + " " + s.wrap(f.Cure, 7, 7) + "\n"
+		lines = append(lines, "  "+s.paint(bold, "fix:")+" "+s.wrap(f.Cure, 7, 7))
 	}
-	return text
+	return strings.Join(lines, "\n") + "\n"
 }

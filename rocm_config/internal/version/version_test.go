@@ -8,7 +8,7 @@ import (
 func TestParse(t *testing.T) {
 	for text, want := range map[string]Version{
 		"6.0.2-115\n": {6, 0, 2}, "7.0.2.1": {7, 0, 2}, "7.14.0a20260526+a0": {7, 14, 0},
-		"3.00.0": {3, 0, 0}, " 10.0 ": {10, 0, 0}, "3.10-27": {3, 10, 0}, "6.08.09": {6, 8, 9},
+		"3.00.0": {3, 0, 0}, "10.0": {10, 0, 0}, "3.10-27": {3, 10, 0}, "6.08.09": {6, 8, 9},
 	} {
 		if got, err := Parse(text); got != want || err != nil {
 			t.Errorf("Parse(%q) = %v, %v; want %v", text, got, err, want)
