@@ -1,7 +1,7 @@
 """Obtains rocm_config's reply: the files and links of the repository."""
 
 load(":private/context.bzl", "refuse", "sibling", "variable", "watched")
-load(":private/inputs.bzl", "VARIABLES_FOR_EXECUTOR")
+load(":private/inputs.bzl", "VARIABLES", "VARIABLES_FOR_EXECUTOR")
 load(":private/pinned.bzl", "pinned_toolkit")
 load(":private/tool.bzl", "TOOL")
 load(":private/watch.bzl", "watch_inputs", "watch_version_files")
@@ -23,13 +23,19 @@ def _check(reply, source, output = ""):
     if reply.get("error"):
         refuse(reply["error"])
 
+def _escape(text):
+    """Escapes what is not plain ASCII, as Go does. Without a Latin-1 locale, Bazel up to 7 hands a program "?" for each such byte."""
+    return "".join([byte if byte >= " " and byte <= "~" and byte not in "\\\"" else "\\x" + ("0%x" % hash(byte))[-2:] for byte in text.elems()])
+
 def _run_here(ctx, tool, arguments):
     toolkit, warning = pinned_toolkit(ctx)
     if toolkit:
         arguments = arguments + ["--toolkit={}".format(toolkit)]
     else:
         watch_version_files(ctx)
-    return ctx.execute([tool] + arguments, working_directory = str(ctx.workspace_root)), warning
+    values = {name: ctx.os.environ.get(name, "") for name in VARIABLES}
+    arguments = arguments + ["--setenv={}={}".format(name, value) for name, value in values.items() if _escape(value) != value]
+    return ctx.execute([tool, "--escaped"] + [_escape(argument) for argument in arguments], working_directory = str(ctx.workspace_root)), warning
 
 def _run_on_executor(ctx, tool, arguments):
     if ctx.attr.distro_url:

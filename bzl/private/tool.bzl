@@ -22,11 +22,14 @@ def _watch_sources(ctx, top):
     """Bazel does not see what "go build" reads."""
     for name in ["go.mod", "go.sum", "embed.go"]:
         watched(ctx, _label(name))
+
+    # Bazel fails on a watched directory that has since been removed. A new file comes with an edit to an old one.
+    unwatched = {"watch": "no"} if hasattr(ctx, "watch") else {}
     directories = ["rocm_config"]
     for i in range(_MAX_DIRECTORIES):
         if i == len(directories):
             return
-        for path in ctx.path("{}/{}".format(top, directories[i])).readdir():
+        for path in ctx.path("{}/{}".format(top, directories[i])).readdir(**unwatched):
             name = directories[i] + "/" + path.basename
             if getattr(path, "is_dir", "." not in path.basename and path.basename.islower()):  # Bazel 6 cannot be asked
                 directories.append(name)

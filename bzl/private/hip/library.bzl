@@ -14,7 +14,9 @@ _HEADERS = [".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".H"]
 def _cc_arguments(ctx):
     """The user's C++ toolchain only archives the objects."""
     toolchain = ctx.toolchains[_CC_TOOLCHAIN]
-    toolchain = getattr(toolchain, "cc", toolchain) or ctx.attr._cc_toolchain[cc.common.CcToolchainInfo]
+
+    # Bazel 6 resolves C++ toolchains only on request.
+    toolchain = toolchain.cc if hasattr(toolchain, "cc_provider_in_toolchain") else ctx.attr._cc_toolchain[cc.common.CcToolchainInfo]
     features = cc.common.configure_features(
         ctx = ctx,
         cc_toolchain = toolchain,
@@ -34,7 +36,7 @@ def _archive(ctx, cc_arguments, name, objects, alwayslink, parts = []):
         **cc_arguments
     )[1].library_to_link
     linker_input = cc.common.create_linker_input(owner = ctx.label, libraries = depset([library]), additional_inputs = depset(parts))
-    return linker_input, [library.pic_static_library or library.static_library]
+    return linker_input, [library.static_library or library.pic_static_library]
 
 def _compile_sources(build, sources, split):
     """Returns the objects; and by target, lists of code objects and of assembly."""
@@ -93,7 +95,7 @@ def _hip_library_impl(ctx):
         below = depset([each for each in below.to_list() if not is_device_link(each)], order = "topological")
 
     if ctx.attr.linkopts:
-        own.append(cc.common.create_linker_input(owner = ctx.label, user_link_flags = depset([expand(ctx, "linkopts")])))
+        own.append(cc.common.create_linker_input(owner = ctx.label, user_link_flags = expand(ctx, "linkopts")))
     linker_inputs = depset(own, order = "topological", transitive = [below])
     return [
         cc.info(compilation_context = context, linking_context = cc.common.create_linking_context(linker_inputs = linker_inputs)),

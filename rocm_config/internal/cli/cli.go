@@ -44,7 +44,7 @@ func commands() []command {
 			flags: []string{"prebuilt", "dry-run", "check", "into", "compat"}, minOperands: 1, maxOperands: 1, run: vendor,
 		},
 		{name: "cc", usage: "ARGS", summary: "the compiler driver; --dry-run prints its command", flags: []string{"dry-run"}, minOperands: 1, maxOperands: -1, run: cc},
-		{name: "configure", summary: "one JSON reply for the repository rule", flags: []string{"compat", "repository", "toolkit", "remote"}, run: configure},
+		{name: "configure", summary: "one JSON reply for the repository rule", flags: []string{"compat", "repository", "toolkit", "remote", "setenv"}, run: configure},
 		{name: "version", summary: "this program's version", run: func(*call) status { return answer("rocm_config " + rulesrocm.Version + "\n") }},
 		{name: "help", summary: "this text", maxOperands: 1, run: help},
 	}

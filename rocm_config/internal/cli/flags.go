@@ -5,7 +5,9 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"rules_rocm/rocm_config/internal/config"
@@ -60,11 +62,35 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	} {
 		set.BoolVar(value, name, false, "")
 	}
+	set.Func("setenv", "", func(pair string) error {
+		name, value, _ := strings.Cut(pair, "=")
+		return os.Setenv(name, value)
+	})
 	return set, common
+}
+
+// unescape decodes the arguments after a leading --escaped. With --setenv, that is how the
+// repository rule gets text past a Bazel that cannot hand a program anything but ASCII.
+func unescape(args []string) ([]string, error) {
+	if len(args) == 0 || args[0] != "--escaped" {
+		return args, nil
+	}
+	decoded := make([]string, len(args)-1)
+	for i, arg := range args[1:] {
+		var err error
+		if decoded[i], err = strconv.Unquote(`"` + arg + `"`); err != nil {
+			return nil, err
+		}
+	}
+	return decoded, nil
 }
 
 // parse takes flags before and after the command. All that follows "cc" or "--" is left as it is.
 func parse(args []string) (*call, command, error) {
+	args, err := unescape(args)
+	if err != nil {
+		return nil, command{}, err
+	}
 	c := new(call)
 	set, common := c.flagSet()
 	var words []string
@@ -94,7 +120,6 @@ func parse(args []string) (*call, command, error) {
 		return nil, command{}, fmt.Errorf("unknown command %q", words[0])
 	}
 	c.operands = words[1:]
-	var err error
 	set.Visit(func(f *flag.Flag) {
 		c.targetGiven = c.targetGiven || f.Name == "target"
 		if !slices.Contains(common, f.Name) && !slices.Contains(all[i].flags, f.Name) {

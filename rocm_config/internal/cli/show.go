@@ -36,7 +36,11 @@ func (c *call) resolve(need config.Need, use func(*config.Config) status) status
 	if err != nil {
 		return failure(err)
 	}
-	return use(config.Resolve(h, request, need))
+	cfg := config.Resolve(h, request, need)
+	if need == config.NeedAll {
+		cfg.AdviseXLA(h)
+	}
+	return use(cfg)
 }
 
 // quietly prints an answer and nothing else, or the errors and no answer.

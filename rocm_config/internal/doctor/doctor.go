@@ -9,6 +9,7 @@ import (
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/repository"
 )
 
 // Options are what is asked beyond the plain examination.
@@ -82,6 +83,7 @@ func checks() []check {
 		{building, actionTargets},
 		{building, outrankedVariables},
 		{building, danglingLinks},
+		{installed, unusablePaths},
 		{installed, clangInVariable},
 		{installed, clangOnPath},
 		{installed, cxxHeaders},
@@ -133,4 +135,11 @@ func (e *exam) configure(h *host.Host) {
 		e.Config = e.detected
 	}
 	e.Findings = slices.Concat(e.Findings, config.Faults(e.detected.Topology.Faults), e.detected.Findings.With(finding.MasksHideAll, finding.BadVariable))
+}
+
+// unusablePaths finds what only the repository rule would refuse.
+func unusablePaths(e *exam) {
+	if !e.Config.Findings.Failed() {
+		e.Findings = append(e.Findings, repository.RefusePaths(e.h, e.Config)...)
+	}
 }

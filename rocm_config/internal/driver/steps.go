@@ -100,7 +100,10 @@ func (st step) compile(s *Settings, getenv Getenv, flags ...string) (Command, er
 		// Clang would derive the unit's id from the command line, so that the steps would disagree on
 		// the names of static kernels, and it would write the sandbox's path into debug information.
 		sum := sha256.Sum256([]byte(st.unit))
-		flags = append(flags, "-cuid="+hex.EncodeToString(sum[:8]), "-fdebug-compilation-dir=.")
+		id := "-cuid=" + hex.EncodeToString(sum[:8])
+		if flags = append(flags, id, "-fdebug-compilation-dir=."); st.name == stepHost {
+			flags = append(flags, "-Xclang", id) // up to clang 19, a host-only compile drops the driver's option
+		}
 	}
 	return Plan(s, slices.Concat([]string{"-x", "hip"}, flags, st.usable(s)), getenv)
 }

@@ -27,6 +27,7 @@ const (
 	CompilerFailed  Code = "compiler-failed"
 	BitcodeMismatch Code = "bitcode-mismatch"
 	CodeObject      Code = "code-object-version"
+	BitcodeForXLA   Code = "bitcode-for-xla"
 	NoHostCompiler  Code = "no-host-compiler"
 )
 

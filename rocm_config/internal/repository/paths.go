@@ -7,7 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/words"
 )
@@ -43,6 +45,11 @@ func carriable(p string) bool {
 // labelable reports whether a name can be a target's.
 func labelable(name string) bool { return carriable(name) && !strings.ContainsAny(name, `:\`) }
 
+// RefusePaths names the paths of a local install that cannot survive a build.
+func RefusePaths(h *host.Host, c *config.Config) finding.List {
+	return (&builder{Config: c, h: h}).refusePaths()
+}
+
 // refusePaths names the paths that cannot survive a build.
 func (b *builder) refusePaths() finding.List {
 	var list finding.List
@@ -58,8 +65,6 @@ func (b *builder) refusePaths() finding.List {
 				why = "Bazel cannot carry a control character, or a name that is not UTF-8"
 			case strings.Contains(spelling, ":"):
 				why = "a colon ends a directory in an rpath"
-			case strings.Contains(spelling, `\`):
-				why = "Bazel misreads a backslash in the compiler's list of headers"
 			}
 			if why != "" && len(list) == 0 && p != "" {
 				list.Error(finding.BadPath, fmt.Sprintf("cannot build with %q: %s", spelling, why), "move it, or mount it, at a path without that")

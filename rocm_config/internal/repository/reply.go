@@ -57,6 +57,9 @@ type builder struct {
 func Build(h *host.Host, c *config.Config, o Options) Reply {
 	b := &builder{Options: o, Config: c, h: h, files: map[string]string{}, links: map[string]string{}}
 	if !c.Findings.Failed() {
+		if o.Toolkit == "" { // a pinned toolkit's header names the view, which has the bitcode in its place
+			c.AdviseXLA(h)
+		}
 		b.build()
 		c.Findings = slices.Concat(config.Faults(h.Faults()), c.Findings, b.refusePaths()).Distinct()
 	}

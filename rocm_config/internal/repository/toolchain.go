@@ -70,11 +70,20 @@ func (b *builder) builtinIncludes(s *driver.Settings) []string {
 	}
 	for _, dir := range dirs {
 		if path.IsAbs(dir) && carriable(dir) && b.h.Lenient().IsDir(dir) {
-			spellings = append(spellings, b.place(path.Clean(dir)), b.place(b.h.Real(dir)))
+			spellings = append(spellings, plainPart(b.place(path.Clean(dir))), plainPart(b.place(b.h.Real(dir))))
 		}
 	}
 	slices.Sort(spellings)
 	return slices.Compact(spellings)
+}
+
+// plainPart returns the directory above the first name that Bazel would misread in the compiler's
+// list of headers, and so not match against the whole path.
+func plainPart(dir string) string {
+	if i := strings.IndexFunc(dir, func(r rune) bool { return r > '~' || r == '$' || r == '#' || r == '\\' }); i >= 0 {
+		return path.Dir(dir[:i] + "x")
+	}
+	return dir
 }
 
 // toolkitFiles returns the files of a pinned toolkit that compiling and linking read, but its headers.

@@ -1,0 +1,30 @@
+package config
+
+import (
+	"path"
+
+	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/host"
+)
+
+// AdviseXLA says what to set where XLA would miss the bitcode: when it runs, it looks only in one
+// place under TF_ROCM_TOOLKIT_PATH. That is a warning for a tree that says it is XLA's, by compat.
+func (c *Config) AdviseXLA(h *host.Host) {
+	if c.Install == nil || c.Bitcode == nil {
+		return
+	}
+	expected := path.Join(c.Install.Root(), "amdgcn/bitcode")
+	if h.Same(expected, c.Bitcode.Dir) {
+		return
+	}
+	severity := finding.Note
+	if c.Compat.Name != "" {
+		severity = finding.Warning
+	}
+	cure := "run programs that use XLA with " + string(envvar.HIPDeviceLibPath) + "=" + c.Bitcode.Dir
+	if c.Compat.Name == "tf2.15" { // it has no such variable
+		cure = "run programs that use XLA with " + string(envvar.ROCmPath) + " set to rocm/rocm_dist in this repository"
+	}
+	c.Findings.Add(severity, finding.BitcodeForXLA, "at run time XLA looks for the bitcode in "+expected+", where it is not", cure)
+}

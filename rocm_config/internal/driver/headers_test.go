@@ -1,0 +1,29 @@
+package driver
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestCompareHeaders(t *testing.T) {
+	read := parseDepfile("a.o: a.hip ./my\\ dir/a$$.h \\\n  /usr/include/stdio.h external/r/rocm/toolkit/x.h p/../secret.h\n")
+	unused, undeclared := compareHeaders(&Settings{Toolkit: "external/r/rocm"}, []string{"a.hip"}, []string{"my dir/a$.h", "b.h"}, read)
+	if !slices.Equal(unused, []string{"b.h"}) || !slices.Equal(undeclared, []string{"secret.h"}) {
+		t.Errorf("unused %q, undeclared %q", unused, undeclared)
+	}
+}
+
+func FuzzDepfile(f *testing.F) {
+	f.Add("my dir/#a$.h")
+	f.Fuzz(func(t *testing.T, name string) {
+		parseDepfile(name)
+		if name == "" || strings.ContainsAny(name, "\\\n\x00") {
+			return
+		}
+		text := "a.o: " + strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$").Replace(name) + " \\\n b.h\n"
+		if got := parseDepfile(text); !slices.Equal(got, []string{name, "b.h"}) {
+			t.Errorf("%q gives %q", text, got)
+		}
+	})
+}

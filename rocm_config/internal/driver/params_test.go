@@ -1,0 +1,43 @@
+package driver
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestParseParams(t *testing.T) {
+	want := []string{"-c", `-DA="a b"`, "it's", `a\b`, "é ü"}
+	for name, text := range map[string]string{
+		"as they are":      "-c\n-DA=\"a b\"\nit's\na\\b\né ü\n",
+		"for the shell":    "-c\n'-DA=\"a b\"'\n'it'\\''s'\n'a\\b'\n'é ü'\n",
+		"for gcc":          "-c\n-DA=\\\"a\\ b\\\"\nit\\'s\na\\\\b\né\\ ü\n",
+		"saved on Windows": "\ufeff-c\r\n'-DA=\"a b\"'\r\n'it'\\''s'\r\n'a\\b'\r\n'é ü'",
+	} {
+		if got := parseParams(text); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+	for _, plain := range []string{`-DA="s"`, `-DC='c'`, `-DN="a\n"`, "-DA=a b"} {
+		if got := parseParams(plain + "\n"); !slices.Equal(got, []string{plain}) {
+			t.Errorf("%s: got %q", plain, got)
+		}
+	}
+}
+
+func FuzzParams(f *testing.F) {
+	f.Add(`-DA="a b"`, "it's")
+	f.Add("a\nb", "")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		parseParams(a)
+		if strings.ContainsAny(a+b, "\r\f\v\ufeff") {
+			return
+		}
+		want := []string{a, b, "-c"}
+		for _, quote := range []func(string) string{shellQuoted, gccEscaped} {
+			if got := parseParams(quote(a) + "\n" + quote(b) + "\n-c\n"); !slices.Equal(got, want) {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		}
+	})
+}
