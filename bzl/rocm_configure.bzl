@@ -3,13 +3,13 @@
 load(":private/configure.bzl", "ATTRS", "configure")
 load(":private/inputs.bzl", "VARIABLES")
 load(":private/repositories.bzl", "declare_repositories")
-load(":private/watch.bzl", "BAZEL_WATCHES")
+load(":private/watch.bzl", "BAZEL_WATCHES", "UNWATCHED_VARIABLES")
 
 _rocm_repository = repository_rule(
     implementation = configure,
     attrs = ATTRS,
     configure = True,
-    environ = VARIABLES,
+    environ = VARIABLES + UNWATCHED_VARIABLES,
     local = not BAZEL_WATCHES,  # an older Bazel at least looks again when its server starts
 )
 

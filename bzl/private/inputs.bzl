@@ -90,6 +90,16 @@ USUAL_ROOTS = [
     "/usr",
 ]
 
+LISTED_DIRS = [
+    ".",
+    "include",
+    "lib",
+    "lib64",
+    "lib/aarch64-linux-gnu",
+    "lib/powerpc64le-linux-gnu",
+    "lib/x86_64-linux-gnu",
+]
+
 VERSION_FILES = [
     ".info/version",
     ".info/version-dev",

@@ -4,7 +4,7 @@ load(":private/context.bzl", "refuse", "sibling", "variable", "watched")
 load(":private/inputs.bzl", "VARIABLES", "VARIABLES_FOR_EXECUTOR")
 load(":private/pinned.bzl", "pinned_toolkit")
 load(":private/tool.bzl", "TOOL")
-load(":private/watch.bzl", "watch_inputs", "watch_version_files")
+load(":private/watch.bzl", "watch_inputs", "watch_roots")
 
 # Where a configured repository keeps its reply and its binary.
 REPLY = "reply.json"
@@ -32,7 +32,7 @@ def _run_here(ctx, tool, arguments):
     if toolkit:
         arguments = arguments + ["--toolkit={}".format(toolkit)]
     else:
-        watch_version_files(ctx)
+        watch_roots(ctx)
     values = {name: ctx.os.environ.get(name, "") for name in VARIABLES}
     arguments = arguments + ["--setenv={}={}".format(name, value) for name, value in values.items() if _escape(value) != value]
     return ctx.execute([tool, "--escaped"] + [_escape(argument) for argument in arguments], working_directory = str(ctx.workspace_root)), warning

@@ -1,9 +1,14 @@
 """Has Bazel configure again when the machine changes."""
 
-load(":private/context.bzl", "bazel_since", "in_workspace", "sibling", "variable", "write")
-load(":private/inputs.bzl", "USUAL_ROOTS", "VERSION_FILES")
+load(":private/context.bzl", "bazel_since", "in_workspace", "sibling", "variable", "watched", "write")
+load(":private/inputs.bzl", "LISTED_DIRS", "USUAL_ROOTS", "VERSION_FILES")
 
 BAZEL_WATCHES = bazel_since(7, 1)
+
+# An older Bazel cannot be told of a variable once the rule runs, so it is told of every node's.
+UNWATCHED_VARIABLES = [] if BAZEL_WATCHES else ["HSA_OVERRIDE_GFX_VERSION_{}".format(node) for node in range(128)]
+
+_LISTINGS = "listings.txt"
 
 def watch_inputs(ctx, inputs):
     """Watches all that rocm_config says it read, where Bazel can.
@@ -18,36 +23,51 @@ def watch_inputs(ctx, inputs):
         ctx.getenv(name)
     for path in inputs["paths"]:
         ctx.watch(path)
-    for path in inputs["listings"]:
-        ctx.path(path).readdir(watch = "yes")
 
-def _roots(ctx):
-    named = ctx.attr.rocm_path or variable(ctx, "ROCM_PATH")
-    return [in_workspace(ctx, root) for root in ([named] if named else USUAL_ROOTS)]
-
-def watch_version_files(ctx):
-    """Watches what a Bazel without ctx.watch can: files that have a label.
-
-    Each new label starts the rule again, so this comes before rocm_config runs, and has to guess the root.
+def watch_roots(ctx):
+    """Watches the likely roots. A new label may start the rule again, so this comes before rocm_config runs.
 
     Args:
       ctx: the context of the configuring rule.
     """
     if BAZEL_WATCHES:
+        watched(ctx, sibling(ctx, "_roots", _LISTINGS))
         return
     for i, root in enumerate(_roots(ctx)):
         for file in VERSION_FILES:
             if ctx.path("{}/{}".format(root, file)).exists:
                 ctx.path(sibling(ctx, "_roots", "{}/{}".format(i, file)))
 
+def _names(ctx, directory):
+    path = ctx.path(directory)
+    if BAZEL_WATCHES:
+        ctx.watch(path)
+        return sorted([entry.basename for entry in path.readdir(watch = "yes")]) if path.is_dir else []
+    return sorted([entry.basename for entry in path.readdir()]) if path.exists else []
+
+def _roots(ctx):
+    named = [ctx.attr.rocm_path or variable(ctx, "ROCM_PATH")] + variable(ctx, "TF_ROCM_MULTIPLE_PATHS").split(":")
+    if not any(named):
+        named = USUAL_ROOTS + [variable(ctx, "CONDA_PREFIX")] + ["/opt/" + name for name in _names(ctx, "/opt") if name.startswith("rocm-")]
+    return [in_workspace(ctx, root) for root in named if root]
+
 def _roots_impl(ctx):
+    listings = {}
     for i, root in enumerate(_roots(ctx)):
-        ctx.symlink(root, str(i))
+        if BAZEL_WATCHES:
+            listings |= {directory: _names(ctx, directory) for directory in ["{}/{}".format(root, name) for name in LISTED_DIRS]}
+        else:
+            ctx.symlink(root, str(i))
+    write(ctx, _LISTINGS, json.encode(listings))
     write(ctx, "BUILD.bazel", "")
 
-# Links to the likely roots, which give the files in them labels.
+# What the configuring rule cannot watch itself.
+#
+# From Bazel 7.1 that is the names in directories: a rule that watches them fails once a directory is
+# gone, unless it is local. Before, it is any file without a label, which a link here gives it.
 roots_repository = repository_rule(
     implementation = _roots_impl,
     attrs = {"rocm_path": attr.string()},
-    environ = ["ROCM_PATH"],
+    environ = ["CONDA_PREFIX", "ROCM_PATH", "TF_ROCM_MULTIPLE_PATHS"],
+    local = True,
 )

@@ -39,10 +39,15 @@ func inputs() string {
 			versionFiles = append(versionFiles, "include/"+c.Headers[0])
 		}
 	}
+	listed := []string{".", "include", "lib", "lib64"}
+	for _, triplet := range slices.Sorted(slices.Values(install.Triplets())) {
+		listed = append(listed, "lib/"+triplet)
+	}
 	return starlark.File(`What configuring depends on. Written by "go run ./tools/generate".`,
 		starlark.Set("VARIABLES", starlark.Strings(all)),
 		starlark.Set("VARIABLES_FOR_EXECUTOR", starlark.Strings(portable)),
 		starlark.Set("USUAL_ROOTS", starlark.Strings([]string{install.DefaultRoot, "/usr"})),
+		starlark.Set("LISTED_DIRS", starlark.Strings(listed)),
 		starlark.Set("VERSION_FILES", starlark.Strings(versionFiles)),
 	)
 }

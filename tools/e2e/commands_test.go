@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"rules_rocm/tools/internal/offline"
 )
 
 type command = func(ts *testscript.TestScript, neg bool, args []string)
@@ -43,7 +45,7 @@ func cmdExpand(ts *testscript.TestScript, neg bool, args []string) {
 		text := variableReference.ReplaceAllStringFunc(ts.ReadFile(file), func(reference string) string {
 			return os.Expand(reference, ts.Getenv)
 		})
-		ts.Check(writeFile(ts.MkAbs(file), text))
+		ts.Check(offline.WriteFile(ts.MkAbs(file), text))
 	}
 }
 
@@ -56,7 +58,7 @@ const (
 // cmdBazel runs Bazel. With "!", Bazel must refuse by itself: a hang or a crash fails the test.
 func (b *bazel) cmdBazel(ts *testscript.TestScript, neg bool, args []string) {
 	limit := []string{"--foreground", "--kill-after=30s", bazelTimeLimit}
-	err := ts.Exec("/usr/bin/timeout", append(limit, b.commandLine(args...)...)...)
+	err := ts.Exec("/usr/bin/timeout", append(limit, b.CommandLine(args...)...)...)
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil && neg:
@@ -84,15 +86,8 @@ func cmdExecutes(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) != 2 {
 		ts.Fatalf("usage: executes LOG SUBSTRING")
 	}
-	events, err := parseWorkspaceLog([]byte(ts.ReadFile(args[0])))
+	count, err := offline.CountExecutes([]byte(ts.ReadFile(args[0])), args[1])
 	ts.Check(err)
-	count := 0
-	for _, event := range events {
-		if event.isExecute && strings.Contains(event.context, args[1]) {
-			ts.Logf("execute in %s", event.context)
-			count++
-		}
-	}
 	_, err = fmt.Fprintln(ts.Stdout(), count)
 	ts.Check(err)
 }
@@ -137,16 +132,16 @@ func (b *bazel) cmdWorkspace(ts *testscript.TestScript, neg bool, args []string)
 			ts.Check(err)
 			tail = string(custom)
 		}
-		ts.Check(writeFile(filepath.Join(dir, name), fmt.Sprintf(head, ts.Getenv("RULES"))+tail))
+		ts.Check(offline.WriteFile(filepath.Join(dir, name), fmt.Sprintf(head, ts.Getenv("RULES"))+tail))
 	}
-	if b.mode == workspaceMode {
+	if b.Mode == offline.Workspace {
 		write("WORKSPACE", workspaceHead, "WORKSPACE.tail", workspaceTail)
 		return
 	}
 	write("MODULE.bazel", moduleHead, "MODULE.tail", moduleTail)
-	if b.major == 6 {
+	if b.Major == 6 {
 		// Bazel 6 finds a workspace by this file. The second one keeps it from loading the built-in repositories.
-		ts.Check(writeFile(filepath.Join(dir, "WORKSPACE"), ""))
-		ts.Check(writeFile(filepath.Join(dir, "WORKSPACE.bzlmod"), ""))
+		ts.Check(offline.WriteFile(filepath.Join(dir, "WORKSPACE"), ""))
+		ts.Check(offline.WriteFile(filepath.Join(dir, "WORKSPACE.bzlmod"), ""))
 	}
 }

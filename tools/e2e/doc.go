@@ -21,7 +21,7 @@
 // system's programs. Go uses the caller's caches, and no network.
 //
 // Bazel downloads nothing either: the modules that it depends on are replaced
-// by the stand-ins of testdata/standins.txtar. Bazel 9 takes its C++ rules from
+// by the stand-ins of tools/internal/offline. Bazel 9 takes its C++ rules from
 // rules_cc, so it only loads them unless RULES_ROCM_RULES_CC names a checkout
 // of rules_cc, which Bazel 8 and 9 then use.
 //

@@ -83,11 +83,3 @@ func check(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
-
-// writeFile writes a file and the directories above it.
-func writeFile(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(text), 0o666)
-}

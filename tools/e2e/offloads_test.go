@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"rules_rocm/tools/internal/offline"
 )
 
 // cmdOffloads prints a line for each plain bundle in a file, with its targets sorted. It shares no
@@ -39,7 +41,7 @@ func cmdOffloads(ts *testscript.TestScript, neg bool, args []string) {
 				continue
 			}
 			if targets = append(targets, target); first && len(args) == 2 {
-				ts.Check(writeFile(filepath.Join(ts.MkAbs(args[1]), target), string(data[offset:offset+size])))
+				ts.Check(offline.WriteFile(filepath.Join(ts.MkAbs(args[1]), target), string(data[offset:offset+size])))
 			}
 		}
 		slices.Sort(targets)

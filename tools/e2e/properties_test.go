@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"rules_rocm/tools/internal/offline"
 	"rules_rocm/tools/internal/testenv"
 )
 
@@ -82,7 +83,7 @@ func TestAnyPathSurvivesTheHeader(t *testing.T) {
 		rapid.StringMatching(`[^/\x00]{1,3}`),
 	)
 	dir := t.TempDir()
-	check(t, writeFile(filepath.Join(dir, "real/share/hip/version"), "HIP_VERSION_MAJOR=6\nHIP_VERSION_MINOR=2\n"))
+	check(t, offline.WriteFile(filepath.Join(dir, "real/share/hip/version"), "HIP_VERSION_MAJOR=6\nHIP_VERSION_MINOR=2\n"))
 	var roots []string
 	var source strings.Builder
 	seeded(t, func(t *rapid.T) {
@@ -101,7 +102,7 @@ func TestAnyPathSurvivesTheHeader(t *testing.T) {
 
 	// One program prints them all. Strict C has trigraphs.
 	program := filepath.Join(dir, "print")
-	check(t, writeFile(program+".c", "#include <stdio.h>\nint main(void) {\n"+source.String()+"}\n"))
+	check(t, offline.WriteFile(program+".c", "#include <stdio.h>\nint main(void) {\n"+source.String()+"}\n"))
 	if _, said, err := tryProgram(nil, "gcc", "-std=c11", "-Wall", "-Werror", "-o", program, program+".c"); err != nil {
 		t.Fatalf("%v\n%s", err, said)
 	}

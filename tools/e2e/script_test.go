@@ -10,6 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"
 
+	"rules_rocm/tools/internal/offline"
 	"rules_rocm/tools/internal/testenv"
 )
 
@@ -103,13 +104,13 @@ func (s script) run(t *testing.T, b *bazel) {
 			if b == nil {
 				return nil
 			}
-			env.Setenv("JAVA_HOME", b.javaHome())
-			env.Defer(func() { b.shutDown(t) })
+			env.Setenv("JAVA_HOME", b.JavaHome())
+			env.Defer(func() { check(t, b.ShutDown()) })
 			return nil
 		},
 	}
 	if b != nil {
-		b.prepare(t)
+		check(t, b.Prepare(checkout))
 		params.Condition = b.condition
 	}
 	params.Deadline, _ = t.Deadline()
@@ -126,7 +127,7 @@ func environment(t *testing.T) []string {
 
 	// Go's telemetry would leave a process writing to the directory while the test removes it.
 	home := t.TempDir()
-	check(t, writeFile(filepath.Join(home, ".config/go/telemetry/mode"), "off"))
+	check(t, offline.WriteFile(filepath.Join(home, ".config/go/telemetry/mode"), "off"))
 
 	path := []string{binDir, filepath.Join(goEnv["GOROOT"], "bin"), "/usr/bin", "/bin"}
 	return []string{

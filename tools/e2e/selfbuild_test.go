@@ -12,8 +12,8 @@ import (
 // TestSelfBuild builds and tests the project with rules_go.
 func TestSelfBuild(t *testing.T) {
 	b := newBazel(t, flavors["7/bzlmod"])
-	b.sources["gazelle"] = testenv.Need(t, testenv.Gazelle)
-	b.sources["rules_go"] = rulesGoSource(t)
+	b.Sources["gazelle"] = testenv.Need(t, testenv.Gazelle)
+	b.Sources["rules_go"] = rulesGoSource(t)
 	script("testdata/self_build.txtar").run(t, b)
 }
 

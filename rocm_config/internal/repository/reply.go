@@ -101,6 +101,6 @@ func (b *builder) inputs() host.Inputs {
 	untracked := func(p string) bool {
 		return b.Remote || b.Toolkit != "" && install.Within(p, b.Toolkit) || !carriable(p)
 	}
-	inputs.Paths, inputs.Listings = slices.DeleteFunc(inputs.Paths, untracked), slices.DeleteFunc(inputs.Listings, untracked)
+	inputs.Paths = slices.DeleteFunc(inputs.Paths, untracked)
 	return inputs
 }

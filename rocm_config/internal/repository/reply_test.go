@@ -60,7 +60,7 @@ func TestPinnedFilesNameNoPathOfTheToolkit(t *testing.T) {
 
 func TestRemoteRepositoryHasNoLinkAndWatchesNoFile(t *testing.T) {
 	r := reply(t, Options{Remote: true})
-	if len(r.Links)+len(r.Watch.Paths)+len(r.Watch.Listings) > 0 {
+	if len(r.Links)+len(r.Watch.Paths) > 0 {
 		t.Errorf("links %q, watch %q", r.Links, r.Watch)
 	}
 	if got := r.Files["rocm/rocm/include/hip/hip_version.h"]; got != "#include \"/opt/rocm/include/hip/hip_version.h\"\n" {

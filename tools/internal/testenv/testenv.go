@@ -81,26 +81,33 @@ func Bazel(major int) Tool {
 	return Tool(fmt.Sprintf("bazel%d", major))
 }
 
-// Need returns the directory that tool is installed in. If it is missing, Need
-// skips the test, or fails it when the variable CI is set.
-func Need(tb testing.TB, tool Tool) string {
-	tb.Helper()
+// Find returns the directory that tool is installed in.
+func Find(tool Tool) (string, error) {
 	loc, known := locations[tool]
 	if !known {
-		tb.Fatalf("unknown tool %q", tool)
+		panic("unknown tool " + tool)
 	}
 	dir := loc.dir
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(Dir(), dir)
 	}
-	stop := tb.Skipf
-	if os.Getenv("CI") != "" {
-		stop = tb.Fatalf
-	}
 	for _, file := range loc.proof {
 		if _, err := os.Stat(filepath.Join(dir, file)); err != nil {
-			stop("needs %s, which tools/setup.sh installs: %v", loc.description, err)
+			return "", fmt.Errorf("needs %s, which tools/setup.sh installs: %w", loc.description, err)
 		}
+	}
+	return dir, nil
+}
+
+// Need is Find for a test. If the tool is missing, Need skips the test, or fails
+// it when the variable CI is set.
+func Need(tb testing.TB, tool Tool) string {
+	tb.Helper()
+	dir, err := Find(tool)
+	if err != nil && os.Getenv("CI") != "" {
+		tb.Fatal(err)
+	} else if err != nil {
+		tb.Skip(err)
 	}
 	return dir
 }

@@ -1,6 +1,10 @@
-package e2e
+package offline
 
-import "google.golang.org/protobuf/encoding/protowire"
+import (
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
 
 // A workspaceEvent is one call that a repository rule made: a WorkspaceEvent
 // message of Bazel's workspace_log.proto.
@@ -15,23 +19,25 @@ const (
 	executeField protowire.Number = 3
 )
 
-// parseWorkspaceLog decodes an --experimental_workspace_rules_log_file, in
-// which each message follows its length.
-func parseWorkspaceLog(log []byte) ([]workspaceEvent, error) {
-	var events []workspaceEvent
+// CountExecutes counts the programs that were run by the repositories whose name contains a
+// substring. The log is an --experimental_workspace_rules_log_file: each message follows its length.
+func CountExecutes(log []byte, substring string) (int, error) {
+	count := 0
 	for len(log) > 0 {
 		message, n := protowire.ConsumeBytes(log)
 		if n < 0 {
-			return nil, protowire.ParseError(n)
+			return 0, protowire.ParseError(n)
 		}
 		event, err := parseWorkspaceEvent(message)
 		if err != nil {
-			return nil, err
+			return 0, err
 		}
-		events = append(events, event)
+		if event.isExecute && strings.Contains(event.context, substring) {
+			count++
+		}
 		log = log[n:]
 	}
-	return events, nil
+	return count, nil
 }
 
 func parseWorkspaceEvent(message []byte) (workspaceEvent, error) {

@@ -1,0 +1,161 @@
+// Package offline runs the Bazels of tools/setup.sh with no network, for the tests and the benchmark.
+package offline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"rules_rocm/tools/internal/testenv"
+)
+
+// A Mode is a way of declaring external repositories.
+type Mode string
+
+// The modes.
+const (
+	Workspace Mode = "workspace"
+	Bzlmod    Mode = "bzlmod"
+)
+
+// A Flavor is a major version of Bazel in one mode.
+type Flavor struct {
+	Major int
+	Mode  Mode
+}
+
+func (f Flavor) String() string { return fmt.Sprintf("%d-%s", f.Major, f.Mode) }
+
+// Bazel is one offline Bazel.
+type Bazel struct {
+	Flavor
+	// Sources maps the name of a module to the directory of its real source.
+	// Every other module is a stand-in.
+	Sources map[string]string
+	// JVMFlags go to the server. The default suits one that lives for seconds, too short for the
+	// optimizing compiler to pay.
+	JVMFlags []string
+
+	prefix      string // the conda prefix
+	installBase string
+	dir         string // holds the rc file, the stand-ins and the output bases
+}
+
+// New finds a Bazel, which will keep its files in dir.
+func New(f Flavor, dir string) (*Bazel, error) {
+	prefix, err := testenv.Find(testenv.Bazel(f.Major))
+	if err != nil {
+		return nil, err
+	}
+	// An install base that this build of Bazel extracts itself cannot find its shared libraries.
+	keys, err := filepath.Glob(filepath.Join(prefix, "share/bazel/install/*/install_base_key"))
+	if err != nil || len(keys) != 1 {
+		return nil, errors.Join(err, fmt.Errorf("%s has %d install bases, want 1", prefix, len(keys)))
+	}
+	return &Bazel{f, map[string]string{}, []string{"-XX:TieredStopAtLevel=1"}, prefix, filepath.Dir(keys[0]), dir}, nil
+}
+
+// JavaHome is what JAVA_HOME must be for it.
+func (b *Bazel) JavaHome() string { return filepath.Join(b.prefix, "lib/jvm") }
+
+func (b *Bazel) outputRoot() string { return filepath.Join(b.dir, "out") }
+func (b *Bazel) rcFile() string     { return filepath.Join(b.dir, "bazelrc") }
+
+// Prepare writes the stand-ins that it and the checkout need, and the rc file that points Bazel at them.
+func (b *Bazel) Prepare(checkout string) error {
+	modules := filepath.Join(b.dir, "modules")
+	if err := b.writeStandIns(modules); err != nil {
+		return err
+	}
+	rc := []string{
+		"common --color=no --curses=no --noshow_progress",
+		// From Bazel 7 the sandbox has a /tmp of its own, which would hide a script's files.
+		"build --sandbox_add_mount_pair=/tmp",
+		"test --test_output=errors",
+	}
+	if b.Major < 8 {
+		rc = append(rc, "common --experimental_repository_disable_download")
+	} else {
+		rc = append(rc, "common --repository_disable_download --incompatible_autoload_externally=")
+	}
+	switch b.Mode {
+	case Workspace:
+		rc = append(rc, "common --noenable_bzlmod")
+		names := []string{"bazel_skylib", "rules_cc", "rules_license", "rules_python", "rules_shell"}
+		if b.Major == 6 {
+			names = append(names, "rules_java")
+		}
+		for _, name := range names {
+			rc = append(rc, fmt.Sprintf("common '--override_repository=%s=%s'", name, filepath.Join(modules, name)))
+		}
+	case Bzlmod:
+		registry := filepath.Join(b.dir, "registry")
+		if err := b.writeRegistry(checkout, modules, registry); err != nil {
+			return err
+		}
+		rc = append(rc, fmt.Sprintf("common --enable_bzlmod '--registry=file://%s' --lockfile_mode=off --check_direct_dependencies=off", registry))
+		if b.Major >= 7 {
+			rc = append(rc, "common --noenable_workspace")
+		}
+		for name, dir := range b.Sources {
+			rc = append(rc, fmt.Sprintf("common '--override_module=%s=%s'", name, dir))
+		}
+	}
+	return WriteFile(b.rcFile(), strings.Join(rc, "\n")+"\n")
+}
+
+// CommandLine returns the command that runs Bazel with args. Each workspace gets an output base of its own.
+func (b *Bazel) CommandLine(args ...string) []string {
+	line := []string{
+		filepath.Join(b.prefix, "bin/bazel-real"),
+		"--install_base=" + b.installBase,
+		"--output_user_root=" + b.outputRoot(),
+		"--server_javabase=" + b.JavaHome(),
+		"--nosystem_rc",
+		"--nohome_rc",
+		"--bazelrc=" + b.rcFile(),
+		// Ends the servers of a process that was killed.
+		"--max_idle_secs=300",
+	}
+	for _, flag := range b.JVMFlags {
+		line = append(line, "--host_jvm_args="+flag)
+	}
+	return append(line, args...)
+}
+
+// ShutDown stops every server and makes the output bases removable.
+func (b *Bazel) ShutDown() error {
+	pidFiles, err := filepath.Glob(filepath.Join(b.outputRoot(), "*/server/server.pid.txt"))
+	// Bazel talks to a server only from inside a workspace, and the caller may have removed its own.
+	problems := []error{err, WriteFile(filepath.Join(b.dir, "MODULE.bazel"), ""), WriteFile(filepath.Join(b.dir, "WORKSPACE"), "")}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	for _, pidFile := range pidFiles {
+		argv := b.CommandLine("--output_base="+filepath.Dir(filepath.Dir(pidFile)), "shutdown")
+		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+		cmd.Dir = b.dir
+		if out, err := cmd.CombinedOutput(); err != nil {
+			problems = append(problems, fmt.Errorf("bazel shutdown: %w\n%s", err, out))
+		}
+	}
+	return errors.Join(append(problems, filepath.WalkDir(b.dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		return os.Chmod(path, 0o700)
+	}))...)
+}
+
+// WriteFile writes a file and the directories above it.
+func WriteFile(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), 0o666)
+}
