@@ -2,14 +2,10 @@ package codeobject
 
 import (
 	"bufio"
-	"bytes"
 	"compress/zlib"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 const compressedMagic = "CCOB"
@@ -107,69 +103,4 @@ func (s *scanner) readZlib(h compressedHeader) ([]string, int64, error) {
 	}
 	taken, err := h.body.Seek(0, io.SeekCurrent)
 	return targets, taken - int64(in.Buffered()), err
-}
-
-// smallWindowFrame is a zstd frame header that declares a 1 MiB window and
-// nothing else. Clang's frames ask for a window as large as the whole bundle,
-// which the decoder would allocate. The table fits in the first MiB, and no
-// match there can reach further back, so it decodes the same under this header.
-const smallWindowFrame = "\x28\xb5\x2f\xfd\x00\x50"
-
-func (s *scanner) readZstd(h compressedHeader) ([]string, int64, error) {
-	const what = "the zstd stream"
-	var head bytes.Buffer
-	if _, err := head.ReadFrom(io.NewSectionReader(h.body, 0, zstd.HeaderMaxSize)); err != nil {
-		return nil, 0, reading(what, err)
-	}
-	var frame zstd.Header
-	if err := frame.Decode(head.Bytes()); err != nil {
-		return nil, 0, reading(what, err)
-	}
-	if s.zstd == nil {
-		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(1<<20))
-		if err != nil {
-			return nil, 0, err
-		}
-		s.zstd = decoder
-	}
-	blocks := tail(h.body, int64(frame.HeaderSize))
-	if err := s.zstd.Reset(io.MultiReader(strings.NewReader(smallWindowFrame), blocks)); err != nil {
-		return nil, 0, reading(what, err)
-	}
-	targets, _, err := s.readEntries(s.zstd, h.rawSize)
-	if err != nil || !h.openEnded {
-		return targets, h.body.Size(), err
-	}
-	size, err := zstdFrameSize(h.body, frame)
-	return targets, size, err
-}
-
-// zstdFrameSize finds a frame's end from its block headers (RFC 8878, 3.1.1.2).
-func zstdFrameSize(r *io.SectionReader, frame zstd.Header) (int64, error) {
-	const (
-		what     = "the zstd stream"
-		runBlock = 1 // stores one byte, whatever size it stands for
-	)
-	end := uint64(frame.HeaderSize)
-	for last := false; !last; {
-		b, err := decodeAt[[3]byte](r, end, what)
-		if err != nil {
-			return 0, err
-		}
-		header := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16
-		last = header&1 != 0
-		size := header >> 3
-		if header>>1&3 == runBlock {
-			size = 1
-		}
-		if size == 0 && !last {
-			return 0, fmt.Errorf("%s runs into padding: %w", what, errTruncated)
-		}
-		end += uint64(len(b)) + size
-	}
-	if frame.HasCheckSum {
-		end += 4
-	}
-	_, err := slice(r, 0, end, what)
-	return int64(end), err
 }

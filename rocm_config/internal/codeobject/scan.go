@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 // ErrUnknownFormat is returned for a file of no kind that Scan reads.
@@ -42,7 +40,6 @@ type Bundle struct {
 // returns those together with an error that names it.
 func Scan(r io.ReaderAt, size int64) ([]Unit, error) {
 	var s scanner
-	defer s.close()
 	file := io.NewSectionReader(r, 0, max(size, 0))
 	f, err := sniff(file)
 	if err != nil {
@@ -62,13 +59,6 @@ var errTooManyEntries = errors.New("more code objects than any real file holds: 
 type scanner struct {
 	units   []Unit
 	entries int
-	zstd    *zstd.Decoder // made on first use and shared, since its buffers are large
-}
-
-func (s *scanner) close() {
-	if s.zstd != nil {
-		s.zstd.Close()
-	}
 }
 
 // countEntry charges one code object to the maxEntries budget.
