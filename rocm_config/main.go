@@ -1,8 +1,3 @@
-// A run takes milliseconds, so the runtime need not read or follow the container's CPU limit.
-//
-//go:debug containermaxprocs=0
-//go:debug updatemaxprocs=0
-
 // Command rocm_config finds a ROCm install and its GPUs, and is the compiler driver of the builds
 // that use them. It is the driver when it is called by the driver's name.
 package main

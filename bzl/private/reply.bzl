@@ -3,7 +3,7 @@
 load(":private/context.bzl", "refuse", "sibling", "variable", "watched")
 load(":private/inputs.bzl", "VARIABLES", "VARIABLES_FOR_EXECUTOR")
 load(":private/pinned.bzl", "pinned_toolkit")
-load(":private/tool.bzl", "TOOL")
+load(":private/tool.bzl", "TOOL", "TOOL_STAMP")
 load(":private/watch.bzl", "watch_inputs", "watch_roots")
 
 # Where a configured repository keeps its reply and its binary.
@@ -37,12 +37,12 @@ def _run_here(ctx, tool, arguments):
     arguments = arguments + ["--setenv={}={}".format(name, value) for name, value in values.items() if _escape(value) != value]
     return ctx.execute([tool, "--escaped"] + [_escape(argument) for argument in arguments], working_directory = str(ctx.workspace_root)), warning
 
-def _run_on_executor(ctx, tool, arguments):
+def _run_on_executor(ctx, arguments):
     if ctx.attr.distro_url:
         refuse("error: remote_rocm_configure describes the executor's own ROCm\n  fix: for a pinned toolkit use rocm_configure, whose actions run anywhere")
     environment = {"PATH": _EXECUTOR_PATH} | ctx.attr.environ
     environment |= {name: ctx.os.environ[name] for name in VARIABLES_FOR_EXECUTOR if name in ctx.os.environ}
-    return ctx.execute([tool, "--remote"] + arguments, environment = environment), ""
+    return ctx.execute([sibling(ctx, "_tool", TOOL), "--remote"] + arguments, environment = environment), ""
 
 def ask(ctx):
     """Runs rocm_config, once.
@@ -53,8 +53,7 @@ def ask(ctx):
     Returns:
       The reply, and the path of the binary.
     """
-    label = sibling(ctx, "_tool", TOOL)
-    tool = watched(ctx, label)
+    tool = ctx.path("{}/{}".format(watched(ctx, sibling(ctx, "_tool", TOOL_STAMP)).dirname, TOOL))
     arguments = [
         "configure",
         "--repository=" + ctx.name,
@@ -63,7 +62,7 @@ def ask(ctx):
         "--rocm-version=" + ctx.attr.rocm_version,
         "--targets=" + ",".join(ctx.attr.targets),
     ]
-    result, warning = _run_on_executor(ctx, label, arguments) if hasattr(ctx.attr, "_remote") else _run_here(ctx, tool, arguments)
+    result, warning = _run_on_executor(ctx, arguments) if hasattr(ctx.attr, "_remote") else _run_here(ctx, tool, arguments)
     start = result.stdout.find(_START)  # an executor may mix other text into the output
     reply = json.decode(result.stdout[start:].partition("\n")[0]) if start >= 0 else {}
     _check(reply, "{} (exit status {})".format(tool, result.return_code), result.stdout + result.stderr)

@@ -5,6 +5,9 @@ load(":private/context.bzl", "in_workspace", "refuse", "variable", "watched", "w
 # In a directory, since a remote executor would look a bare name up on its PATH.
 TOOL = "bin/rocm_config"
 
+# Changes when the binary does. Bazel takes longer to hash the binary than rocm_config takes to run.
+TOOL_STAMP = "stamp.txt"
+
 TOOL_ATTRS = {
     "binary": attr.label(doc = "A rocm_config to use: a source file, not the output of a rule."),
     "go_sdk": attr.label(doc = "The ROOT file of a rules_go SDK, to build rocm_config with in place of the go on PATH."),
@@ -83,9 +86,11 @@ def _tool_impl(ctx):
     else:
         binary = None
         _build(ctx, top, cpu)
+    content = ctx.read(binary or TOOL)
     if binary:
         # A copy, because a link cannot be sent to an executor, and an archive may have lost the mode.
-        write(ctx, TOOL, ctx.read(binary), executable = True)
+        write(ctx, TOOL, content, executable = True)
+    write(ctx, TOOL_STAMP, "{} {}\n".format(len(content), hash(content)))
     write(ctx, "BUILD.bazel", "exports_files([{}])\n".format(repr(TOOL)))
 
 tool_repository = repository_rule(

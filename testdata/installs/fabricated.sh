@@ -1,7 +1,7 @@
 #!/bin/bash
 # fabricated.sh DIR [RELEASE [HEADERS]]: makes an install with every component that TensorFlow, XLA
 # and JAX use, of which Debian 12 has few. Its libraries link and load, and do nothing; its clang
-# only answers for its version. RELEASE is 6.0.2 by default, and HEADERS adds that many headers.
+# only answers questions about itself. RELEASE is 6.0.2 by default, and HEADERS adds that many headers.
 set -euo pipefail
 
 release=${2:-6.0.2}
@@ -75,7 +75,13 @@ put amdgcn/bitcode/ocml.bc
 put amdgcn/bitcode/ockl.bc
 
 put llvm/lib/clang/17.0.0/include/stddef.h
-put llvm/bin/clang++ '#!/bin/sh' 'echo "clang version 17.0.0"'
+cat >clang <<'END'
+#!/bin/sh
+if [ "$1" = -print-resource-dir ]; then echo "${0%/bin/*}/lib/clang/17.0.0"; else echo "clang version 17.0.0"; fi
+END
+install -D clang llvm/bin/clang
+rm clang
+ln -s clang llvm/bin/clang++
 for program in llvm/bin/clang-offload-bundler bin/hipcc bin/rocminfo; do
   put "$program" '#!/bin/sh'
 done

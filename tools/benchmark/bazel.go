@@ -85,7 +85,7 @@ func (b *bench) fetch(w workspace, executes *int) (sample, error) {
 	}
 	var s sample
 	for _, event := range trace.TraceEvents {
-		if event.Cat == "Fetching repository" && strings.Contains(event.Name, "local_config_rocm") {
+		if event.Cat == "Starlark repository function call" && strings.Contains(event.Name, "local_config_rocm") {
 			s.wall += event.Dur * time.Microsecond
 		}
 	}

@@ -84,7 +84,7 @@ func (s script) header(t *testing.T, key string) []string {
 var slots = make(chan struct{}, 2)
 
 // run runs the script as a parallel test. It has no Bazel if b is nil.
-func (s script) run(t *testing.T, b *bazel) {
+func (s script) run(t *testing.T, b *bazel, moreVars ...string) {
 	t.Helper()
 	for _, tool := range s.header(t, "needs") {
 		testenv.Need(t, testenv.Tool(tool))
@@ -94,7 +94,7 @@ func (s script) run(t *testing.T, b *bazel) {
 	defer func() { <-slots }()
 
 	check(t, installPrograms())
-	vars := environment(t)
+	vars := append(environment(t), moreVars...)
 	params := testscript.Params{
 		Files:              []string{string(s)},
 		Cmds:               commands(b),
