@@ -34,11 +34,11 @@ func Shipped() (map[string][]byte, error) {
 // PrebuiltPath returns where, among the shipped files, the rules look for a binary for a CPU.
 func PrebuiltPath(goarch string) string { return "prebuilt/linux_" + goarch + "/rocm_config" }
 
-// isShipped leaves out the tests, and the Go packages' BUILD files: they load
+// isShipped leaves out what only tests and tools use, and the Go packages' BUILD files: they load
 // rules_go, which a user's tree may not have.
 func isShipped(name string) bool {
 	switch base := path.Base(name); base {
-	case "testdata", "fixture":
+	case "testdata", "fixture", "derived":
 		return false
 	case "BUILD.bazel":
 		return name == "bzl/BUILD.bazel"
