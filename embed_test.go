@@ -4,20 +4,18 @@ import (
 	"go/parser"
 	"go/token"
 	"path"
-	"strconv"
 	"strings"
 	"testing"
 )
 
-func TestShippedHoldsNoTests(t *testing.T) {
+// shippedImports maps each shipped Go file to what it imports.
+func shippedImports(t *testing.T) map[string][]string {
+	t.Helper()
 	files, err := Shipped()
-	if err != nil {
-		t.Fatal(err)
+	if err != nil || files["rocm_config/main.go"] == nil {
+		t.Fatalf("main.go is not among the %d shipped files: %v", len(files), err)
 	}
-	packages := make(map[string]bool)
-	for name := range files {
-		packages[path.Join("rules_rocm", path.Dir(name))] = true
-	}
+	imports := make(map[string][]string)
 	for name, data := range files {
 		if path.Ext(name) != ".go" {
 			continue
@@ -26,8 +24,24 @@ func TestShippedHoldsNoTests(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		imports[name] = nil
 		for _, spec := range file.Imports {
-			switch imported, _ := strconv.Unquote(spec.Path.Value); {
+			imports[name] = append(imports[name], strings.Trim(spec.Path.Value, `"`))
+		}
+	}
+	return imports
+}
+
+func packageOf(file string) string { return path.Join("rules_rocm", path.Dir(file)) }
+
+func TestShippedHoldsNoTests(t *testing.T) {
+	files, packages := shippedImports(t), make(map[string]bool)
+	for name := range files {
+		packages[packageOf(name)] = true
+	}
+	for name, imports := range files {
+		for _, imported := range imports {
+			switch {
 			case imported == "testing":
 				t.Errorf("%s serves only tests: leave it out in isShipped", name)
 			case strings.HasPrefix(imported, "rules_rocm") && !packages[imported]:
