@@ -116,6 +116,12 @@ func TestPlan(t *testing.T) {
 			want: "/r/bundler -type=o -bundle-align=4096 -targets=host-x,hip--gfx90a -input=/dev/null -input=a.co -output=k",
 		},
 		{
+			name: "device code lists its headers without -MD", args: "--hip-step=device --hip-declared=h --hip-unused=u T90A -c a.hip",
+			change: func(s *Settings) { s.ClangMajor = firstCUID - 1 },
+			want: "CLANG DEFAULTS -x hip --cuda-device-only --no-gpu-bundle-output T90A -c a.hip" +
+				" -Xpreprocessor -dependency-file -Xpreprocessor u -Xpreprocessor -MT -Xpreprocessor device -Xpreprocessor -sys-header-deps",
+		},
+		{
 			name: "one target's device link", args: "--hip-step=link -Os --offload-arch=gfx90a:sramecc-:xnack+ a.bc b.bc -o k",
 			want: "/r/lld -flavor gnu --no-undefined -shared -plugin-opt=-amdgpu-internalize-symbols -plugin-opt=mcpu=gfx90a -plugin-opt=O2" +
 				" -plugin-opt=-mattr=-sramecc,+xnack -o k a.bc b.bc",

@@ -55,7 +55,6 @@ func (c Command) exec() error {
 
 // runAndCheck is for the steps that must look at what the compiler read, and so outlive it.
 func runAndCheck(s *Settings, st step, c Command) (int, error) {
-	c.Args = append(c.Args, "-MD", "-MF", st.unused) // replaced by the list that it is named for
 	program, args, err := c.prepare()
 	if err != nil {
 		return 1, c.didNotStart(err)
