@@ -6,7 +6,10 @@ load(":environment.bzl", "RBE_IMAGE", "RBE_POOL")
 load(":flags.bzl", "bool_flag", "string_flag")
 load(":library.bzl", "component_library")
 
-package(default_visibility = ["//visibility:public"])
+package(
+    default_visibility = ["//visibility:public"],
+    features = ["system_include_paths"],  # without it Bazel 9 passes -I, and ROCm's headers break -Werror
+)
 
 exports_files([
     "build_defs.bzl",
