@@ -3,6 +3,8 @@
 load("@local_config_rocm//rocm:config.bzl", "ROCM", "ROCM_GPU_ARCHITECTURES", "TF_HIPRUNTIME_VERSION", "TF_ROCM_VERSION")
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 
+_RUNTIME = Label("@local_config_rocm//rocm:implicit_hip")
+
 def hipcc_config():
     """Returns the configuration. Its paths are relative to this package."""
     return struct(
@@ -23,13 +25,14 @@ def if_rocm(if_true, if_false = []):
     return select({Label(":using_hipcc"): if_true, "//conditions:default": if_false})
 
 def rocm_default_copts():
-    """Returns the options that make a source device code, for the configured targets."""
-    return if_rocm(["-x", "rocm"] + ["--offload-arch=" + target for target in ROCM_GPU_ARCHITECTURES])
+    """Returns the macros of code that uses ROCm. Unlike those of @local_config_rocm, these options make no source HIP."""
+    return if_rocm(["-D__HIP_PLATFORM_AMD__=1", "-DTENSORFLOW_USE_ROCM=1"])
 
 def rocm_library(name, copts = [], deps = [], **kwargs):
-    """A cc_library whose sources are HIP."""
-    cc_library(name = name, copts = rocm_default_copts() + copts, deps = deps + [Label("@local_config_rocm//rocm:implicit_hip")], **kwargs)
+    """A cc_library whose sources are HIP, with or without --define=using_rocm=true."""
+    as_hip = ["-x", "rocm"] + ["--offload-arch=" + target for target in ROCM_GPU_ARCHITECTURES]
+    cc_library(name = name, copts = rocm_default_copts() + as_hip + copts, deps = deps + [_RUNTIME], **kwargs)
 
-def rocm_cc_test(name, copts = [], deps = [], **kwargs):
-    """A cc_test whose sources are HIP."""
-    cc_test(name = name, copts = rocm_default_copts() + copts, deps = deps + [Label("@local_config_rocm//rocm:implicit_hip")], **kwargs)
+def rocm_cc_test(name, deps = [], **kwargs):
+    """A cc_test of host code, which may call HIP's runtime."""
+    cc_test(name = name, deps = deps + [_RUNTIME], **kwargs)
