@@ -38,12 +38,23 @@ func (b *builder) layOutView() {
 	for _, tool := range []string{"hipcc", "hipconfig", "rocminfo", "rocm_agent_enumerator"} {
 		b.link(distView+"/bin/"+tool, b.Install.Tool(tool))
 	}
+	if hipcc := b.Install.Tool("hipcc"); hipcc != "" { // an older one is a launcher, which looks beside the link for the rest
+		for _, name := range []string{"hipcc.pl", "hipcc.bin", "hipconfig.pl", "hipconfig.bin", "hipvars.pm"} {
+			if p := path.Join(path.Dir(hipcc), name); b.h.Lenient().IsFile(p) {
+				b.link(distView+"/bin/"+name, p)
+			}
+		}
+	}
 	for _, file := range []string{"bin/.hipVersion", "share/hip/version"} {
 		if p := path.Join(b.HIPPrefix(), file); b.h.IsFile(p) {
 			b.link(distView+"/"+file, p)
 		}
 	}
-	for _, llvm := range []string{distView + "/llvm", distView + "/lib/llvm"} {
+	llvmViews := []string{distView + "/llvm", distView + "/lib/llvm"}
+	if name := path.Base(b.Clang.Prefix()); strings.HasPrefix(name, "llvm-") { // where Debian's hipcc looks, under ROCM_PATH
+		llvmViews = append(llvmViews, distView+"/lib/"+name)
+	}
+	for _, llvm := range llvmViews {
 		for _, tool := range b.llvmTools() {
 			b.link(llvm+"/bin/"+path.Base(tool), tool)
 		}

@@ -22,7 +22,7 @@ filegroup(
             "rocm_dist/bin/*",
             "rocm_dist/include/**",
             "rocm_dist/lib/*.so*",
-            "rocm_dist/lib/llvm/**",
+            "rocm_dist/lib/llvm*/**",
             "rocm_dist/llvm/**",
             "rocm_dist/share/hip/*",
         ],

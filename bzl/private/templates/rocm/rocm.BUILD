@@ -161,7 +161,7 @@ filegroup(
             "rocm_dist/.info/*",
             "rocm_dist/amdgcn/**",
             "rocm_dist/bin/*",
-            "rocm_dist/lib/llvm/**",
+            "rocm_dist/lib/llvm*/**",
             "rocm_dist/llvm/**",
             "rocm_dist/share/hip/*",
         ],
