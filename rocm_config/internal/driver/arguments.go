@@ -45,8 +45,6 @@ func (a argument) value(option string) (string, bool) {
 
 func (a argument) isOperand() bool { return !strings.HasPrefix(a[0], "-") }
 
-func (all arguments) words() []string { return slices.Concat(all...) }
-
 func (all arguments) has(options ...string) bool {
 	return slices.ContainsFunc(all, func(a argument) bool { return slices.Contains(options, a[0]) })
 }

@@ -59,8 +59,8 @@ func (b *builder) builtinIncludes(s *driver.Settings) []string {
 		}
 	}
 	for _, entry := range b.Install.Includes() { // in a tree of links, each leads to a store path of its own
-		if real := b.h.Real(entry.Path); !install.Within(real, b.h.Real(path.Dir(entry.Path))) {
-			dirs = append(dirs, path.Dir(real))
+		if resolved := b.h.Real(entry.Path); !install.Within(resolved, b.h.Real(path.Dir(entry.Path))) {
+			dirs = append(dirs, path.Dir(resolved))
 		}
 		dirs = append(dirs, path.Dir(entry.Path))
 	}
