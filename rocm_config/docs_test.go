@@ -33,12 +33,15 @@ func pages(t *testing.T) map[string]string {
 	return texts
 }
 
-// Every sample that names its machine is run. Where its lines break is not compared.
+// Every sample that names its machine and is shown whole is run. Where its lines break is not compared.
 func TestSamplesAreTrue(t *testing.T) {
 	sample := regexp.MustCompile("(?ms)^```console\n\\$ (?:go run \\./)?(rocm_config [^\n]*--root testdata/[^\n]*)\n(.*?)^```")
 	count := 0
 	for page, text := range pages(t) {
 		for _, match := range sample.FindAllStringSubmatch(text, -1) {
+			if strings.HasSuffix(match[2], "\n...\n") {
+				continue
+			}
 			count++
 			args, err := words.Split(match[1])
 			if err != nil {

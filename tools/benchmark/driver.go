@@ -75,6 +75,7 @@ func kernel(b *bench) error {
 	if err != nil {
 		return err
 	}
+	bare, _, _ := strings.Cut(planned.output, " >")
 	compile := func(line ...string) func() (sample, error) {
 		return func() (sample, error) {
 			// TensorFlow's wrapper drops the target's flag, and hipcc then takes it from this variable.
@@ -86,7 +87,7 @@ func kernel(b *bench) error {
 	}
 	c := comparison{title: "A real kernel", rounds: max(b.rounds/8, 3), sides: []side{
 		{"ours", compile(slices.Concat([]string{driver, "-x", "rocm"}, args)...)},
-		{"bare clang", compile(strings.Fields(planned.output)...)},
+		{"bare clang", compile(strings.Fields(bare)...)},
 		{"hipcc", compile(append([]string{"/usr/bin/hipcc", "-std=c++17"}, args...)...)},
 	}}
 	c.agree = func(name, ours, theirs string) bool {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -63,7 +64,7 @@ func peakOf(p program) (megabytes float64, err error) {
 		if err == nil {
 			err = syscall.PtraceCont(pid, int(signal))
 		}
-		if err != nil && err != syscall.ESRCH { //nolint:errorlint // a bare errno; it means that the program is exiting
+		if err != nil && !errors.Is(err, syscall.ESRCH) { // which only means that it is exiting
 			return 0, err
 		}
 		err = nil

@@ -26,7 +26,7 @@ func checkHeaders(s *Settings, st step, depfile string) error {
 		return fmt.Errorf("%s includes headers that its rule does not declare:\n  %s\nAdd them to hdrs or srcs, or add their library to deps",
 			st.unit, strings.Join(undeclared, "\n  "))
 	}
-	if st.name == stepWhole { // clang lists only what the host code read, and the device code may read any other
+	if !s.knowsPasses() { // the list has only what the host's pass read
 		unused = nil
 	}
 	return os.WriteFile(st.unused, []byte(strings.Join(unused, "\n")), 0o666)

@@ -21,6 +21,8 @@ type Command struct {
 	// Unset are variables that it must not see.
 	Unset []envvar.Name
 	Stdin string
+	// Stdout is a file to send its output to, or "".
+	Stdout string
 }
 
 // Getenv returns a variable of the action.
@@ -81,7 +83,26 @@ func planClang(s *Settings, args arguments, getenv Getenv) (Command, error) {
 	if links {
 		line = append(line, runtimeFlags(s, args)...)
 	}
-	return Command{Args: append(line, appended...), Unset: compiler.Overriding()}, nil
+	gathering, depfile := gatherDependencies(s, args)
+	return Command{Args: slices.Concat(line, gathering, appended), Unset: compiler.Overriding(), Stdout: depfile}, nil
+}
+
+// gatherDependencies returns flags, and a file for stdout, that make a dependency file whole. Clang's
+// own has only what the host's pass read, so an edit of a header that only device code includes would
+// rebuild nothing. Here each pass prints its rule, and they follow each other in the file.
+func gatherDependencies(s *Settings, args arguments) (flags []string, depfile string) {
+	depfile, output := args.last("-MF"), args.last("-o")
+	if !s.knowsPasses() || !args.has("-MD", "-MMD") || !args.has("-c", "-S") || args.has("-E") || depfile == "" || depfile == "-" || output == "" || output == "-" {
+		return nil, ""
+	}
+	options := []string{"-dependency-file", "-", "-MT", cmp.Or(args.last("-MT"), output)}
+	if args.has("-MD") {
+		options = append(options, "-sys-header-deps")
+	}
+	for _, option := range options {
+		flags = append(flags, "-Xpreprocessor", option)
+	}
+	return flags, depfile
 }
 
 // installFlags tie clang to the install, and keep it quiet about flags that are meant for gcc or

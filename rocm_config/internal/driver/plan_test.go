@@ -116,10 +116,9 @@ func TestPlan(t *testing.T) {
 			want: "/r/bundler -type=o -bundle-align=4096 -targets=host-x,hip--gfx90a -input=/dev/null -input=a.co -output=k",
 		},
 		{
-			name: "device code lists its headers without -MD", args: "--hip-step=device --hip-declared=h --hip-unused=u T90A -c a.hip",
-			change: func(s *Settings) { s.ClangMajor = firstCUID - 1 },
-			want: "CLANG DEFAULTS -x hip --cuda-device-only --no-gpu-bundle-output T90A -c a.hip" +
-				" -Xpreprocessor -dependency-file -Xpreprocessor u -Xpreprocessor -MT -Xpreprocessor device -Xpreprocessor -sys-header-deps",
+			name: "every pass lists its headers", args: "T90A -MD -MF a.d -c a.hip -o a.o",
+			want: "CLANG DEFAULTS -x hip T90A -MD -MF a.d -c a.hip -o a.o" +
+				" -Xpreprocessor -dependency-file -Xpreprocessor - -Xpreprocessor -MT -Xpreprocessor a.o -Xpreprocessor -sys-header-deps",
 		},
 		{
 			name: "one target's device link", args: "--hip-step=link -Os --offload-arch=gfx90a:sramecc-:xnack+ a.bc b.bc -o k",
@@ -175,7 +174,7 @@ func TestFlagsArriveUnchanged(t *testing.T) {
 		user := append(slices.Concat(rapid.SliceOf(rapid.SampledFrom(flags)).Draw(t, "flags")...), "-c", "a.cc", "-o", "a.o")
 		for _, mode := range [][]string{nil, {"-x", "rocm", "--offload-arch=gfx90a"}} {
 			got, err := Plan(testSettings(), slices.Concat(mode, user), variables{}.get)
-			if err != nil || !slices.Equal(got.Args[len(got.Args)-len(user):], user) || slices.Contains(got.Args, "-g") {
+			if err != nil || !strings.Contains(strings.Join(got.Args, "\n"), strings.Join(user, "\n")) || slices.Contains(got.Args, "-g") {
 				t.Fatalf("got %q, %v", got.Args, err)
 			}
 		}

@@ -34,15 +34,23 @@ func Run(s *Settings, args []string, getenv Getenv) (int, error) {
 	case err != nil:
 		return 1, err
 	case all.has(optionDryRun):
-		_, err := fmt.Println(words.Join(cmd.Args))
+		_, err := fmt.Println(cmd.String())
 		return 0, err
 	case s.Verbose || all.has(optionLog) || getenv(envvar.Verbose) == "1" || strings.Trim(getenv(envvar.HIPCCVerbose), "0") != "":
-		fmt.Fprintln(os.Stderr, words.Join(cmd.Args))
+		fmt.Fprintln(os.Stderr, cmd.String())
 	}
 	if st.declared != "" {
 		return runAndCheck(s, st, cmd)
 	}
 	return 1, cmd.exec()
+}
+
+// String is the command as a shell would take it.
+func (c Command) String() string {
+	if c.Stdout == "" {
+		return words.Join(c.Args)
+	}
+	return words.Join(c.Args) + " >" + words.Quote(c.Stdout)
 }
 
 func (c Command) exec() error {
@@ -79,7 +87,7 @@ func (c Command) didNotStart(err error) error {
 // maxLine is the length from which arguments go into a file. Linux always takes 128 KiB.
 const maxLine = 100 << 10
 
-// prepare finds the program, and puts its input and a long command line into files in memory, which it inherits.
+// prepare finds the program, and sets up what it inherits: its streams, and a file in memory for a long command line.
 func (c Command) prepare() (program string, args []string, err error) {
 	if program, args = c.Args[0], c.Args; !strings.Contains(program, "/") {
 		if program, err = exec.LookPath(program); err != nil {
@@ -93,6 +101,15 @@ func (c Command) prepare() (program string, args []string, err error) {
 		}
 		if err != nil {
 			return "", nil, err
+		}
+	}
+	if c.Stdout != "" {
+		fd, err := unix.Open(c.Stdout, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC|unix.O_APPEND|unix.O_CLOEXEC, 0o666)
+		if err == nil {
+			err = unix.Dup3(fd, 1, 0)
+		}
+		if err != nil {
+			return "", nil, fmt.Errorf("writing %s: %w", c.Stdout, err)
 		}
 	}
 	length := 0

@@ -70,6 +70,9 @@ func ReadSettings(file string) (Settings, error) {
 // since reports whether clang is at least that release. One that did not say is taken to be new.
 func (s *Settings) since(major int) bool { return s.ClangMajor == 0 || s.ClangMajor >= major }
 
+// knowsPasses reports whether clang showed how it compiles when it was asked. A wrapper may not have.
+func (s *Settings) knowsPasses() bool { return s.Steps.Linker != "" }
+
 // The releases of clang that brought what the driver uses.
 const (
 	firstCUID        = 13

@@ -105,22 +105,10 @@ func (st step) compile(s *Settings, getenv Getenv, flags ...string) (Command, er
 			flags = append(flags, "-Xclang", id) // up to clang 19, a host-only compile drops the driver's option
 		}
 	}
-	return Plan(s, slices.Concat([]string{"-x", "hip"}, flags, st.usable(s), st.dependencyFlags()), getenv)
-}
-
-// dependencyFlags have clang list what it reads, in the file that checkHeaders then replaces.
-func (st step) dependencyFlags() []string {
-	if st.declared == "" {
-		return nil
+	if st.declared != "" {
+		flags = append(flags, "-MD", "-MF", st.unused) // checkHeaders then replaces it
 	}
-	if st.name != stepDevice {
-		return []string{"-MD", "-MF", st.unused}
-	}
-	var flags []string // clang 21 ignores -MD in device code, so the preprocessor is told itself
-	for _, flag := range []string{"-dependency-file", st.unused, "-MT", "device", "-sys-header-deps"} {
-		flags = append(flags, "-Xpreprocessor", flag)
-	}
-	return flags
+	return Plan(s, slices.Concat([]string{"-x", "hip"}, flags, st.usable(s)), getenv)
 }
 
 // planBundle takes each target followed by its code object. The entries are sorted, as clang sorts them.
