@@ -10,7 +10,7 @@ import (
 	"rules_rocm/tools/internal/offline"
 )
 
-// matrixSource has enough device code that, as in real libraries, it outweighs the host's.
+// matrixSource has six kernels, and with LARGE four more that take most of the time.
 const matrixSource = `#include <hip/hip_runtime.h>
 
 template <int N>
@@ -25,6 +25,9 @@ __global__ void Multiply(const float* a, const float* b, float* c) {
 }
 
 void* kernels[] = {(void*)Multiply<8>, (void*)Multiply<12>, (void*)Multiply<16>, (void*)Multiply<20>, (void*)Multiply<24>, (void*)Multiply<32>};
+#ifdef LARGE
+void* large[] = {(void*)Multiply<36>, (void*)Multiply<40>, (void*)Multiply<44>, (void*)Multiply<48>};
+#endif
 `
 
 const fourTargets = "--@local_config_rocm//hip:targets=gfx900,gfx906,gfx908,gfx90a"
@@ -34,6 +37,7 @@ func hipLibrary(b *bench) error {
 	return b.withBazel(7, func(bazel *offline.Bazel) error {
 		same := func(_, split, single string) bool { return split == single }
 		clean := comparison{title: "hip_library, clean, four targets", rounds: max(b.rounds/40, 3), wall: true, agree: same}
+		large := comparison{title: "hip_library, clean, four targets, a large source", rounds: clean.rounds, wall: true, agree: same}
 		fifth := comparison{title: "hip_library, adding a fifth target", rounds: clean.rounds, wall: true, agree: same}
 		for _, way := range []struct{ name, split string }{{"split", "True"}, {"single call", "False"}} {
 			w, err := b.newWorkspace(bazel, "hip"+way.split, "ROCM_PATH=/usr")
@@ -46,9 +50,10 @@ func hipLibrary(b *bench) error {
 			four := []string{"build", "-c", "opt", "//:matrix", fourTargets}
 			five := []string{"build", "-c", "opt", "//:matrix", fourTargets + ",gfx1030"}
 			clean.sides = append(clean.sides, side{way.name, func() (sample, error) { return w.buildObject([]string{"clean"}, four) }})
+			large.sides = append(large.sides, side{way.name, func() (sample, error) { return w.buildObject([]string{"clean"}, append(four, "--copt=-DLARGE")) }})
 			fifth.sides = append(fifth.sides, side{way.name, func() (sample, error) { return w.buildObject([]string{"clean"}, four, five) }})
 		}
-		return errors.Join(clean.run(), fifth.run())
+		return errors.Join(large.run(), clean.run(), fifth.run())
 	})
 }
 

@@ -137,5 +137,6 @@ var all = [...]Variable{
 	{MIOpenCache, Command, "Where MIOpen's kernel cache is"},
 	{TensilePath, Command, "Where rocBLAS's kernels are"},
 	{Home, Command, "Where MIOpen's kernel cache is otherwise"},
+	{"USER", Command, "With `LOGNAME`, `SUDO_USER` and `HOSTNAME`: names that `snapshot` takes out"},
 	{NoColor, Command, "Set and not empty: no colour"},
 }
