@@ -14,9 +14,12 @@ _HEADERS = [".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".H"]
 def _cc_arguments(ctx):
     """The user's C++ toolchain only archives the objects."""
     toolchain = ctx.toolchains[_CC_TOOLCHAIN]
-
-    # Bazel 6 resolves C++ toolchains only on request.
-    toolchain = toolchain.cc if hasattr(toolchain, "cc_provider_in_toolchain") else ctx.attr._cc_toolchain[cc.common.CcToolchainInfo]
+    if hasattr(toolchain, "cc_provider_in_toolchain"):
+        toolchain = toolchain.cc
+    elif ctx.attr._cc_toolchain:  # Bazel 6 resolves C++ toolchains only on request
+        toolchain = ctx.attr._cc_toolchain[cc.common.CcToolchainInfo]
+    if not toolchain:
+        fail("{} needs a C++ toolchain to archive its objects, and none is registered for this platform".format(ctx.label))
     features = cc.common.configure_features(
         ctx = ctx,
         cc_toolchain = toolchain,
@@ -133,7 +136,7 @@ hip_library = rule(
         "joins_rdc": attr.bool(doc = "Joins the device links of several rdc dependencies, as hip_binary does."),
         "linkopts": attr.string_list(doc = "Options for the links of all that depend on it."),
         "strip_include_prefix": attr.string(doc = "As in cc_library."),
-        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
+        "_cc_toolchain": attr.label(default = cc.unresolved_toolchain),
         "_default_toolchain": attr.label(default = "@local_config_rocm//hip:compiler"),
     },
     fragments = ["cpp"],

@@ -2,4 +2,4 @@
 
 # buildifier: disable=native-cc-common
 # buildifier: disable=native-cc-info
-cc = struct(common = cc_common, info = CcInfo)
+cc = struct(common = cc_common, info = CcInfo, unresolved_toolchain = "@bazel_tools//tools/cpp:current_cc_toolchain")

@@ -3,4 +3,4 @@
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 
-cc = struct(common = cc_common, info = CcInfo)
+cc = struct(common = cc_common, info = CcInfo, unresolved_toolchain = None)
