@@ -71,7 +71,7 @@ def _hip_library_impl(ctx):
         include_prefix = ctx.attr.include_prefix,
         local_defines = expand(ctx, "local_defines"),
         private_hdrs = [file for file in ctx.files.srcs if file not in sources],
-        public_hdrs = ctx.files.hdrs,
+        public_hdrs = ctx.files.hdrs + ctx.files.textual_hdrs,
         strip_include_prefix = ctx.attr.strip_include_prefix,
         system_includes = include_dirs(ctx),
         **cc_arguments
@@ -124,6 +124,7 @@ COMPILE_ATTRS = {
     "split": attr.bool(default = True, doc = "False compiles all targets of a source in one action."),
     "srcs": attr.label_list(allow_files = _SOURCES + _HEADERS, doc = "Sources, all compiled as HIP, and private headers."),
     "targets": attr.string_list(doc = "The GPU targets, in place of those of the flag or the configuration."),
+    "textual_hdrs": attr.label_list(allow_files = True, doc = "The same as hdrs, since no header is compiled alone."),
 }
 
 hip_library = rule(

@@ -10,6 +10,7 @@ import (
 
 	"rules_rocm/rocm_config/internal/compiler"
 	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/fixture"
 	"rules_rocm/rocm_config/internal/words"
 )
 
@@ -170,7 +171,7 @@ func TestFlagsArriveUnchanged(t *testing.T) {
 	} {
 		flags = append(flags, split(t, line))
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	fixture.Check(t, func(t *rapid.T) {
 		user := append(slices.Concat(rapid.SliceOf(rapid.SampledFrom(flags)).Draw(t, "flags")...), "-c", "a.cc", "-o", "a.o")
 		for _, mode := range [][]string{nil, {"-x", "rocm", "--offload-arch=gfx90a"}} {
 			got, err := Plan(testSettings(), slices.Concat(mode, user), variables{}.get)

@@ -1,22 +1,18 @@
 package gfx
 
 import (
-	"flag"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
-)
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // rapid defines the flag, and the command line may still change it
-	m.Run()
-}
+	"rules_rocm/rocm_config/internal/fixture"
+)
 
 // Any spelling of a target ID reads back as the one target.
 func TestRoundTrip(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	fixture.Check(t, func(t *rapid.T) {
 		p := rapid.SampledFrom(Processors()).Draw(t, "processor")
 		want := rapid.SampledFrom(Variants(p)).Draw(t, "target")
 		name := rapid.SampledFrom(append([]string{p.Name}, p.Aliases...)).Draw(t, "name")

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"rules_rocm/rocm_config/internal/fixture"
 	"rules_rocm/rocm_config/internal/gpu"
 	"rules_rocm/rocm_config/internal/host"
 )
@@ -36,7 +37,7 @@ func TestAll(t *testing.T) {
 }
 
 func TestMasksChooseTheSameGPUs(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	fixture.Check(t, func(t *rapid.T) {
 		digits := rapid.StringMatching(`[0a][01f]{2}0{12}[0-9a-f]`)
 		r := New(host.Identity{}, nil)
 		var entries []string

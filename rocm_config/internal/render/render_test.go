@@ -2,7 +2,6 @@ package render
 
 import (
 	"encoding/json"
-	"flag"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -12,13 +11,9 @@ import (
 
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/fixture"
 	"rules_rocm/rocm_config/internal/install"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // rapid defines the flag, and the command line may still change it
-	m.Run()
-}
 
 // The header's side of this property is in tools/e2e, where a C compiler reads it.
 func TestAnyPathSurvives(t *testing.T) {
@@ -26,7 +21,7 @@ func TestAnyPathSurvives(t *testing.T) {
 		rapid.SampledFrom([]string{`"`, `"""`, "'", `\`, `\n`, "\n", " ", "$", "%{x}", "*", "#", "é", "\xe9", "\u2028", "日本"}),
 		rapid.String(),
 	)
-	rapid.Check(t, func(t *rapid.T) {
+	fixture.Check(t, func(t *rapid.T) {
 		root := "/" + strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
 		c := &config.Config{Install: install.Open(nil, root)}
 		file, err := build.ParseBzl("config.bzl", []byte(Bzl(c)))
