@@ -84,16 +84,28 @@ func (e *expander) readFile(name string) (string, error) {
 // or escaped for gcc. Nothing marks the format, so a file is taken as quoted or escaped only if
 // writing its arguments that way gives the file again.
 func parseParams(text string) []string {
-	text = strings.TrimPrefix(text, "\ufeff")
-	if strings.Count(text, "\r\n") == strings.Count(text, "\n") {
-		text = strings.ReplaceAll(text, "\r\n", "\n")
+	if args, ok := parseQuoted(strings.TrimRight(text, "\n")); ok {
+		return args
 	}
-	if text = strings.TrimRight(text, "\n"); strings.ContainsAny(text, `'\`) {
-		if args, err := words.Split(text); err == nil && (spells(text, args, shellQuoted) || spells(text, args, gccEscaped)) {
-			return args
+	// An editor may have added a mark, other line ends, and blanks.
+	var lines, trimmed []string
+	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(text, "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if bare := strings.TrimRight(line, " \t"); bare != "" {
+			lines, trimmed = append(lines, line), append(trimmed, bare)
 		}
 	}
-	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+	if args, ok := parseQuoted(strings.Join(trimmed, "\n")); ok {
+		return args
+	}
+	return lines
+}
+
+func parseQuoted(text string) ([]string, bool) {
+	if !strings.ContainsAny(text, `'\`) || strings.HasPrefix(text, "\ufeff") {
+		return nil, false
+	}
+	args, err := words.Split(text)
+	return args, err == nil && (spells(text, args, shellQuoted) || spells(text, args, gccEscaped))
 }
 
 // spells reports whether text is args, one a line, each either quoted or in no need of it.

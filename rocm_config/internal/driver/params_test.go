@@ -12,6 +12,7 @@ func TestParseParams(t *testing.T) {
 		"as they are":      "-c\n-DA=\"a b\"\nit's\na\\b\né ü\n",
 		"for the shell":    "-c\n'-DA=\"a b\"'\n'it'\\''s'\n'a\\b'\n'é ü'\n",
 		"for gcc":          "-c\n-DA=\\\"a\\ b\\\"\nit\\'s\na\\\\b\né\\ ü\n",
+		"edited by hand":   "-c \r'-DA=\"a b\"'\t\n  \n'it'\\''s'\r\n'a\\b'\n\n'é ü'\n",
 		"saved on Windows": "\ufeff-c\r\n'-DA=\"a b\"'\r\n'it'\\''s'\r\n'a\\b'\r\n'é ü'",
 	} {
 		if got := parseParams(text); !slices.Equal(got, want) {
@@ -30,7 +31,7 @@ func FuzzParams(f *testing.F) {
 	f.Add("a\nb", "")
 	f.Fuzz(func(t *testing.T, a, b string) {
 		parseParams(a)
-		if strings.ContainsAny(a+b, "\r\f\v\ufeff") {
+		if strings.ContainsAny(a+b, "\f\v\ufeff") {
 			return
 		}
 		want := []string{a, b, "-c"}
