@@ -3,6 +3,7 @@ package codeobject
 import (
 	"errors"
 	"io"
+	"slices"
 )
 
 const (
@@ -85,8 +86,9 @@ func (c *cursor) fill() {
 		c.start += int64(drop)
 	}
 	kept := len(c.window)
-	c.window = append(c.window, make([]byte, min(max(kept, minFill), maxFill))...)
-	n, err := c.stream.Read(c.window[kept:])
+	more := min(max(kept, minFill), maxFill)
+	c.window = slices.Grow(c.window, more)
+	n, err := c.stream.Read(c.window[kept : kept+more])
 	c.window, c.err = c.window[:kept+n], err
 }
 
