@@ -25,7 +25,7 @@ const maxWatchedSize = 8 << 20
 // It leaves out what Bazel would fail to read.
 func (h *Host) Inputs() Inputs {
 	paths := map[string]bool{}
-	for _, p := range slices.Collect(maps.Keys(h.questions)) {
+	for _, p := range slices.Sorted(maps.Keys(h.questions)) { // firstAbsent asks more questions, so the order shows
 		q := h.questions[p]
 		switch {
 		case !q.answered || q.refused || strings.HasPrefix(p, "/dev/") || strings.Contains(p, "/../"):

@@ -39,6 +39,15 @@ func TestEveryVariableThatIsReadIsDeclared(t *testing.T) {
 	}
 }
 
+func TestReplyIsTheSameEachTime(t *testing.T) {
+	first := render.JSON(reply(t, Options{}), "")
+	for range 20 {
+		if render.JSON(reply(t, Options{}), "") != first {
+			t.Fatal("two replies for one machine differ")
+		}
+	}
+}
+
 func TestSettingsHoldNoTarget(t *testing.T) {
 	r := reply(t, Options{})
 	if settings := r.Files["crosstool/clang/bin/settings.json"]; settings == "" || strings.Contains(settings, "gfx") {
