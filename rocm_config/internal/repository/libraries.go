@@ -49,7 +49,7 @@ func (b *builder) library(c config.Component) library {
 			l.linkopts = asLinkopts(append(b.searchFlags("-rpath-link", b.libraryDirs()), b.bySoname(c.Library))...)
 		}
 	}
-	for _, file := range b.Install.Runtime(c.Component) {
+	for _, file := range b.runtime[c.Name] {
 		if name := b.viewed(path.Join(b.runfilesRoot(), file.Name)); file.Dir {
 			l.dataDirs = append(l.dataDirs, name...)
 		} else {

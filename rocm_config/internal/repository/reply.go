@@ -51,6 +51,9 @@ type builder struct {
 	h     *host.Host
 	files map[string]string
 	links map[string]string
+	// includes is the install's merged include directory, and runtime what each component needs when it runs.
+	includes []install.Entry
+	runtime  map[string][]install.Runtime
 }
 
 // Build returns the reply for a configuration.
@@ -81,6 +84,10 @@ func Refusal(findings finding.List) Reply {
 }
 
 func (b *builder) build() {
+	b.includes, b.runtime = b.Install.Includes(), map[string][]install.Runtime{}
+	for _, c := range b.Components {
+		b.runtime[c.Name] = b.Install.Runtime(c.Component)
+	}
 	b.layOutView()
 	settings, toolkitPath := driver.NewSettings(b.Config, b.place), b.Install.Root()
 	if b.Toolkit != "" {

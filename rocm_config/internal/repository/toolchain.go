@@ -58,7 +58,7 @@ func (b *builder) builtinIncludes(s *driver.Settings) []string {
 			dirs = append(dirs, c.IncludeDir)
 		}
 	}
-	for _, entry := range b.Install.Includes() { // in a tree of links, each leads to a store path of its own
+	for _, entry := range b.includes { // in a tree of links, each leads to a store path of its own
 		if resolved := b.h.Real(entry.Path); !install.Within(resolved, b.h.Real(path.Dir(entry.Path))) {
 			dirs = append(dirs, path.Dir(resolved))
 		}

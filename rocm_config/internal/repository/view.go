@@ -11,17 +11,16 @@ import (
 // layOutView gives any install the shape of AMD's, out of links to ROCm's own files.
 func (b *builder) layOutView() {
 	b.files["rocm/"+distView+"/.info/version"] = b.Release.String() + "\n"
-	includes := b.Install.Includes()
 	if b.Remote {
 		// The client has no such files to link to, so each header names its like on the executor.
-		for _, file := range install.Files(b.h, includes) {
+		for _, file := range install.Files(b.h, b.includes) {
 			if labelable(file.Name) && !strings.Contains(file.Path, `"`) {
 				b.files[path.Join("rocm", includeView, file.Name)] = "#include \"" + file.Path + "\"\n"
 			}
 		}
 		return
 	}
-	for _, entry := range includes {
+	for _, entry := range b.includes {
 		b.link(path.Join(includeView, entry.Name), entry.Path)
 		b.link(path.Join(distView, "include", entry.Name), entry.Path)
 	}
@@ -29,7 +28,7 @@ func (b *builder) layOutView() {
 		if c.Library.Exists() {
 			b.link(path.Join(distView, "lib", linkName(c.Library)), c.Library.Path)
 		}
-		for _, file := range b.Install.Runtime(c.Component) {
+		for _, file := range b.runtime[c.Name] {
 			b.link(path.Join(distView, file.Name), file.Path)
 			b.link(path.Join(b.runfilesRoot(), file.Name), file.Path)
 		}
@@ -54,8 +53,9 @@ func (b *builder) layOutView() {
 	if name := path.Base(b.Clang.Prefix()); strings.HasPrefix(name, "llvm-") { // where Debian's hipcc looks, under ROCM_PATH
 		llvmViews = append(llvmViews, distView+"/lib/"+name)
 	}
+	tools := b.llvmTools()
 	for _, llvm := range llvmViews {
-		for _, tool := range b.llvmTools() {
+		for _, tool := range tools {
 			b.link(llvm+"/bin/"+path.Base(tool), tool)
 		}
 		if dir := b.Clang.ResourceDir; b.h.Lenient().IsDir(dir + "/include") {
