@@ -2,10 +2,10 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	rulesrocm "rules_rocm"
 	"rules_rocm/rocm_config/internal/config"
@@ -114,7 +114,7 @@ func (c *call) open() (*host.Host, config.Request, error) {
 	generations := config.Generations()
 	i := slices.IndexFunc(generations, func(g config.Compat) bool { return g.Name == c.compat })
 	if i < 0 {
-		return nil, request, errors.New("compat is \"" + c.compat + "\"; it can be \"tf2.15\", \"2025\", \"2026\" or empty")
+		return nil, request, fmt.Errorf(`compat is "%s"; it can be "%s" or empty`, c.compat, strings.Join(config.CompatNames(), `", "`))
 	}
 	request.Compat = generations[i]
 	return h, request, nil

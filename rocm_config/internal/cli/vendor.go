@@ -42,13 +42,7 @@ func (c *call) checkVendorFlags() error {
 	if c.root+c.rocmPath+c.targets+c.release+c.sysfs != "" {
 		return errors.New("vendor looks at no machine, so it takes none of --root, --rocm-path, --targets, --rocm-version and --sysfs")
 	}
-	var names []string
-	for _, generation := range config.Generations() {
-		if generation.Name != "" {
-			names = append(names, generation.Name)
-		}
-	}
-	if c.compat != "" && !slices.Contains(names, c.compat) {
+	if names := config.CompatNames(); c.compat != "" && !slices.Contains(names, c.compat) {
 		return fmt.Errorf("unknown compat %q: use one of %s, or leave it out", c.compat, strings.Join(names, ", "))
 	}
 	return nil

@@ -101,22 +101,24 @@ func defaultCodeObject(major int) int {
 	return 4
 }
 
+// PairCure is the cure for a clang and a bitcode that do not fit each other.
+const PairCure = "use the clang and the bitcode of one install: unset or correct HIP_CLANG_PATH, LLVM_PATH, HIP_DEVICE_LIB_PATH and DEVICE_LIB_PATH"
+
 func (r *resolver) judgePair() {
 	c, b := r.Clang, r.Bitcode
 	both := []string{r.DescribeClang(), "bitcode in " + b.Dir}
 	if b.Producer != "" {
 		both[1] += ", written by LLVM " + b.Producer
 	}
-	const cure = "use the clang and the bitcode of one install: unset or correct HIP_CLANG_PATH, LLVM_PATH, HIP_DEVICE_LIB_PATH and DEVICE_LIB_PATH"
 	switch {
 	case !reads(c.Major, b):
 		r.Findings.Error(finding.BitcodeMismatch, fmt.Sprintf("clang %d cannot read bitcode from LLVM %d", c.Major, b.LLVM()),
-			fmt.Sprintf("%s, or install clang %d", cure, b.LLVM()), both...)
+			fmt.Sprintf("%s, or install clang %d", PairCure, b.LLVM()), both...)
 	case c.Major != 0 && c.Major < OldestClang || path.Base(c.Prefix()) == "hcc":
 		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("device code cannot be compiled: that needs clang %d (ROCm 3.5) or later", OldestClang),
 			"use a newer ROCm; host code builds with this one", both[0])
 	case c.Answer.Refusal != "" && len(b.Processors()) > 0:
-		r.Findings.Error(finding.BitcodeMismatch, "clang needs device libraries that the bitcode directory lacks", cure, both...)
+		r.Findings.Error(finding.BitcodeMismatch, "clang needs device libraries that the bitcode directory lacks", PairCure, both...)
 	case c.CodeObject > 4 && !b.Has(install.ABI(c.CodeObject)):
 		r.lowerCodeObject(both)
 	}

@@ -36,3 +36,14 @@ func Generations() []Compat {
 		},
 	}
 }
+
+// CompatNames returns the values of compat that are not empty.
+func CompatNames() []string {
+	var names []string
+	for _, generation := range Generations() {
+		if generation.Name != "" {
+			names = append(names, generation.Name)
+		}
+	}
+	return names
+}

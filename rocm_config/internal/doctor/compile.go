@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/driver"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
@@ -185,7 +186,7 @@ func (b *builder) fail(s step, err error) Outcome {
 	}
 	if strings.Contains(said, "Producer: 'LLVM") || strings.Contains(said, "cannot find ROCm device library") {
 		f.code, f.what = finding.BitcodeMismatch, "clang cannot use the bitcode"
-		f.cure = "use the clang and the bitcode of one install: unset or correct HIP_CLANG_PATH, LLVM_PATH, HIP_DEVICE_LIB_PATH and DEVICE_LIB_PATH"
+		f.cure = config.PairCure
 		f.evidence = append(f.evidence, b.Config.DescribeClang(), "bitcode in "+b.Config.Bitcode.Dir)
 	}
 	b.record(f, s.target)
