@@ -13,18 +13,19 @@ import (
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/settings"
 )
 
 // Drive is the program when it is called by the driver's name. It uses the settings beside it, or,
 // outside a generated repository, does what the cc command does.
 func Drive(program string, args []string) int {
-	settings, err := driver.ReadSettings(path.Join(path.Dir(program), driver.SettingsName))
+	stored, err := driver.ReadSettings(path.Join(path.Dir(program), driver.SettingsName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return int(cc(&call{operands: args}))
 	} else if err != nil {
 		return int(failure(err))
 	}
-	return int(drive(&settings, args, func(name envvar.Name) string { return os.Getenv(string(name)) }))
+	return int(drive(&stored, args, func(name envvar.Name) string { return os.Getenv(string(name)) }))
 }
 
 // cc configures from the files of the machine, starting no program but the one that compiles.
@@ -41,7 +42,7 @@ func cc(c *call) status {
 	if c.dryRun || !h.Live() {
 		args = append(slices.Clip(args), "--dry-run")
 	}
-	return drive(driver.NewSettings(cfg, func(p string) string { return p }), args, func(name envvar.Name) string {
+	return drive(settings.New(cfg, func(p string) string { return p }), args, func(name envvar.Name) string {
 		value := h.Getenv(name)
 		if name == envvar.ActionTargets && (strings.TrimSpace(value) == "" || c.targets != "") {
 			return strings.Join(gfx.Strings(cfg.Targets), ",")
@@ -50,8 +51,8 @@ func cc(c *call) status {
 	})
 }
 
-func drive(settings *driver.Settings, args []string, getenv driver.Getenv) status {
-	code, err := driver.Run(settings, args, getenv)
+func drive(s *driver.Settings, args []string, getenv driver.Getenv) status {
+	code, err := driver.Run(s, args, getenv)
 	if err != nil {
 		return max(status(code), failure(err))
 	}

@@ -15,6 +15,7 @@ import (
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/settings"
 )
 
 // kernel needs HIP's headers, the device libraries and, to link, the runtime. It is never run.
@@ -84,7 +85,7 @@ func (e *exam) compile(progress io.Writer) {
 		e.Findings.Error(finding.CompileFailed, "--compile has no target to build for", "name one, as in --targets=gfx90a")
 		return
 	}
-	b := builder{exam: e, settings: driver.NewSettings(e.Config, func(p string) string { return p })}
+	b := builder{exam: e, settings: settings.New(e.Config, func(p string) string { return p })}
 	var err error
 	if b.dir, err = os.MkdirTemp("", "rocm_doctor"); err == nil {
 		defer b.tidy()

@@ -12,6 +12,7 @@ import (
 	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/render"
+	"rules_rocm/rocm_config/internal/settings"
 )
 
 // Reply is the answer to the repository rule.
@@ -89,16 +90,16 @@ func (b *builder) build() {
 		b.runtime[c.Name] = b.Install.Runtime(c.Component)
 	}
 	b.layOutView()
-	settings, toolkitPath := driver.NewSettings(b.Config, b.place), b.Install.Root()
+	driverSettings, toolkitPath := settings.New(b.Config, b.place), b.Install.Root()
 	if b.Toolkit != "" {
 		b.links["rocm/"+toolkitLink] = b.Toolkit
-		settings.Toolkit, settings.HIPInclude = b.inExecRoot(""), b.inExecRoot(includeView)
-		settings.NoTargets = strings.ReplaceAll(settings.NoTargets, b.Toolkit, b.place(b.Toolkit))
+		driverSettings.Toolkit, driverSettings.HIPInclude = b.inExecRoot(""), b.inExecRoot(includeView)
+		driverSettings.NoTargets = strings.ReplaceAll(driverSettings.NoTargets, b.Toolkit, b.place(b.Toolkit))
 		toolkitPath = "../" + b.Name + "/rocm/" + distView
 	}
 	b.files[HeaderFile] = render.Header(b.Config, toolkitPath)
-	b.files[ConfigFile] = b.values(settings).bzl(b.Config, b.place)
-	b.files["crosstool/clang/bin/"+driver.SettingsName] = render.JSON(settings, "  ")
+	b.files[ConfigFile] = b.values(driverSettings).bzl(b.Config, b.place)
+	b.files["crosstool/clang/bin/"+driver.SettingsName] = render.JSON(driverSettings, "  ")
 	b.files["summary.txt"] = render.Style{}.Table(render.Summary(b.Config))
 }
 

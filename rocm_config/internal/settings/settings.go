@@ -1,4 +1,6 @@
-package driver
+// Package settings turns a configuration into the settings of the driver, which itself knows no
+// configuration.
+package settings
 
 import (
 	"fmt"
@@ -6,14 +8,15 @@ import (
 	"strings"
 
 	"rules_rocm/rocm_config/internal/config"
+	"rules_rocm/rocm_config/internal/driver"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/install"
 )
 
-// NewSettings returns the settings for a configuration that has not failed. Each path goes through place.
-func NewSettings(c *config.Config, place func(string) string) *Settings {
+// New returns the settings for a configuration that has not failed. Each path goes through place.
+func New(c *config.Config, place func(string) string) *driver.Settings {
 	hip := c.Component(install.HIP)
-	s := &Settings{
+	s := &driver.Settings{
 		Release:       strings.TrimSpace(fmt.Sprint("ROCm ", c.Release, " ", c.Clang.Answer.Banner)),
 		Clang:         place(c.Clang.Path),
 		ClangMajor:    c.Clang.Major,
@@ -38,7 +41,7 @@ func NewSettings(c *config.Config, place func(string) string) *Settings {
 	if c.Clang.Forced {
 		s.CodeObject = c.Clang.CodeObject
 	}
-	if !s.since(config.OldestClang) {
+	if c.Clang.Major != 0 && c.Clang.Major < config.OldestClang {
 		s.NoDevice = message(c.Findings.With(finding.Unsupported))
 	} else if hip.IncludeDir == "" {
 		s.NoDevice = message(c.Findings.With(finding.NoHIPHeaders))
