@@ -10,9 +10,9 @@ import (
 // layers lists the packages from the bottom up, as docs/architecture.md draws them.
 var layers = [][]string{
 	{"rules_rocm", "binfmt", "cdefine", "codeobject", "envvar", "finding", "gfx", "starlark", "version", "words"},
-	{"host"},
+	{"host", "origin"},
 	{"compiler", "gpu", "install", "redact"},
-	{"config", "driver"},
+	{"config", "driver", "placement"},
 	{"render", "settings", "vendoring"},
 	{"repository"},
 	{"doctor"},

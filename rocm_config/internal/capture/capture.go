@@ -12,6 +12,7 @@ import (
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/origin"
 	"rules_rocm/rocm_config/internal/redact"
 	"rules_rocm/rocm_config/internal/render"
 )
@@ -62,10 +63,10 @@ func answers(h *host.Host, request config.Request) string {
 			text.WriteString(format(c))
 		}
 	}
-	write(config.Resolve(h, request, config.NeedHeader), func(c *config.Config) string { return render.Header(c, c.Install.Root()) })
-	write(config.Resolve(h, request, config.NeedVersions), render.Legacy)
-	write(config.Resolve(h, request, config.NeedBitcode), func(c *config.Config) string { return c.Bitcode.Dir + "\n" })
-	write(config.Resolve(h, request, config.NeedTargets), func(c *config.Config) string { return fmt.Sprintln(gfx.Strings(c.Targets)) })
+	write(config.Resolve(h, request, config.ForHeader()), func(c *config.Config) string { return render.Header(c, c.Install.Root()) })
+	write(config.Resolve(h, request, config.ForLegacy()), render.Legacy)
+	write(config.Resolve(h, request, config.Need{Bitcode: true}), func(c *config.Config) string { return c.Bitcode.Dir + "\n" })
+	write(config.Resolve(h, request, config.Need{Targets: true}), func(c *config.Config) string { return fmt.Sprintln(gfx.Strings(c.Targets)) })
 
 	report := doctor.Examine(h, request, doctor.Options{})
 	all := report.Config
@@ -74,7 +75,7 @@ func answers(h *host.Host, request config.Request) string {
 	if all.Bitcode != nil {
 		h.List(all.Bitcode.Dir, "") // so that a replay can be asked about other targets
 		for _, t := range all.Targets {
-			files, findings := config.Linked(h, request, config.Named{Value: t.String(), By: "--target"})
+			files, findings := config.Linked(h, request, config.Named{Value: t.String(), By: origin.Flag("target")})
 			fmt.Fprintln(&text, files, findings.Only(finding.Error))
 		}
 	}

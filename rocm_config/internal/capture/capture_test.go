@@ -8,6 +8,7 @@ import (
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/fixture"
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/origin"
 )
 
 func TestEveryMachineReplays(t *testing.T) {
@@ -41,7 +42,7 @@ func FuzzSnapshot(f *testing.F) {
 		if err != nil {
 			return
 		}
-		archive, _ := Take(h, config.Request{ROCmPath: config.Named{Value: h.RecordedFlag("rocm-path"), By: "--rocm-path"}}, nil)
+		archive, _ := Take(h, config.Request{ROCmPath: config.Named{Value: h.RecordedFlag("rocm-path"), By: origin.Flag("rocm-path")}}, nil)
 		if _, err := host.FromSnapshot(archive); err != nil {
 			t.Errorf("%v, in:\n%s", err, archive)
 		}

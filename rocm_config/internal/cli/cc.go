@@ -13,6 +13,7 @@ import (
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/placement"
 	"rules_rocm/rocm_config/internal/settings"
 )
 
@@ -34,7 +35,7 @@ func cc(c *call) status {
 	if err != nil {
 		return failure(err)
 	}
-	cfg := config.Resolve(h, request, config.NeedAll&^config.NeedAnswers)
+	cfg := config.Resolve(h, request, config.ForDriver())
 	if cfg.Findings.Failed() {
 		return report(cfg.Findings.Only(finding.Error))
 	}
@@ -42,7 +43,7 @@ func cc(c *call) status {
 	if c.dryRun || !h.Live() {
 		args = append(slices.Clip(args), "--dry-run")
 	}
-	return drive(settings.New(cfg, func(p string) string { return p }), args, func(name envvar.Name) string {
+	return drive(settings.New(cfg, placement.Placement{}), args, func(name envvar.Name) string {
 		value := h.Getenv(name)
 		if name == envvar.ActionTargets && (strings.TrimSpace(value) == "" || c.targets != "") {
 			return strings.Join(gfx.Strings(cfg.Targets), ",")

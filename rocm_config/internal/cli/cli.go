@@ -4,13 +4,12 @@ package cli
 import (
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	rulesrocm "rules_rocm"
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/origin"
 )
 
 // status is an exit code.
@@ -106,16 +105,11 @@ func (c *call) open() (*host.Host, config.Request, error) {
 		if *f.value == "" {
 			*f.value = h.RecordedFlag(f.name)
 		}
-		*f.into = config.Named{Value: *f.value, By: "--" + f.name}
+		*f.into = config.Named{Value: *f.value, By: origin.Flag(f.name)}
 		if c.repository != "" {
-			f.into.By = "the " + f.attribute + " attribute"
+			f.into.By = origin.Attribute(f.attribute)
 		}
 	}
-	generations := config.Generations()
-	i := slices.IndexFunc(generations, func(g config.Compat) bool { return g.Name == c.compat })
-	if i < 0 {
-		return nil, request, fmt.Errorf(`compat is "%s"; it can be "%s" or empty`, c.compat, strings.Join(config.CompatNames(), `", "`))
-	}
-	request.Compat = generations[i]
-	return h, request, nil
+	request.Compat, err = config.CompatNamed(c.compat)
+	return h, request, err
 }

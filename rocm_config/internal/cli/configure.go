@@ -5,6 +5,7 @@ import (
 
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/placement"
 	"rules_rocm/rocm_config/internal/render"
 	"rules_rocm/rocm_config/internal/repository"
 )
@@ -28,10 +29,10 @@ func (c *call) reply() repository.Reply {
 	if refused := config.RefuseNamedDownloads(h.Getenv, request); refused.Failed() {
 		return repository.Refusal(refused)
 	}
-	options := repository.Options{Name: cmp.Or(c.repository, "local_config_rocm"), Remote: c.remote}
+	place := placement.Placement{Repository: cmp.Or(c.repository, "local_config_rocm"), Remote: c.remote}
 	if c.toolkit != "" {
-		options.Toolkit = h.Real(h.Abs(c.toolkit))
-		request.Toolkit = options.Toolkit
+		place.Toolkit = h.Real(h.Abs(c.toolkit))
+		request.Toolkit = place.Toolkit
 	}
-	return repository.Build(h, config.Resolve(h, request, config.NeedAll), options)
+	return repository.Build(h, config.Resolve(h, request, config.Everything()), place)
 }

@@ -9,23 +9,24 @@ import (
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/origin"
 	"rules_rocm/rocm_config/internal/render"
 )
 
 func show(c *call) status {
 	switch c.format {
 	case "", "summary":
-		return c.resolve(config.NeedAll, showSummary)
+		return c.resolveAll(showSummary)
 	case "json":
-		return c.resolve(config.NeedAll, func(cfg *config.Config) status {
+		return c.resolveAll(func(cfg *config.Config) status {
 			return max(answer(render.JSON(render.NewDocument(cfg), "  ")), report(cfg.Findings.Only(finding.Error)))
 		})
 	case "header":
-		return c.resolve(config.NeedHeader, quietly(func(cfg *config.Config) string { return render.Header(cfg, cfg.Install.Root()) }))
+		return c.resolve(config.ForHeader(), quietly(func(cfg *config.Config) string { return render.Header(cfg, cfg.Install.Root()) }))
 	case "legacy":
-		return c.resolve(config.NeedVersions, quietly(render.Legacy))
+		return c.resolve(config.ForLegacy(), quietly(render.Legacy))
 	case "bzl":
-		return c.resolve(config.NeedAll, quietly(render.Bzl))
+		return c.resolveAll(quietly(render.Bzl))
 	}
 	return misuse(fmt.Errorf("unknown format %q: use summary, header, json, bzl or legacy", c.format))
 }
@@ -36,10 +37,17 @@ func (c *call) resolve(need config.Need, use func(*config.Config) status) status
 	if err != nil {
 		return failure(err)
 	}
-	cfg := config.Resolve(h, request, need)
-	if need == config.NeedAll {
-		cfg.AdviseXLA(h)
+	return use(config.Resolve(h, request, need))
+}
+
+// resolveAll configures everything, adds the advice for XLA, and hands the result on.
+func (c *call) resolveAll(use func(*config.Config) status) status {
+	h, request, err := c.open()
+	if err != nil {
+		return failure(err)
 	}
+	cfg := config.Resolve(h, request, config.Everything())
+	cfg.AdviseXLA(h)
 	return use(cfg)
 }
 
@@ -76,14 +84,14 @@ func showSummary(cfg *config.Config) status {
 }
 
 func targets(c *call) status {
-	return c.resolve(config.NeedTargets, func(cfg *config.Config) status {
+	return c.resolve(config.Need{Targets: true}, func(cfg *config.Config) status {
 		return lines(gfx.Strings(cfg.Targets), cfg.Findings)
 	})
 }
 
 func bitcode(c *call) status {
 	if !c.targetGiven {
-		return c.resolve(config.NeedBitcode, quietly(func(cfg *config.Config) string { return cfg.Bitcode.Dir + "\n" }))
+		return c.resolve(config.Need{Bitcode: true}, quietly(func(cfg *config.Config) string { return cfg.Bitcode.Dir + "\n" }))
 	}
 	if strings.TrimSpace(c.target) == "" {
 		return misuse(fmt.Errorf("--target is %q: name one, such as gfx90a", c.target))
@@ -92,7 +100,7 @@ func bitcode(c *call) status {
 	if err != nil {
 		return failure(err)
 	}
-	files, findings := config.Linked(h, request, config.Named{Value: c.target, By: "--target"})
+	files, findings := config.Linked(h, request, config.Named{Value: c.target, By: origin.Flag("target")})
 	return lines(files, findings.Only(finding.Error, finding.Warning))
 }
 

@@ -27,7 +27,7 @@ func TestCaptures(t *testing.T) {
 		name, gpus, targets, format := columns[0], columns[4], strings.TrimPrefix(columns[6], "-"), columns[7]
 		t.Run(name, func(t *testing.T) {
 			clearEnvironment(t)
-			c := config.Resolve(captured(t, filepath.Join(captures, name), format), config.Request{}, config.NeedTargets)
+			c := config.Resolve(captured(t, filepath.Join(captures, name), format), config.Request{}, config.Need{Targets: true})
 			if got := strings.Join(gfx.Strings(c.Targets), ","); got != targets || c.Findings.Failed() != (targets == "") {
 				t.Errorf("targets %q, want %q; findings: %v", got, targets, c.Findings)
 			}

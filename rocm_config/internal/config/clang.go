@@ -25,10 +25,10 @@ const firstWithoutHIPBitcode = 21
 func (r *resolver) askCompilers() {
 	var group sync.WaitGroup
 	var hostErr, clangErr error = host.ErrNotAsked, nil
-	if r.Host != nil && r.needs(NeedAnswers) {
+	if r.Host != nil && r.need.ProbeCompilers {
 		group.Go(func() { r.Host.Identity, hostErr = compiler.AskHost(r.h, r.Host.Path, r.Host.sysrootFlags()) })
 	}
-	if r.Clang != nil && r.Bitcode != nil && r.needs(NeedAnswers) {
+	if r.Clang != nil && r.Bitcode != nil && r.need.ProbeCompilers {
 		if slices.ContainsFunc(r.Bitcode.Processors(), r.doubtful) {
 			group.Go(func() { r.processors() })
 		}
@@ -157,7 +157,7 @@ func (c *Clang) Title() string {
 // if there is one, since packagers change its defaults.
 func Linked(h *host.Host, request Request, target Named) ([]string, finding.List) {
 	request.Targets = target
-	r := resolve(h, request, NeedBitcode|NeedTargets)
+	r := resolve(h, request, Need{Bitcode: true, Targets: true})
 	if !r.Findings.Failed() && len(r.Targets) != 1 {
 		r.Findings.Error(finding.BadTarget, fmt.Sprintf("%s takes one target, and %q stands for %d", target.By, target.Value, len(r.Targets)), "name one of them")
 	}

@@ -10,11 +10,15 @@ import (
 	"rules_rocm/rocm_config/internal/gpu"
 	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/origin"
 	"rules_rocm/rocm_config/internal/version"
 )
 
 // Named is a value that the user gave, and the flag, attribute or variable that it came by.
-type Named struct{ Value, By string }
+type Named struct {
+	Value string
+	By    origin.Setting
+}
 
 // Request is what was asked for by flags or attributes. Each beats its variable.
 type Request struct {
@@ -24,36 +28,16 @@ type Request struct {
 	Compat  Compat
 }
 
-// Need says which parts of a configuration an answer needs. No other work is done.
-type Need uint8
-
-const (
-	// NeedHeader is the versions and sonames of rocm_config.h.
-	NeedHeader Need = 1 << iota
-	// NeedVersions is the components' versions. Alone, it is those that find_rocm_config.py prints.
-	NeedVersions
-	// NeedBitcode is the device libraries.
-	NeedBitcode
-	// NeedTargets is the targets. Alone, it does without an install.
-	NeedTargets
-	// NeedCompilers is both compilers, as far as the files around them tell.
-	NeedCompilers
-	// NeedAnswers is what the compilers say of themselves.
-	NeedAnswers
-	// NeedAll is everything.
-	NeedAll = NeedHeader | NeedVersions | NeedBitcode | NeedTargets | NeedCompilers | NeedAnswers
-)
-
 // Config is the answer. What was not needed or not found is zero.
 type Config struct {
 	Install     *install.Install
-	InstallFrom string
+	InstallFrom origin.Origin
 	Release     Release
 	Components  []Component
 	Compat      Compat
 
 	Bitcode     *install.Bitcode
-	BitcodeFrom string
+	BitcodeFrom origin.Origin
 	Clang       *Clang
 	Host        *HostCompiler
 	Extras      Extras
@@ -63,21 +47,32 @@ type Config struct {
 	Topology    gpu.Topology
 	WSL         bool
 	Targets     []gfx.Target
-	TargetsFrom string
-	// TargetsNamed is set when the targets were not detected.
-	TargetsNamed bool
+	TargetsFrom origin.Origin
 	// Spellings maps each entry that a list of targets may have to what it stands for.
 	Spellings map[string][]gfx.Target
 
 	Findings finding.List
+
+	rocminfoAttempts []Attempt
+}
+
+// TargetsNamed reports whether the user named the targets, so that they were not detected.
+func (c *Config) TargetsNamed() bool {
+	_, named := c.TargetsFrom.(origin.Setting)
+	return named
 }
 
 // Release is the ROCm release.
 type Release struct {
 	version.Version
-	Number  int
-	From    string
-	Derived bool
+	Number int
+	From   origin.Origin
+}
+
+// Derived reports whether the release follows from HIP's version, because nothing records it.
+func (r Release) Derived() bool {
+	_, derived := r.From.(origin.DerivedFromHIP)
+	return derived
 }
 
 // Component is what the install has of one component.
@@ -97,7 +92,7 @@ func (c Component) Usable() bool {
 // Clang is the compiler of device code.
 type Clang struct {
 	install.Clang
-	From string
+	From origin.Origin
 	// Asked is set when Answer is the compiler's own.
 	Asked  bool
 	Answer compiler.Device
@@ -148,32 +143,30 @@ func Resolve(h *host.Host, request Request, need Need) *Config {
 func resolve(h *host.Host, request Request, need Need) *resolver {
 	r := &resolver{Config: &Config{Compat: request.Compat}, h: h, request: request, need: need}
 	r.chooseInstall()
-	if r.Install != nil && r.needs(NeedHeader|NeedVersions) {
+	if r.Install != nil && need.Versions != NoVersions {
 		r.readComponents()
 		r.chooseRelease()
 	}
-	if r.needs(NeedBitcode | NeedTargets | NeedCompilers) {
+	if need.Bitcode || need.Targets || need.Compilers {
 		r.choosePair()
 	}
-	if r.Install != nil && r.needs(NeedCompilers) {
+	if r.Install != nil && need.Compilers {
 		r.chooseHost()
 		r.askCompilers()
 		r.readExtras()
 	}
-	if r.needs(NeedTargets) {
+	if need.Targets {
 		r.chooseTargets()
 	}
 	r.Findings = append(Faults(append(r.Topology.Faults, h.Faults()...)), r.Findings...)
 	return r
 }
 
-func (r *resolver) needs(parts Need) bool { return r.need&parts != 0 }
-
 // named returns the flag if it was given, else the first of the variables that is set.
 func (r *resolver) named(flag Named, variables ...envvar.Name) Named {
 	for _, name := range variables {
 		if flag.Value == "" {
-			flag = Named{r.h.Getenv(name), string(name)}
+			flag = Named{r.h.Getenv(name), origin.Variable(name)}
 		}
 	}
 	return flag

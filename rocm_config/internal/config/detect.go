@@ -18,7 +18,7 @@ import (
 // and so not wanted, it starts no program and reports nothing.
 func (r *resolver) detect(wanted bool) []gfx.Target {
 	var findings finding.List
-	found, evidence := r.findGPUs(wanted)
+	found := r.findGPUs(wanted)
 	visible := r.applyMasks(found, &findings)
 	index := make(map[gpu.GPU]int, len(found))
 	for i, g := range found {
@@ -40,34 +40,30 @@ func (r *resolver) detect(wanted bool) []gfx.Target {
 	r.explain(targets, &findings)
 	r.Findings = append(r.Findings, findings...)
 	if len(targets) == 0 {
-		r.reportNoTargets(evidence)
+		r.reportNoTargets()
 	}
 	return targets
 }
 
-// findGPUs reads the kernel's topology, or asks the runtime where there is none. The evidence is
-// for the message about finding nothing.
-func (r *resolver) findGPUs(mayRun bool) (gpus []gpu.GPU, evidence []string) {
+// findGPUs reads the kernel's topology, or asks the runtime where there is none.
+func (r *resolver) findGPUs(mayRun bool) []gpu.GPU {
 	sysfs, view := r.named(r.request.Sysfs, envvar.Sysfs), r.h
 	dir := r.h.Abs(cmp.Or(sysfs.Value, "/sys"))
 	if !mayRun {
 		view = r.h.Lenient()
 	} else if sysfs.Value != "" && !r.h.IsDir(dir) {
-		r.Findings.Error(finding.BadVariable, sysfs.By+" names "+dir+", which is not a directory", "name a directory that stands for /sys")
+		r.Findings.Error(finding.BadVariable, sysfs.By.String()+" names "+dir+", which is not a directory", "name a directory that stands for /sys")
 	}
 	if r.Topology = gpu.ReadKFD(view, dir); !mayRun {
 		r.Topology.Faults = nil
 	}
 	t := r.Topology
 	if len(t.GPUs) > 0 {
-		return t.GPUs, nil
-	}
-	if evidence = []string{t.Dir + " does not exist"}; t.Exists {
-		evidence = append([]string{t.Dir + " lists no GPU"}, finding.Labelled("not allowed to read", t.Denied)...)
+		return t.GPUs
 	}
 	// Outside WSL2 the runtime knows no more than the topology.
 	if r.WSL = gpu.WSL(r.h); !mayRun || !r.WSL && t.Exists {
-		return nil, evidence
+		return nil
 	}
 	programs := []string{r.h.Which("rocminfo")}
 	if r.Install != nil && !r.h.Same(r.Install.Tool("rocminfo"), programs[0]) {
@@ -75,18 +71,18 @@ func (r *resolver) findGPUs(mayRun bool) (gpus []gpu.GPU, evidence []string) {
 	}
 	for _, program := range slices.DeleteFunc(programs, func(p string) bool { return p == "" }) {
 		gpus, err := gpu.AskRocminfo(r.h, program)
+		outcome := "lists no GPU"
 		switch {
 		case len(gpus) > 0:
-			return gpus, nil
+			return gpus
 		case errors.Is(err, host.ErrNotAsked):
-			evidence = append(evidence, program+" was not asked")
+			outcome = "was not asked"
 		case err != nil:
-			evidence = append(evidence, program+" "+err.Error())
-		default:
-			evidence = append(evidence, program+" lists no GPU")
+			outcome = err.Error()
 		}
+		r.rocminfoAttempts = append(r.rocminfoAttempts, Attempt{program, outcome})
 	}
-	return nil, evidence
+	return nil
 }
 
 func (r *resolver) applyMasks(all []gpu.GPU, findings *finding.List) []gpu.GPU {
@@ -162,25 +158,4 @@ func (r *resolver) explain(targets []gfx.Target, findings *finding.List) {
 				"programs need the same variable when they run")
 		}
 	}
-}
-
-// reportNoTargets is an error only where targets are the whole answer: host code builds without any.
-func (r *resolver) reportNoTargets(evidence []string) {
-	severity := finding.Error
-	if r.needs(NeedCompilers) {
-		severity = finding.Warning
-	}
-	what, cure := "no AMD GPU was found", "name the targets in "+string(envvar.Targets)+" (in .bazelrc: "+RepoEnv(envvar.Targets, "gfx90a,gfx1030")+")"
-	if len(r.GPUs) > 0 {
-		what, evidence = "no GPU here can be built for", nil
-		for _, g := range r.GPUs {
-			if line := cmp.Or(g.Runs, g.From) + ": " + cmp.Or(g.LeftOut, "hidden by a mask"); !slices.Contains(evidence, line) {
-				evidence = append(evidence, line)
-			}
-		}
-	} else if r.WSL {
-		what = "no AMD GPU was found under WSL2, where only rocminfo can list them"
-		cure = "make rocminfo list the GPU (ROCm 7.2 needs HSA_ENABLE_DXG_DETECTION=1), or " + cure
-	}
-	r.Findings.Add(severity, finding.NoTargets, what+", and no target is named", cure, evidence...)
 }

@@ -19,7 +19,7 @@ func (r *resolver) readExtras() {
 		named := r.named(Named{}, names...)
 		flags, err := words.Split(named.Value)
 		if err != nil {
-			r.Findings.Error(finding.BadVariable, "in "+named.By+", "+err.Error(), "quote its flags as for a shell")
+			r.Findings.Error(finding.BadVariable, "in "+named.By.String()+", "+err.Error(), "quote its flags as for a shell")
 		}
 		return flags
 	}

@@ -11,18 +11,19 @@ import (
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/origin"
 )
 
 // HostCompiler is the compiler of everything but device code in //crosstool, and its tools.
 type HostCompiler struct {
 	compiler.Identity
-	Path, From string
-	Asked      bool
-	Sysroot    string
-	Binutils   string
+	Path     string
+	From     origin.Origin
+	Asked    bool
+	Sysroot  string
+	Binutils string
 	// Linker is the value of -fuse-ld, or "" for the compiler's own choice.
 	Linker string
-	named  bool
 }
 
 // Title is the compiler's kind and version.
@@ -41,28 +42,27 @@ func (c *HostCompiler) sysrootFlags() []string {
 }
 
 func (r *resolver) chooseHost() {
-	variable, why := envvar.GCCPath, "PATH; TF_ROCM_CLANG is not 1"
-	wantClang := r.h.Getenv(envvar.UseClang) == "1"
+	c := &HostCompiler{From: origin.GCCOnPath, Binutils: "/usr/bin"}
+	variable, wantClang := envvar.GCCPath, r.h.Getenv(envvar.UseClang) == "1"
 	if wantClang {
-		variable, why = envvar.ClangPath, "the install; TF_ROCM_CLANG is 1"
+		variable, c.From = envvar.ClangPath, origin.ClangOnRequest
 	} else if r.Compat.HostClang {
-		variable, why, wantClang = envvar.ClangPath, "the install; compat is "+r.Compat.Name, true
+		variable, c.From, wantClang = envvar.ClangPath, origin.ClangForCompat(r.Compat.Name), true
 	}
-	c := &HostCompiler{From: why, Binutils: "/usr/bin"}
 	if name := r.h.Getenv(variable); name != "" {
-		c.From, c.named = string(variable), true
+		c.From = origin.Variable(variable)
 		if c.Path = r.h.Abs(name); !strings.Contains(name, "/") {
 			c.Path = r.h.Which(name)
 		}
 		if c.Path == "" || !r.h.IsFile(c.Path) {
-			r.Findings.Error(finding.NoHostCompiler, c.From+" names "+name+", which was not found", "correct "+c.From+", or unset it")
+			r.Findings.Error(finding.NoHostCompiler, string(variable)+" names "+name+", which was not found", "correct "+string(variable)+", or unset it")
 			return
 		}
 	} else if !wantClang {
 		if c.Path = r.h.Which("gcc"); c.Path == "" && r.h.Lenient().IsFile("/usr/bin/gcc") {
-			c.Path, c.From = "/usr/bin/gcc", "the system; TF_ROCM_CLANG is not 1"
+			c.Path, c.From = "/usr/bin/gcc", origin.SystemGCC
 		} else if c.Path == "" {
-			c.From = "the install; there is no gcc"
+			c.From = origin.ClangWithoutGCC
 		}
 	}
 	if c.Path == "" && r.Clang != nil {
@@ -105,7 +105,7 @@ func (r *resolver) judgeHost(err error) {
 		return
 	}
 	severity := finding.Warning // only //crosstool needs it
-	if c.named {
+	if _, named := c.From.(origin.Setting); named {
 		severity = finding.Error
 	}
 	r.Findings.Add(severity, finding.NoHostCompiler, "the host compiler cannot preprocess C++: "+c.Path+" "+err.Error(),

@@ -11,6 +11,7 @@ import (
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/origin"
 )
 
 const hipEvidence = "include/hip/hip_version.h, share/hip/version, bin/.hipVersion or lib/libamdhip64.so"
@@ -28,9 +29,9 @@ func (r *resolver) chooseInstall() {
 	case root.Value != "":
 	case len(parts) > 0:
 		i := slices.IndexFunc(parts, func(p string) bool { return install.Open(r.h, p).HIPVersion().Exists() })
-		root = Named{parts[max(i, 0)], string(envvar.MultiplePaths)}
+		root = Named{parts[max(i, 0)], origin.Variable(envvar.MultiplePaths)}
 	case hipPath != "":
-		root = Named{r.h.Abs(hipPath), string(envvar.HIPPath)}
+		root = Named{r.h.Abs(hipPath), origin.Variable(envvar.HIPPath)}
 		if above := install.RootAbove(root.Value); len(install.Open(r.h, above).Releases()) > 0 {
 			root.Value = above // the /opt/rocm/hip of old releases
 		}
@@ -66,7 +67,7 @@ func asCandidates(roots iter.Seq[string]) iter.Seq[install.Candidate] {
 }
 
 // use makes these prefixes the install, and reports whether they have HIP.
-func (r *resolver) use(from string, prefixes ...string) bool {
+func (r *resolver) use(from origin.Origin, prefixes ...string) bool {
 	r.Install, r.InstallFrom = install.Open(r.h, prefixes...), from
 	if r.hip = r.Install.HIPVersion(); !r.hip.Exists() {
 		r.hip = r.Install.RuntimeVersion()
@@ -77,12 +78,12 @@ func (r *resolver) use(from string, prefixes ...string) bool {
 func (r *resolver) search() {
 	chosen, tried := r.firstWithHIP(install.Candidates(r.h))
 	if chosen.Root != "" {
-		r.use(chosen.Why, chosen.Root)
+		r.use(chosen.From, chosen.Root)
 		if strings.HasPrefix(chosen.Root, install.DefaultRoot+"-") {
 			r.Findings.Note(finding.InstallChosen, "using "+chosen.Root+": "+install.DefaultRoot+" "+r.whyNot(install.DefaultRoot),
 				"to use another, set ROCM_PATH")
 		}
-	} else if r.needsHIP() || r.needs(NeedBitcode) && r.namedBitcode().Value == "" {
+	} else if r.need.hip() || r.need.Bitcode && r.namedBitcode().Value == "" {
 		var where []string
 		for _, root := range tried {
 			where = append(where, root+" "+r.whyNot(root))
@@ -111,7 +112,7 @@ func (r *resolver) whyNot(root string) string {
 
 func (r *resolver) useToolkit(dir string) {
 	if chosen, _ := r.firstWithHIP(asCandidates(install.Unpacked(r.h, dir))); chosen.Root != "" {
-		r.use("the pinned toolkit", chosen.Root)
+		r.use(origin.PinnedToolkit, chosen.Root)
 		return
 	}
 	r.Findings.Error(finding.BadInstall, "the pinned toolkit has no HIP: "+hipEvidence,
@@ -123,7 +124,7 @@ func (r *resolver) useNamed(named Named, parts []string, hipPath string) {
 	root := r.h.Abs(named.Value)
 	if chosen, _ := r.firstWithHIP(asCandidates(install.Inside(r.h, root))); chosen.Root != "" {
 		root = chosen.Root
-	} else if hipPath != "" && named.By != string(envvar.HIPPath) && r.h.IsDir(root) && len(install.Open(r.h, root).Releases()) > 0 {
+	} else if hipPath != "" && named.By != origin.Variable(envvar.HIPPath) && r.h.IsDir(root) && len(install.Open(r.h, root).Releases()) > 0 {
 		parts = append(parts, r.h.Abs(hipPath)) // a ROCm whose HIP lives in a prefix of its own
 	}
 	prefixes := []string{root}
@@ -136,7 +137,7 @@ func (r *resolver) useNamed(named Named, parts []string, hipPath string) {
 		}
 	}
 	usable := r.h.IsDir(root) && r.use(named.By, prefixes...)
-	if !usable && r.Install != nil && !r.needsHIP() {
+	if !usable && r.Install != nil && !r.need.hip() {
 		usable = len(r.Install.Bitcodes()) > 0
 	}
 	if !usable {
@@ -154,7 +155,7 @@ func (r *resolver) refuse(named Named, root string) {
 		where = finding.Labelled("looked for", []string{hipEvidence})
 	}
 	r.Install = nil
-	cure := "set " + named.By + " to the root of a ROCm install, or leave it unset to search"
+	cure := "set " + named.By.String() + " to the root of a ROCm install, or leave it unset to search"
 	if other, _ := r.firstWithHIP(install.Candidates(r.h.Lenient())); other.Root != "" {
 		cure += "; there is one in " + other.Root
 	}
@@ -169,5 +170,3 @@ func (r *resolver) checkHIPPath(dir string) {
 			"unset HIP_PATH: hipcc and CMake would mix the two")
 	}
 }
-
-func (r *resolver) needsHIP() bool { return r.needs(NeedHeader | NeedVersions | NeedCompilers) }

@@ -13,14 +13,17 @@ import (
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/fixture"
+	"rules_rocm/rocm_config/internal/origin"
+	"rules_rocm/rocm_config/internal/render"
 )
 
 const (
-	needInstall = config.NeedAll &^ (config.NeedTargets | config.NeedAnswers)
-	goldenHead  = `# What is found in each install-*.txtar beside this file. R is the root. The values are model-labelled.
+	goldenHead = `# What is found in each install-*.txtar beside this file. R is the root. The values are model-labelled.
 # To rewrite it: UPDATE=1 go test ./rocm_config/internal/config -run TestLayouts$
 `
 )
+
+var needInstall = config.Need{Versions: config.AllVersions, Libraries: true, Bitcode: true, Compilers: true}
 
 func layouts(t *testing.T) []string {
 	t.Helper()
@@ -42,8 +45,8 @@ func describe(c *config.Config, binaries bool) string {
 		return fmt.Sprintln(c.Findings)
 	}
 	var rows strings.Builder
-	release := c.Release.From
-	if c.Release.Derived {
+	release := render.Origin(c.Release.From)
+	if c.Release.Derived() {
 		release = "derived from " + release
 	}
 	fmt.Fprintf(&rows, "  ROCm\t%d\t%s\n", c.Release.Number, release)
@@ -105,7 +108,7 @@ func TestLayoutsOnDisk(t *testing.T) {
 			dir, err := filepath.EvalSymlinks(t.TempDir())
 			check(t, err)
 			unpack(t, file, dir, dir)
-			request := config.Request{ROCmPath: config.Named{Value: dir + recorded.Install.Root(), By: "--rocm-path"}}
+			request := config.Request{ROCmPath: config.Named{Value: dir + recorded.Install.Root(), By: origin.Flag("rocm-path")}}
 			c := config.Resolve(open(t, ""), request, needInstall)
 			if diff := cmp.Diff(want, strings.ReplaceAll(describe(c, false), dir, "")); diff != "" {
 				t.Errorf("(-snapshot +directory):\n%s", diff)

@@ -7,6 +7,7 @@ import (
 
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/origin"
 )
 
 const (
@@ -52,7 +53,7 @@ func (r *resolver) expand(list Named, native []gfx.Target) []gfx.Target {
 }
 
 // entry returns what one entry stands for, or refuses it.
-func (r *resolver) entry(entry, by string, native []gfx.Target, removing bool) []gfx.Target {
+func (r *resolver) entry(entry string, by origin.Setting, native []gfx.Target, removing bool) []gfx.Target {
 	lower := strings.ToLower(entry)
 	switch members := gfx.Members(lower); {
 	case isPlaceholder(entry):
@@ -60,7 +61,7 @@ func (r *resolver) entry(entry, by string, native []gfx.Target, removing bool) [
 	case lower == "native":
 		return native
 	case lower == "all" && r.Bitcode == nil:
-		r.Findings.Error(finding.BadTarget, by+`: "all" means what the install can build, and no device libraries were found`, "install ROCm, or name the targets")
+		r.Findings.Error(finding.BadTarget, by.String()+`: "all" means what the install can build, and no device libraries were found`, "install ROCm, or name the targets")
 		return nil
 	case lower == "all":
 		return r.all()
@@ -72,7 +73,7 @@ func (r *resolver) entry(entry, by string, native []gfx.Target, removing bool) [
 		err = fmt.Errorf("%.60q is not a GPU target", entry)
 	}
 	if err != nil {
-		r.Findings.Error(finding.BadTarget, by+": "+err.Error(), "did you mean "+gfx.Suggest(entry, r.goodNames())+"?")
+		r.Findings.Error(finding.BadTarget, by.String()+": "+err.Error(), "did you mean "+gfx.Suggest(entry, r.goodNames())+"?")
 		return nil
 	}
 	return []gfx.Target{t}
@@ -80,7 +81,7 @@ func (r *resolver) entry(entry, by string, native []gfx.Target, removing bool) [
 
 // family returns the members that can be built. A family is a wish for a kind of GPU, so it only
 // fails when none of them can be.
-func (r *resolver) family(name, by string, members []string, removing bool) []gfx.Target {
+func (r *resolver) family(name string, by origin.Setting, members []string, removing bool) []gfx.Target {
 	targets := r.buildable(members)
 	var where []string
 	for _, member := range members {
@@ -92,9 +93,9 @@ func (r *resolver) family(name, by string, members []string, removing bool) []gf
 		return targets
 	}
 	if len(targets) == 0 {
-		r.Findings.Error(finding.BadTarget, by+": no member of "+name+" can be built", "use a newer ROCm", where...)
+		r.Findings.Error(finding.BadTarget, by.String()+": no member of "+name+" can be built", "use a newer ROCm", where...)
 	} else {
-		r.Findings.Warn(finding.TargetLeftOut, by+": some members of "+name+" are left out", "use a newer ROCm to build them too", where...)
+		r.Findings.Warn(finding.TargetLeftOut, by.String()+": some members of "+name+" are left out", "use a newer ROCm to build them too", where...)
 	}
 	return targets
 }
@@ -106,13 +107,13 @@ func (r *resolver) checkList(list Named, targets []gfx.Target) {
 			if r.Bitcode != nil && len(r.all()) > 0 {
 				cure += "; the nearest target that this one builds is " + gfx.Suggest(t.Processor, gfx.Strings(r.all()))
 			}
-			r.Findings.Error(finding.BadTarget, list.By+": cannot build for "+t.Processor+": "+why, cure)
+			r.Findings.Error(finding.BadTarget, list.By.String()+": cannot build for "+t.Processor+": "+why, cure)
 		} else if t.Processor == gfx.SPIRV && len(targets) > 1 && r.Clang != nil && r.Clang.Major != 0 && r.Clang.Major < firstMixedSPIRV {
-			r.Findings.Error(finding.BadTarget, list.By+": "+r.DescribeClang()+" builds "+gfx.SPIRV+" only alone", "remove it, or the others")
+			r.Findings.Error(finding.BadTarget, list.By.String()+": "+r.DescribeClang()+" builds "+gfx.SPIRV+" only alone", "remove it, or the others")
 		}
 	}
 	if err := gfx.CheckCombination(targets); err != nil {
-		r.Findings.Error(finding.BadTarget, list.By+": "+err.Error(), "keep only the plain name, which runs in every mode, or give each ID the same features")
+		r.Findings.Error(finding.BadTarget, list.By.String()+": "+err.Error(), "keep only the plain name, which runs in every mode, or give each ID the same features")
 	}
 }
 

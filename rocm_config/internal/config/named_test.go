@@ -9,21 +9,22 @@ import (
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/fixture"
 	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/origin"
 )
 
 func naming(list string) config.Request {
-	return config.Request{Targets: config.Named{Value: list, By: "--targets"}}
+	return config.Request{Targets: config.Named{Value: list, By: origin.Flag("targets")}}
 }
 
 // Starlark looks entries up in the table of spellings, and must get what Go would have answered.
 func TestSpellingsAgreeWithTheGrammar(t *testing.T) {
 	h := open(t, fixture.Path(t, "machines/workstation.txtar"))
-	spellings := config.Resolve(h, config.Request{}, config.NeedAll).Spellings
+	spellings := config.Resolve(h, config.Request{}, config.Everything()).Spellings
 	if len(spellings["native"]) == 0 {
 		t.Fatal("native is not in the table")
 	}
 	for entry, want := range spellings {
-		if got := config.Resolve(h, naming(entry), config.NeedTargets).Targets; !slices.Equal(got, want) {
+		if got := config.Resolve(h, naming(entry), config.Need{Targets: true}).Targets; !slices.Equal(got, want) {
 			t.Errorf("%s is %v in the table, and %v when named", entry, want, got)
 		}
 	}
@@ -34,11 +35,11 @@ func FuzzTargetList(f *testing.F) {
 	f.Add("gfx000\ngfx90a:xnack+ # one\nGFX110X-all;-gfx1103,fiji")
 	f.Fuzz(func(t *testing.T, text string) {
 		h := replay(t, fmt.Sprintf("env ROCM_TARGET_LST /list\ntext /list %q", text))
-		c := config.Resolve(h, config.Request{}, config.NeedTargets)
+		c := config.Resolve(h, config.Request{}, config.Need{Targets: true})
 		if c.Findings.Failed() {
 			return
 		}
-		again := config.Resolve(h, naming(strings.Join(gfx.Strings(c.Targets), ",")), config.NeedTargets)
+		again := config.Resolve(h, naming(strings.Join(gfx.Strings(c.Targets), ",")), config.Need{Targets: true})
 		if len(c.Targets) == 0 || !slices.Equal(again.Targets, c.Targets) {
 			t.Errorf("%v reads back as %v", c.Targets, again.Targets)
 		}

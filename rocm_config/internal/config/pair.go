@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/origin"
 	"rules_rocm/rocm_config/internal/version"
 )
 
@@ -21,8 +21,8 @@ func (r *resolver) choosePair() {
 		return
 	}
 	clangs, clangFrom := r.clangCandidates()
-	bitcodes, bitcodeFrom := r.bitcodeCandidates(clangs, clangFrom != "")
-	if clangFrom == "" && r.Install != nil {
+	bitcodes, bitcodeFrom := r.bitcodeCandidates(clangs, clangFrom != origin.Install)
+	if clangFrom == origin.Install && r.Install != nil {
 		clangs = r.withProducers(clangs, bitcodes)
 	}
 	if len(bitcodes) > 0 {
@@ -30,11 +30,11 @@ func (r *resolver) choosePair() {
 			return slices.ContainsFunc(clangs, func(c install.Clang) bool { return reads(c.Major, b) })
 		}
 		r.Bitcode = bitcodes[max(slices.IndexFunc(bitcodes, readable), 0)]
-		r.BitcodeFrom = cmp.Or(bitcodeFrom, "the install")
+		r.BitcodeFrom = bitcodeFrom
 	}
 	if len(clangs) > 0 {
 		best := slices.MinFunc(clangs, func(a, b install.Clang) int { return r.remoteness(a) - r.remoteness(b) })
-		r.Clang = &Clang{Clang: best, From: cmp.Or(clangFrom, "the install")}
+		r.Clang = &Clang{Clang: best, From: clangFrom}
 		r.processors = sync.OnceValue(func() []string { return compiler.AskProcessors(r.h, best.Path) })
 	}
 }
@@ -76,27 +76,27 @@ func (r *resolver) remoteness(c install.Clang) int {
 }
 
 // clangCandidates returns the named compiler and what named it, or else the install's.
-func (r *resolver) clangCandidates() ([]install.Clang, string) {
+func (r *resolver) clangCandidates() ([]install.Clang, origin.Origin) {
 	const advice = "set HIP_CLANG_PATH to the directory of a clang++ that has the AMDGPU target"
 	if named := r.named(Named{}, envvar.HIPClangPath, envvar.LLVMPath); named.Value != "" {
 		dir := r.h.Abs(named.Value)
-		if named.By == string(envvar.LLVMPath) {
+		if named.By == origin.Variable(envvar.LLVMPath) {
 			dir = path.Join(dir, "bin")
 		}
 		if c, ok := install.ClangIn(r.h, dir); ok {
 			return []install.Clang{c}, named.By
 		}
-		if r.needs(NeedCompilers) {
-			r.Findings.Error(finding.NoCompiler, named.By+" is set, and there is no clang++ in "+dir,
-				"unset "+named.By+" to use the install's own, or "+advice)
+		if r.need.Compilers {
+			r.Findings.Error(finding.NoCompiler, named.By.String()+" is set, and there is no clang++ in "+dir,
+				"unset "+named.By.String()+" to use the install's own, or "+advice)
 		}
 		return nil, named.By
 	}
 	if r.Install == nil {
-		return nil, ""
+		return nil, origin.Install
 	}
 	clangs := r.Install.Clangs()
-	if len(clangs) == 0 && r.needs(NeedCompilers) {
+	if len(clangs) == 0 && r.need.Compilers {
 		tried := []string{r.Install.Root() + "/llvm", r.Install.Root() + "/lib/llvm"}
 		var where []string
 		for _, prefix := range append(tried, slices.DeleteFunc(r.Install.LLVMPrefixes(), func(p string) bool { return slices.Contains(tried, p) })...) {
@@ -105,25 +105,29 @@ func (r *resolver) clangCandidates() ([]install.Clang, string) {
 		packages := install.Packages{AMD: "rocm-llvm", Debian: "hipcc", Fedora: "hipcc", Arch: "rocm-llvm"}
 		r.Findings.Error(finding.NoCompiler, r.Install.Root()+" has no clang", r.Install.HowToAdd(packages)+"; or "+advice, where...)
 	}
-	return clangs, ""
+	return clangs, origin.Install
 }
 
 // bitcodeCandidates returns the named bitcode and what named it, or else the install's, followed
 // by that of a named compiler.
-func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([]*install.Bitcode, string) {
+func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([]*install.Bitcode, origin.Origin) {
 	const advice = "set HIP_DEVICE_LIB_PATH to the directory of ocml.bc and ockl.bc"
 	if named := r.namedBitcode(); named.Value != "" {
-		for _, dir := range append([]string{r.h.Abs(named.Value)}, r.h.Dirs(envvar.Name(named.By))...) { // clang takes a list
+		dirs := []string{r.h.Abs(named.Value)}
+		if variable, ok := named.By.(origin.Variable); ok { // clang takes a list there
+			dirs = append(dirs, r.h.Dirs(envvar.Name(variable))...)
+		}
+		for _, dir := range dirs {
 			if b := install.BitcodeAt(r.h, dir); b != nil {
 				return []*install.Bitcode{b}, named.By
 			}
 		}
-		r.Findings.Error(finding.NoBitcode, named.By+" names "+r.h.Abs(named.Value)+", which does not hold ocml.bc and ockl.bc",
-			"unset "+named.By+" to use the install's own, or "+advice)
+		r.Findings.Error(finding.NoBitcode, named.By.String()+" names "+r.h.Abs(named.Value)+", which does not hold ocml.bc and ockl.bc",
+			"unset "+named.By.String()+" to use the install's own, or "+advice)
 		return nil, named.By
 	}
 	if r.Install == nil {
-		return nil, ""
+		return nil, origin.Install
 	}
 	var found []*install.Bitcode
 	looked := r.h.Trace(func() {
@@ -131,13 +135,13 @@ func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([
 			found = append(found, install.Open(r.h, clangs[0].Prefix()).Bitcodes()...)
 		}
 	})
-	if len(found) == 0 && r.needs(NeedBitcode) {
+	if len(found) == 0 && r.need.Bitcode {
 		dirs := slices.DeleteFunc(looked, func(p string) bool { return !strings.HasSuffix(p, "amdgcn/bitcode") })
 		packages := install.Packages{AMD: "rocm-device-libs", Debian: "rocm-device-libs", Fedora: "rocm-device-libs", Arch: "rocm-device-libs"}
 		r.Findings.Error(finding.NoBitcode, r.Install.Root()+" has no device libraries (ocml.bc and ockl.bc)",
 			r.Install.HowToAdd(packages)+"; or "+advice, finding.Labelled("looked in", append(dirs, r.Install.LibDirs()...))...)
 	}
-	return found, ""
+	return found, origin.Install
 }
 
 func (r *resolver) namedBitcode() Named {

@@ -24,7 +24,7 @@ type load struct {
 
 var loads = []load{
 	{"gpus", 64, `text /sys/class/kfd/kfd/topology/nodes/%d/properties "simd_count 96\ngfx_target_version 90402\n"`, func(h *host.Host) int {
-		return len(config.Resolve(h, config.Request{}, config.NeedTargets).GPUs)
+		return len(config.Resolve(h, config.Request{}, config.Need{Targets: true}).GPUs)
 	}},
 	{"headers", 3000, "file /r/include/ck/%d.h", func(h *host.Host) int {
 		return len(install.Files(h, install.Open(h, "/r").Includes()))

@@ -10,6 +10,7 @@ import (
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/origin"
 )
 
 // chooseTargets takes the named targets, else those of a target.lst, else the detected ones.
@@ -18,18 +19,17 @@ func (r *resolver) chooseTargets() {
 	if strings.TrimSpace(named.Value) == "" {
 		named = r.targetsFile()
 	}
-	r.TargetsNamed = named.Value != ""
-	detect := !r.TargetsNamed || strings.Contains(strings.ToLower(named.Value), "native")
+	detect := named.Value == "" || strings.Contains(strings.ToLower(named.Value), "native")
 	var native []gfx.Target
-	if detect || r.need == NeedAll {
+	if detect || r.need.ListGPUs {
 		native = r.detect(detect)
 	}
-	if r.TargetsNamed {
+	if named.Value != "" {
 		r.Targets, r.TargetsFrom = r.expand(named, native), named.By
 	} else if r.Targets = native; len(native) > 0 {
-		r.TargetsFrom = "detected"
+		r.TargetsFrom = origin.Detected
 	}
-	if r.need == NeedAll && r.Bitcode != nil {
+	if r.need.Spellings && r.Bitcode != nil {
 		r.Spellings = r.spellings(native)
 	}
 }
@@ -64,7 +64,7 @@ func (r *resolver) targetsFile() Named {
 		}
 		r.Findings.Warn(finding.BadTargetsFile, "ROCM_TARGET_LST names "+file+", which "+problem+"; detecting instead", "correct it, or unset it")
 	}
-	return Named{strings.Join(entries, ","), file}
+	return Named{strings.Join(entries, ","), origin.File(file)}
 }
 
 // isPlaceholder reports whether an entry is what rocm_agent_enumerator prints for a CPU.

@@ -8,6 +8,7 @@ import (
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/origin"
 	"rules_rocm/rocm_config/internal/version"
 )
 
@@ -18,11 +19,11 @@ func (r *resolver) readComponents() {
 		c := Component{Component: row}
 		if row.Name == install.HIP {
 			c.Found = r.hip
-		} else if r.needsVersion(row) {
+		} else if r.need.Versions.has(row) {
 			c.Found = r.Install.Version(row)
 		}
 		c.Number = r.encode(row.Title, c.Found, row.Encoding)
-		if r.needs(NeedHeader) {
+		if r.need.Libraries {
 			c.Library, c.IncludeDir = r.Install.Library(row), r.Install.IncludeDir(row)
 		}
 		if len(r.Install.Prefixes) > 1 && c.Found.Exists() {
@@ -36,13 +37,6 @@ func (r *resolver) readComponents() {
 				"reinstall it: "+r.Install.HowToAdd(miopen.Packages))
 		}
 	}
-}
-
-func (r *resolver) needsVersion(c *install.Component) bool {
-	if r.need == NeedVersions {
-		return c.Legacy.Key != ""
-	}
-	return c.Name == install.MIOpen || c.Headers != nil && r.needs(NeedVersions)
 }
 
 // encode returns a version's number: 0 if it is absent, and an error if it is not sound.
@@ -73,15 +67,19 @@ func (r *resolver) checkClash(c Component) {
 func (r *resolver) chooseRelease() {
 	var recorded []install.Found
 	looked := r.h.Trace(func() { recorded = r.Install.Releases() })
-	if named := r.named(r.request.Release, envvar.Release); named.Value != "" {
+	named := r.named(r.request.Release, envvar.Release)
+	if named.Value != "" {
 		v, err := version.Parse(named.Value)
-		recorded = slices.Insert(recorded, 0, install.Found{Version: v, From: named.By, Err: err})
+		recorded = slices.Insert(recorded, 0, install.Found{Version: v, From: named.By.String(), Err: err})
 	}
 	if len(recorded) == 0 {
 		r.deriveRelease(looked)
 	} else {
 		first := recorded[0]
-		r.Release = Release{Version: first.Version, From: first.From, Number: r.encode("ROCm", first, version.Standard)}
+		r.Release = Release{Version: first.Version, From: origin.File(first.From), Number: r.encode("ROCm", first, version.Standard)}
+		if named.Value != "" {
+			r.Release.From = named.By
+		}
 		for _, other := range recorded[1:] {
 			if first.Err == nil && other.Err == nil && other.Version != first.Version {
 				r.Findings.Warn(finding.ReleaseUncertain, "two sources give different ROCm releases; using "+first.String(),
@@ -93,7 +91,7 @@ func (r *resolver) chooseRelease() {
 		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("ROCm %s is older than the %s that compat = %q requires: rocm_config.h will not compile", r.Release, oldest, r.Compat.Name),
 			"use a newer ROCm")
 	}
-	if r.needs(NeedCompilers) {
+	if r.need.Compilers {
 		r.reportAbsent()
 	}
 }
@@ -110,7 +108,7 @@ func (r *resolver) deriveRelease(looked []string) {
 			cure, finding.Labelled("looked in", files)...)
 		return
 	}
-	r.Release = Release{Version: d.Release, From: "HIP " + r.hip.String(), Derived: true}
+	r.Release = Release{Version: d.Release, From: origin.DerivedFromHIP(r.hip.Version)}
 	r.Release.Number = r.encode("ROCm", install.Found{Version: d.Release}, version.Standard)
 	if d.Others != "" {
 		r.Findings.Warn(finding.ReleaseUncertain,

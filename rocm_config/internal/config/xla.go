@@ -9,7 +9,7 @@ import (
 )
 
 // AdviseXLA says what to set where XLA would miss the bitcode: when it runs, it looks only in one
-// place under TF_ROCM_TOOLKIT_PATH. That is a warning for a tree that says it is XLA's, by compat.
+// place under TF_ROCM_TOOLKIT_PATH.
 func (c *Config) AdviseXLA(h *host.Host) {
 	if c.Install == nil || c.Bitcode == nil {
 		return
@@ -19,11 +19,11 @@ func (c *Config) AdviseXLA(h *host.Host) {
 		return
 	}
 	severity := finding.Note
-	if c.Compat.Name != "" {
+	if c.Compat.WarnOfBitcodeForXLA {
 		severity = finding.Warning
 	}
 	cure := "run programs that use XLA with " + string(envvar.HIPDeviceLibPath) + "=" + c.Bitcode.Dir
-	if c.Compat.Name == "tf2.15" { // it has no such variable
+	if c.Compat.XLAIgnoresDeviceLibPath {
 		cure = "run programs that use XLA with " + string(envvar.ROCmPath) + " set to rocm/rocm_dist in this repository"
 	}
 	c.Findings.Add(severity, finding.BitcodeForXLA, "at run time XLA looks for the bitcode in "+expected+", where it is not", cure)

@@ -15,6 +15,7 @@ import (
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/placement"
 	"rules_rocm/rocm_config/internal/settings"
 )
 
@@ -85,7 +86,7 @@ func (e *exam) compile(progress io.Writer) {
 		e.Findings.Error(finding.CompileFailed, "--compile has no target to build for", "name one, as in --targets=gfx90a")
 		return
 	}
-	b := builder{exam: e, settings: settings.New(e.Config, func(p string) string { return p })}
+	b := builder{exam: e, settings: settings.New(e.Config, placement.Placement{})}
 	var err error
 	if b.dir, err = os.MkdirTemp("", "rocm_doctor"); err == nil {
 		defer b.tidy()

@@ -9,11 +9,11 @@ import (
 
 	"rules_rocm/rocm_config/internal/compiler"
 	"rules_rocm/rocm_config/internal/config"
-	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/origin"
 	"rules_rocm/rocm_config/internal/version"
 )
 
@@ -27,7 +27,11 @@ func (e *exam) sameLLVM(a, b string) bool { return path.Dir(e.h.Real(a)) == path
 // clangInVariable finds a variable that replaces the install's own compiler.
 func clangInVariable(e *exam) {
 	used := e.Config.Clang
-	if used == nil || used.From != string(envvar.HIPClangPath) && used.From != string(envvar.LLVMPath) {
+	if used == nil {
+		return
+	}
+	variable, named := used.From.(origin.Variable)
+	if !named {
 		return
 	}
 	own := e.Config.Install.Clangs()
@@ -38,7 +42,7 @@ func clangInVariable(e *exam) {
 	if used.Major != 0 && own[0].Major != 0 && used.Major != own[0].Major {
 		severity = finding.Warning
 	}
-	e.Findings.Add(severity, finding.ForeignClang, used.From+" has device code compiled by a clang that is not the install's", "unset "+used.From,
+	e.Findings.Add(severity, finding.ForeignClang, variable.String()+" has device code compiled by a clang that is not the install's", "unset "+variable.String(),
 		"used: "+e.Config.DescribeClang(), "the install's: "+describeClang(own[0]))
 }
 

@@ -9,6 +9,7 @@ import (
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/origin"
 	"rules_rocm/rocm_config/internal/repository"
 )
 
@@ -122,15 +123,15 @@ func Examine(h *host.Host, request config.Request, options Options) *Report {
 // the GPUs still matter to programs, so they are then detected apart.
 func (e *exam) configure(h *host.Host) {
 	if !e.filesOnly {
-		e.Config = config.Resolve(h, e.request, config.NeedAll)
+		e.Config = config.Resolve(h, e.request, config.Everything())
 		e.Findings = slices.Concat(e.Config.Findings, config.RefuseNamedDownloads(h.Getenv, e.request))
-		if e.detected = e.Config; !e.Config.TargetsNamed {
+		if e.detected = e.Config; !e.Config.TargetsNamed() {
 			return
 		}
 	}
 	native := e.request
-	native.Targets = config.Named{Value: "native", By: "doctor"}
-	e.detected = config.Resolve(h, native, config.NeedTargets)
+	native.Targets = config.Named{Value: "native", By: origin.Flag("targets")}
+	e.detected = config.Resolve(h, native, config.Need{Targets: true})
 	if e.filesOnly {
 		e.Config = e.detected
 	}

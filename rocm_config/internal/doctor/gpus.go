@@ -12,6 +12,7 @@ import (
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/gpu"
+	"rules_rocm/rocm_config/internal/render"
 )
 
 // GPU is a GPU as a program that was started here would find it.
@@ -125,7 +126,7 @@ func gpusWithoutTarget(e *exam) {
 		cure := cmp.Or(strings.Join(cures, "; or "), "use a ROCm that supports it")
 		if g.Kind == gfx.Integrated && hide != "" {
 			e.Findings.Warn(finding.IntegratedGPU, g.name()+" is an integrated GPU that is left out of the build, and programs still see it", cure)
-		} else if e.Config.TargetsNamed || hide != "" {
+		} else if e.Config.TargetsNamed() || hide != "" {
 			e.Findings.Note(finding.GPUWithoutTarget, "no target runs on the "+g.Mode.String()+" here", cure)
 		}
 	}
@@ -156,8 +157,8 @@ func targetsWithoutGPU(e *exam) {
 			idle = append(idle, t.String())
 		}
 	}
-	if e.Config.TargetsNamed && idle != nil && here != nil {
-		e.Findings.Note(finding.TargetWithoutGPU, fmt.Sprintf("%s names %s, which no GPU here runs", e.Config.TargetsFrom, strings.Join(idle, ", ")),
+	if e.Config.TargetsNamed() && idle != nil && here != nil {
+		e.Findings.Note(finding.TargetWithoutGPU, fmt.Sprintf("%s names %s, which no GPU here runs", render.Origin(e.Config.TargetsFrom), strings.Join(idle, ", ")),
 			"nothing, if you build for other machines; else name \"native\", and builds take less time", "here: "+strings.Join(here, ", "))
 	}
 }

@@ -62,7 +62,7 @@ func (r *Report) header() []render.Row {
 	if targets := strings.Join(gfx.Strings(r.Config.Targets), ", "); targets == "" {
 		add("Targets", "none")
 	} else {
-		add("Targets", targets+" ("+r.Config.TargetsFrom+")")
+		add("Targets", targets+" ("+render.Origin(r.Config.TargetsFrom)+")")
 	}
 	var builds []string
 	for _, b := range r.Builds {

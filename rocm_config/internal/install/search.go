@@ -6,6 +6,7 @@ import (
 
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/origin"
 )
 
 // DefaultRoot is where AMD's packages put ROCm.
@@ -14,7 +15,7 @@ const DefaultRoot = "/opt/rocm"
 // Candidate is a directory that may be an install.
 type Candidate struct {
 	Root string
-	Why  string
+	From origin.Origin
 	// Guess is set for a place that is not ROCm's own, where being unable to read is no fault.
 	Guess bool
 }
@@ -23,38 +24,38 @@ type Candidate struct {
 func Candidates(h *host.Host) iter.Seq[Candidate] {
 	return func(yield func(Candidate) bool) {
 		seen := map[string]bool{}
-		try := func(dir, why string, guess bool) bool {
+		try := func(dir string, from origin.Origin, guess bool) bool {
 			view := h
 			if guess {
 				view = h.Lenient()
 			}
 			for root := range Inside(view, dir) {
-				if !seen[root] && !yield(Candidate{root, why, guess}) {
+				if !seen[root] && !yield(Candidate{root, from, guess}) {
 					return false
 				}
 				seen[root] = true
 			}
 			return true
 		}
-		if !try(DefaultRoot, "the usual place", false) {
+		if !try(DefaultRoot, origin.UsualRoot, false) {
 			return
 		}
 		for _, dir := range h.Lenient().Newest("/opt", "rocm-") {
-			if !try(dir, "the newest /opt/rocm-*", false) {
+			if !try(dir, origin.NewestRoot, false) {
 				return
 			}
 		}
 		for dir, tool := range onPath(h) {
-			if !try(dir, tool+" on PATH", true) {
+			if !try(dir, origin.ToolOnPath(tool), true) {
 				return
 			}
 		}
 		for _, name := range []envvar.Name{envvar.CondaPrefix, envvar.VirtualEnv} {
-			if dir := h.Getenv(name); dir != "" && !try(h.Abs(dir), "the environment in "+string(name), true) {
+			if dir := h.Getenv(name); dir != "" && !try(h.Abs(dir), origin.Environment(name), true) {
 				return
 			}
 		}
-		_ = try("/usr/local", "a system prefix", true) && try("/usr", "a system prefix", true)
+		_ = try("/usr/local", origin.SystemPrefix, true) && try("/usr", origin.SystemPrefix, true)
 	}
 }
 

@@ -5,18 +5,19 @@ import (
 
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/placement"
 	"rules_rocm/rocm_config/internal/starlark"
 )
 
 // Bzl returns the configuration as a .bzl file.
 func Bzl(c *config.Config) string {
-	return starlark.File("Written by rocm_config.", Constants(c, func(p string) string { return p })...)
+	return starlark.File("Written by rocm_config.", Constants(c, placement.Placement{})...)
 }
 
-// Constants returns the configuration as Starlark constants. Each path goes through place.
-func Constants(c *config.Config, place func(string) string) []starlark.Field {
+// Constants returns the configuration as Starlark constants. Its paths are those that actions use.
+func Constants(c *config.Config, place placement.Placement) []starlark.Field {
 	d := NewDocument(c)
-	where := func(p string) starlark.Value { return starlark.String(place(p)) }
+	where := func(p string) starlark.Value { return starlark.String(place.ActionPath(p)) }
 	component := func(part Component) starlark.Value {
 		return starlark.Struct(
 			starlark.Set("usable", starlark.Bool(part.Usable)),

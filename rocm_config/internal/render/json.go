@@ -87,13 +87,13 @@ type GPU struct {
 func NewDocument(c *config.Config) Document {
 	d := Document{
 		Schema: Schema, Usable: !c.Findings.Failed(), Components: map[string]Component{}, GPUs: []GPU{},
-		Targets: gfx.Strings(c.Targets), TargetsFrom: c.TargetsFrom, Findings: c.Findings.WorstFirst(),
+		Targets: gfx.Strings(c.Targets), TargetsFrom: Origin(c.TargetsFrom), Findings: c.Findings.WorstFirst(),
 	}
 	if c.Install != nil {
-		d.Install = &Install{c.Install.Root(), c.Install.Prefixes, c.InstallFrom}
+		d.Install = &Install{c.Install.Root(), c.Install.Prefixes, Origin(c.InstallFrom)}
 	}
 	if r := c.Release; r.Number != 0 {
-		d.Release = &Release{r.String(), r.Number, r.Derived, r.From}
+		d.Release = &Release{r.String(), r.Number, r.Derived(), Origin(r.From)}
 	}
 	for _, part := range c.Components {
 		d.Components[part.Name] = Component{
@@ -101,13 +101,13 @@ func NewDocument(c *config.Config) Document {
 		}
 	}
 	if b := c.Bitcode; b != nil {
-		d.Bitcode = &Bitcode{b.Dir, b.Suffix, b.Producer, c.BitcodeFrom}
+		d.Bitcode = &Bitcode{b.Dir, b.Suffix, b.Producer, Origin(c.BitcodeFrom)}
 	}
 	if cc := c.Clang; cc != nil {
-		d.Compiler = &Compiler{cc.Path, cc.Title(), cc.Asked, cc.ResourceDir, cc.CodeObject, cc.From}
+		d.Compiler = &Compiler{cc.Path, cc.Title(), cc.Asked, cc.ResourceDir, cc.CodeObject, Origin(cc.From)}
 	}
 	if cc := c.Host; cc != nil {
-		d.HostCompiler = &Compiler{Path: cc.Path, Name: cc.Title(), Asked: cc.Asked, From: cc.From}
+		d.HostCompiler = &Compiler{Path: cc.Path, Name: cc.Title(), Asked: cc.Asked, From: Origin(cc.From)}
 	}
 	for _, g := range c.GPUs {
 		d.GPUs = append(d.GPUs, GPU{g.Node, g.Processor, g.Runs, g.Kind.String(), g.Hidden, g.LeftOut, g.From})

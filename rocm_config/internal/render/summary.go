@@ -10,26 +10,27 @@ import (
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/origin"
 )
 
 // Summary returns the rows that a person wants first, each with where it came from.
 func Summary(c *config.Config) []Row {
-	rows := []Row{{"Install", c.Install.Root(), c.InstallFrom}}
+	rows := []Row{{"Install", c.Install.Root(), Origin(c.InstallFrom)}}
 	for _, prefix := range c.Install.Prefixes[1:] {
 		rows = append(rows, Row{Value: prefix})
 	}
 	rows = append(rows, versionRows(c)...)
 	rows = append(rows, compilerRows(c)...)
 	rows = append(rows, gpuRows(c)...)
-	return append(rows, Row{"Targets", cmp.Or(strings.Join(gfx.Strings(c.Targets), ", "), "none"), c.TargetsFrom})
+	return append(rows, Row{"Targets", cmp.Or(strings.Join(gfx.Strings(c.Targets), ", "), "none"), Origin(c.TargetsFrom)})
 }
 
 func versionRows(c *config.Config) []Row {
-	release := Row{"ROCm", fmt.Sprintf("%s (%d)", c.Release, c.Release.Number), c.Release.From}
+	release := Row{"ROCm", fmt.Sprintf("%s (%d)", c.Release, c.Release.Number), Origin(c.Release.From)}
 	if c.Release.Number == 0 {
 		release.Value = "unknown"
-	} else if c.Release.Derived {
-		release.Origin = "derived from " + c.Release.From
+	} else if c.Release.Derived() {
+		release.Origin = "derived from " + release.Origin
 	}
 	rows := []Row{release}
 	var present []string
@@ -56,9 +57,9 @@ func versionRows(c *config.Config) []Row {
 
 func compilerRows(c *config.Config) []Row {
 	// from adds the reason, unless it is that the install has the thing.
-	from := func(p, why string, asked bool) string {
-		if why != "the install" {
-			p += ", from " + why
+	from := func(p string, why origin.Origin, asked bool) string {
+		if why != origin.Install {
+			p += ", from " + Origin(why)
 		}
 		if !asked {
 			p += " (not asked)"

@@ -6,6 +6,7 @@ import (
 
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/placement"
 	"rules_rocm/rocm_config/internal/render"
 	"rules_rocm/rocm_config/internal/starlark"
 )
@@ -19,7 +20,7 @@ func list(name string, values []string) starlark.Field {
 func truth(name string, value bool) starlark.Field { return starlark.Set(name, starlark.Bool(value)) }
 
 // bzl returns config.bzl.
-func (v values) bzl(c *config.Config, place func(string) string) string {
+func (v values) bzl(c *config.Config, place placement.Placement) string {
 	return starlark.File("Written by rocm_config.", append(render.Constants(c, place),
 		starlark.Set("ROCM", starlark.Struct(
 			truth("enabled", v.enabled),

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/placement"
 )
 
 // library is the target of one component.
@@ -23,10 +23,7 @@ type library struct {
 	deps, includes []string
 }
 
-// umbrella is what the target :rocm stands for, in the releases that have them.
-var umbrella = [...]string{install.HIP, "hipblas", "hipfft", "hiprand", "hipsolver", "hipsparse", install.MIOpen, install.RocBLAS, "rocsolver"}
-
-func (b *builder) runfilesRoot() string { return cmp.Or(b.Compat.RunfilesRoot, distView) }
+func (b *builder) runfilesRoot() string { return cmp.Or(b.Compat.RunfilesRoot, placement.DistView) }
 
 func (b *builder) library(c config.Component) library {
 	if !c.Usable() {
@@ -35,18 +32,15 @@ func (b *builder) library(c config.Component) library {
 			"    " + b.Lacks(c) + "\n  fix: " + b.Install.HowToAdd(c.Packages) + "\n"
 		return library{missing: file}
 	}
-	var l library
-	if c.Name == "rocprim" { // TensorFlow and XLA reach hipCUB through it, and both without their directory
-		l.includes = b.includeDirs("rocprim", "hipcub")
-		if b.Compat.Name != "" {
-			l.deps = []string{":hipcub"}
-		}
+	l := library{includes: b.includeDirs(b.Compat.BareIncludesOf[c.Name])}
+	for _, name := range b.Compat.DepsOf[c.Name] {
+		l.deps = append(l.deps, ":"+name)
 	}
 	if c.Library.Exists() && !slices.Contains(b.Compat.RunfilesOnly, c.Name) {
-		if _, pinned := b.inPackage(c.Library.Path); pinned {
-			l.imported = path.Join(distView, "lib", linkName(c.Library))
+		if b.place.IsInput(c.Library.Path) {
+			l.imported = path.Join(placement.DistView, "lib", linkName(c.Library))
 		} else {
-			l.linkopts = asLinkopts(append(b.searchFlags("-rpath-link", b.libraryDirs()), b.bySoname(c.Library))...)
+			l.linkopts = asLinkopts(append(searchFlags("-rpath-link", b.libraryDirs()), b.bySoname(c.Library))...)
 		}
 	}
 	for _, file := range b.runtime[c.Name] {
@@ -56,8 +50,8 @@ func (b *builder) library(c config.Component) library {
 			l.data = append(l.data, name...)
 		}
 	}
-	if c.Name == install.HIP && b.Toolkit != "" { // XLA reads it when it runs, under TF_ROCM_TOOLKIT_PATH
-		l.dataDirs = append(l.dataDirs, distView+"/amdgcn/bitcode")
+	if c.Name == install.HIP && b.place.Pinned() && b.Compat.BitcodeInRunfiles {
+		l.dataDirs = append(l.dataDirs, placement.DistView+"/amdgcn/bitcode")
 	}
 	return l
 }
@@ -71,11 +65,11 @@ func (b *builder) bySoname(l install.Library) string {
 }
 
 // includeDirs returns the directories of the header view that hold those components' headers.
-func (b *builder) includeDirs(components ...string) []string {
+func (b *builder) includeDirs(components []string) []string {
 	var dirs []string
 	for _, name := range components {
 		if b.Component(name).IncludeDir != "" {
-			dirs = append(dirs, includeView+"/"+name)
+			dirs = append(dirs, placement.IncludeView+"/"+name)
 		}
 	}
 	return dirs
@@ -86,14 +80,14 @@ func (b *builder) libraryDirs() []string {
 	var dirs []string
 	for _, c := range b.Components {
 		dir := path.Dir(c.Library.Path)
-		if c.Library.Soname != "" && b.place(dir) == dir && !slices.Contains(dirs, dir) && !b.Install.SearchedAnyway(dir) {
+		if c.Library.Soname != "" && !b.place.IsInput(dir) && !slices.Contains(dirs, dir) && !b.Install.SearchedAnyway(dir) {
 			dirs = append(dirs, dir)
 		}
 	}
 	return dirs
 }
 
-func (b *builder) searchFlags(option string, dirs []string) []string {
+func searchFlags(option string, dirs []string) []string {
 	var flags []string
 	for _, dir := range dirs {
 		flags = append(flags, linkerOption(option, dir)...)
@@ -101,27 +95,8 @@ func (b *builder) searchFlags(option string, dirs []string) []string {
 	return flags
 }
 
-// rpaths returns the flags that let a program find the libraries.
-func (b *builder) rpaths() []string {
-	if b.Toolkit == "" {
-		return b.searchFlags("-rpath", b.libraryDirs())
-	}
-	// A program is in bazel-out/CONFIGURATION/bin/PACKAGE, and one flag serves packages of every depth.
-	const maxDepth = 12
-	lib := b.inExecRoot(distView + "/lib")
-	var dirs []string
-	for depth := range maxDepth {
-		dirs = append(dirs, "$ORIGIN/"+strings.Repeat("../", 3+depth)+lib)
-	}
-	return slices.Concat(b.runfilesRpath(), linkerOption("-rpath", strings.Join(append(dirs, lib), ":")))
-}
-
-// runfilesRpath serves a program that is started in its runfiles, as "bazel test" and "bazel run" do.
-func (b *builder) runfilesRpath() []string {
-	if b.Remote {
-		return nil
-	}
-	return linkerOption("-rpath", path.Join("..", b.Name, "rocm", b.runfilesRoot(), "lib"))
+func (b *builder) rpaths() placement.Rpaths {
+	return b.place.Rpaths(b.libraryDirs(), path.Join(b.runfilesRoot(), "lib"))
 }
 
 // unwantedKernels returns patterns for the kernel files of processors that are not built for.
@@ -141,7 +116,7 @@ func (b *builder) unwantedKernels() []string {
 
 func (b *builder) umbrellaDeps() []string {
 	var deps []string
-	for _, name := range umbrella {
+	for _, name := range b.Compat.Umbrella {
 		if since := install.Named(name).Since; !b.Release.Before(since.Major, since.Minor) {
 			deps = append(deps, ":"+name)
 		}

@@ -2,7 +2,6 @@ package repository
 
 import (
 	"fmt"
-	"path"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,32 +9,8 @@ import (
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/host"
-	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/words"
 )
-
-// Directories of the package //rocm.
-const (
-	distView    = "rocm_dist"    // the install in the shape of AMD's
-	includeView = "rocm/include" // its headers, where "rocm/include/..." finds them
-	toolkitLink = "toolkit"      // a pinned toolkit, in its own shape
-)
-
-// inExecRoot returns the path by which an action reaches a file of //rocm.
-func (b *builder) inExecRoot(name string) string { return path.Join("external", b.Name, "rocm", name) }
-
-// inPackage returns the name in //rocm of a file of the pinned toolkit.
-func (b *builder) inPackage(p string) (string, bool) {
-	return path.Join(toolkitLink, strings.TrimPrefix(p, b.Toolkit)), b.Toolkit != "" && install.Within(p, b.Toolkit)
-}
-
-// place returns the path by which an action reaches a file of this machine.
-func (b *builder) place(p string) string {
-	if name, pinned := b.inPackage(p); pinned {
-		return b.inExecRoot(name)
-	}
-	return p
-}
 
 // carriable reports whether Bazel can be told of a path.
 func carriable(p string) bool {
@@ -58,7 +33,7 @@ func (b *builder) refusePaths() finding.List {
 		paths = append(paths, b.Host.Path, b.Host.Sysroot, b.Host.Binutils)
 	}
 	for _, p := range paths {
-		for _, spelling := range []string{b.place(p), b.place(b.h.Real(p))} {
+		for _, spelling := range []string{b.place.ActionPath(p), b.place.ActionPath(b.h.Real(p))} {
 			why := ""
 			switch {
 			case !carriable(spelling):

@@ -4,13 +4,13 @@ package repository
 
 import (
 	"slices"
-	"strings"
 
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/driver"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/placement"
 	"rules_rocm/rocm_config/internal/render"
 	"rules_rocm/rocm_config/internal/settings"
 )
@@ -29,16 +29,6 @@ type Reply struct {
 	Findings   finding.List      `json:"findings"`
 }
 
-// Options say how the repository reaches the install. With neither Toolkit nor Remote, it is local.
-type Options struct {
-	// Name is the repository's directory under external/.
-	Name string
-	// Toolkit is where Bazel unpacked a pinned toolkit.
-	Toolkit string
-	// Remote is set when this machine is an executor, to which the repository cannot link.
-	Remote bool
-}
-
 // The generated files that templates and other packages know by name.
 const (
 	ConfigFile = "rocm/config.bzl"
@@ -47,8 +37,8 @@ const (
 
 // builder is a reply in the making.
 type builder struct {
-	Options
 	*config.Config
+	place placement.Placement
 	h     *host.Host
 	files map[string]string
 	links map[string]string
@@ -58,17 +48,17 @@ type builder struct {
 }
 
 // Build returns the reply for a configuration.
-func Build(h *host.Host, c *config.Config, o Options) Reply {
-	b := &builder{Options: o, Config: c, h: h, files: map[string]string{}, links: map[string]string{}}
+func Build(h *host.Host, c *config.Config, place placement.Placement) Reply {
+	b := &builder{Config: c, place: place, h: h, files: map[string]string{}, links: map[string]string{}}
 	if !c.Findings.Failed() {
-		if o.Toolkit == "" { // a pinned toolkit's header names the view, which has the bitcode in its place
+		if !place.Pinned() { // a pinned toolkit's header names the view, which has the bitcode in its place
 			c.AdviseXLA(h)
 		}
 		b.build()
 		c.Findings = slices.Concat(config.Faults(h.Faults()), c.Findings, b.refusePaths()).Distinct()
 	}
 	reply := Refusal(c.Findings)
-	reply.Repository, reply.Values = o.Name, render.NewDocument(c)
+	reply.Repository, reply.Values = place.Repository, render.NewDocument(c)
 	if reply.Error == "" {
 		reply.Files, reply.Links, reply.Watch = b.files, b.links, b.inputs()
 		reply.Notice = render.Style{}.Findings(slices.Concat(
@@ -90,25 +80,16 @@ func (b *builder) build() {
 		b.runtime[c.Name] = b.Install.Runtime(c.Component)
 	}
 	b.layOutView()
-	driverSettings, toolkitPath := settings.New(b.Config, b.place), b.Install.Root()
-	if b.Toolkit != "" {
-		b.links["rocm/"+toolkitLink] = b.Toolkit
-		driverSettings.Toolkit, driverSettings.HIPInclude = b.inExecRoot(""), b.inExecRoot(includeView)
-		driverSettings.NoTargets = strings.ReplaceAll(driverSettings.NoTargets, b.Toolkit, b.place(b.Toolkit))
-		toolkitPath = "../" + b.Name + "/rocm/" + distView
-	}
-	b.files[HeaderFile] = render.Header(b.Config, toolkitPath)
+	driverSettings := settings.New(b.Config, b.place)
+	b.files[HeaderFile] = render.Header(b.Config, b.place.RunTimeRoot(b.Install.Root()))
 	b.files[ConfigFile] = b.values(driverSettings).bzl(b.Config, b.place)
 	b.files["crosstool/clang/bin/"+driver.SettingsName] = render.JSON(driverSettings, "  ")
 	b.files["summary.txt"] = render.Style{}.Table(render.Summary(b.Config))
 }
 
-// inputs leaves out what the rule tracks by other means: a toolkit by its hash, an executor not at all.
+// inputs returns what was read and what the rule must watch of it.
 func (b *builder) inputs() host.Inputs {
 	inputs := b.h.Inputs()
-	untracked := func(p string) bool {
-		return b.Remote || b.Toolkit != "" && install.Within(p, b.Toolkit) || !carriable(p)
-	}
-	inputs.Paths = slices.DeleteFunc(inputs.Paths, untracked)
+	inputs.Paths = slices.DeleteFunc(inputs.Paths, func(p string) bool { return !b.place.Watches(p) || !carriable(p) })
 	return inputs
 }

@@ -9,17 +9,18 @@ import (
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/fixture"
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/placement"
 	"rules_rocm/rocm_config/internal/render"
 )
 
-func reply(t *testing.T, o Options) Reply {
+func reply(t *testing.T, o placement.Placement) Reply {
 	t.Helper()
 	h, err := host.Open(fixture.Path(t, "machines/workstation.txtar"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	o.Name = "rocm"
-	r := Build(h, config.Resolve(h, config.Request{Toolkit: o.Toolkit}, config.NeedAll), o)
+	o.Repository = "rocm"
+	r := Build(h, config.Resolve(h, config.Request{Toolkit: o.Toolkit}, config.Everything()), o)
 	if r.Error != "" {
 		t.Fatal(r.Error)
 	}
@@ -27,7 +28,7 @@ func reply(t *testing.T, o Options) Reply {
 }
 
 func TestEveryVariableThatIsReadIsDeclared(t *testing.T) {
-	read := reply(t, Options{}).Watch.Variables
+	read := reply(t, placement.Placement{}).Watch.Variables
 	if !slices.Contains(read, envvar.ROCmPath) {
 		t.Fatalf("the record of variables is incomplete: %q", read)
 	}
@@ -40,16 +41,16 @@ func TestEveryVariableThatIsReadIsDeclared(t *testing.T) {
 }
 
 func TestReplyIsTheSameEachTime(t *testing.T) {
-	first := render.JSON(reply(t, Options{}), "")
+	first := render.JSON(reply(t, placement.Placement{}), "")
 	for range 20 {
-		if render.JSON(reply(t, Options{}), "") != first {
+		if render.JSON(reply(t, placement.Placement{}), "") != first {
 			t.Fatal("two replies for one machine differ")
 		}
 	}
 }
 
 func TestSettingsHoldNoTarget(t *testing.T) {
-	r := reply(t, Options{})
+	r := reply(t, placement.Placement{})
 	if settings := r.Files["crosstool/clang/bin/settings.json"]; settings == "" || strings.Contains(settings, "gfx") {
 		t.Errorf("settings:\n%s", settings)
 	}
@@ -59,7 +60,7 @@ func TestSettingsHoldNoTarget(t *testing.T) {
 }
 
 func TestPinnedFilesNameNoPathOfTheToolkit(t *testing.T) {
-	r := reply(t, Options{Toolkit: "/opt"})
+	r := reply(t, placement.Placement{Toolkit: "/opt"})
 	for _, name := range []string{ConfigFile, HeaderFile, "crosstool/clang/bin/settings.json"} {
 		if text := r.Files[name]; strings.Contains(text, "/opt") || !strings.Contains(text, "/rocm/rocm/") {
 			t.Errorf("%s:\n%s", name, text)
@@ -68,7 +69,7 @@ func TestPinnedFilesNameNoPathOfTheToolkit(t *testing.T) {
 }
 
 func TestRemoteRepositoryHasNoLinkAndWatchesNoFile(t *testing.T) {
-	r := reply(t, Options{Remote: true})
+	r := reply(t, placement.Placement{Remote: true})
 	if len(r.Links)+len(r.Watch.Paths) > 0 {
 		t.Errorf("links %q, watch %q", r.Links, r.Watch)
 	}
@@ -79,7 +80,7 @@ func TestRemoteRepositoryHasNoLinkAndWatchesNoFile(t *testing.T) {
 
 // The rule finds the reply among an executor's other output by its start and its line end.
 func TestReplyIsOneLineThatStartsWithTheSchema(t *testing.T) {
-	if text := render.JSON(reply(t, Options{}), ""); !strings.HasPrefix(text, `{"schema":1,`) || strings.Count(text, "\n") != 1 {
+	if text := render.JSON(reply(t, placement.Placement{}), ""); !strings.HasPrefix(text, `{"schema":1,`) || strings.Count(text, "\n") != 1 {
 		t.Errorf("the reply is %.80q..., in %d lines", text, strings.Count(text, "\n"))
 	}
 }

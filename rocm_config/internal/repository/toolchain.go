@@ -25,7 +25,7 @@ func (b *builder) crosstool(s *driver.Settings) crosstool {
 		compiler: "gcc", triple: cmp.Or(b.Host.Triple, b.Clang.Answer.Triple, "local"), sysroot: s.Sysroot, binutils: b.Host.Binutils,
 		includes: b.builtinIncludes(s), cxxFlags: []string{"-std=" + cmp.Or(b.Compat.Dialect, "c++17")},
 		compileFlags: []string{"-no-canonical-prefixes"}, linkFlags: []string{"-no-canonical-prefixes"},
-		rpaths: asFeatureFlags(b.rpaths()...), startEndLib: b.Host.Linker != "",
+		rpaths: asFeatureFlags(searchFlags("-rpath", b.rpaths().Always)...), startEndLib: b.Host.Linker != "",
 	}
 	if b.Host.IsClang {
 		t.compiler = "clang"
@@ -40,7 +40,7 @@ func (b *builder) crosstool(s *driver.Settings) crosstool {
 	}
 	if len(s.Runtime) > 0 {
 		t.hipFlags = asFeatureFlags(slices.Concat(
-			b.searchFlags("-rpath-link", b.libraryDirs()), []string{"-Wl,--push-state,--as-needed", s.Runtime[0], "-Wl,--pop-state"},
+			searchFlags("-rpath-link", b.libraryDirs()), []string{"-Wl,--push-state,--as-needed", s.Runtime[0], "-Wl,--pop-state"},
 		)...)
 	}
 	return t
@@ -65,12 +65,12 @@ func (b *builder) builtinIncludes(s *driver.Settings) []string {
 		dirs = append(dirs, path.Dir(entry.Path))
 	}
 	var spellings []string
-	if s.Toolkit != "" {
+	if b.place.Pinned() {
 		spellings = append(spellings, s.HIPInclude)
 	}
 	for _, dir := range dirs {
 		if path.IsAbs(dir) && carriable(dir) && b.h.Lenient().IsDir(dir) {
-			spellings = append(spellings, plainPart(b.place(path.Clean(dir))), plainPart(b.place(b.h.Real(dir))))
+			spellings = append(spellings, plainPart(b.place.ActionPath(path.Clean(dir))), plainPart(b.place.ActionPath(b.h.Real(dir))))
 		}
 	}
 	slices.Sort(spellings)
@@ -88,7 +88,7 @@ func plainPart(dir string) string {
 
 // toolkitFiles returns the files of a pinned toolkit that compiling and linking read, but its headers.
 func (b *builder) toolkitFiles() []string {
-	if b.Toolkit == "" {
+	if !b.place.Pinned() {
 		return nil
 	}
 	steps := b.Clang.Answer.Steps
@@ -108,8 +108,8 @@ func (b *builder) toolkitFiles() []string {
 	}
 	var entries []install.Entry
 	for _, p := range paths {
-		if name, pinned := b.inPackage(p); pinned {
-			entries = append(entries, install.Entry{Name: name, Path: p})
+		if b.place.IsInput(p) {
+			entries = append(entries, install.Entry{Name: b.place.InputName(p), Path: p})
 		}
 	}
 	var names []string

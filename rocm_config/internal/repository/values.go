@@ -7,6 +7,7 @@ import (
 	"rules_rocm/rocm_config/internal/driver"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/placement"
 	"rules_rocm/rocm_config/internal/render"
 )
 
@@ -34,24 +35,23 @@ type hipValues struct {
 }
 
 func (b *builder) values(s *driver.Settings) values {
+	rpaths := b.rpaths()
 	v := values{
 		enabled:         true,
 		hipBLASLt:       b.Component(install.HipBLASLt).Usable() && !b.Compat.HideHipBLASLt,
 		libraries:       map[string]library{},
 		umbrella:        b.umbrellaDeps(),
-		defines:         slices.Concat([]string{"__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_HCC__"}, b.Compat.Defines),
-		includes:        b.includeDirs("rocrand", "roctracer"),
-		rpaths:          asLinkopts(b.rpaths()...),
+		defines:         slices.Concat([]string{"__HIP_PLATFORM_AMD__"}, b.Compat.Defines),
+		includes:        b.includeDirs(b.Compat.BareIncludes),
+		rpaths:          asLinkopts(searchFlags("-rpath", rpaths.Always)...),
+		hermeticRpaths:  asLinkopts(searchFlags("-rpath", rpaths.Hermetic)...),
 		unwantedKernels: b.unwantedKernels(),
-		bundler:         b.viewed(distView + "/llvm/bin/clang-offload-bundler"),
-		rocminfo:        b.viewed(distView + "/bin/rocminfo"),
+		bundler:         b.viewed(placement.DistView + "/llvm/bin/clang-offload-bundler"),
+		rocminfo:        b.viewed(placement.DistView + "/bin/rocminfo"),
 		toolkit:         b.toolkitFiles(),
 		resourceName:    resourceName(b.Clang.ResourceDir, b.Clang.Major),
 		crosstool:       b.crosstool(s),
 		hip:             hipValues{s.Steps.Bundler != "" && s.Steps.Linker != "", len(b.GPUs) > 0, b.Spellings},
-	}
-	if b.Toolkit == "" {
-		v.hermeticRpaths = asLinkopts(b.runfilesRpath()...)
 	}
 	for _, c := range b.Components {
 		v.libraries[c.Name] = b.library(c)
@@ -68,7 +68,7 @@ func Off() map[string]string {
 		v.libraries[row.Name] = library{}
 	}
 	return map[string]string{
-		ConfigFile: v.bzl(c, func(p string) string { return p }),
+		ConfigFile: v.bzl(c, placement.Placement{}),
 		HeaderFile: render.Header(c, install.DefaultRoot),
 	}
 }

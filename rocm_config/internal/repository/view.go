@@ -6,52 +6,56 @@ import (
 	"strings"
 
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/placement"
 )
 
 // layOutView gives any install the shape of AMD's, out of links to ROCm's own files.
 func (b *builder) layOutView() {
-	b.files["rocm/"+distView+"/.info/version"] = b.Release.String() + "\n"
-	if b.Remote {
+	b.files["rocm/"+placement.DistView+"/.info/version"] = b.Release.String() + "\n"
+	if b.place.Pinned() {
+		b.links[path.Join(placement.Package, placement.ToolkitLink)] = b.place.Toolkit
+	}
+	if !b.place.CanLink() {
 		// The client has no such files to link to, so each header names its like on the executor.
 		for _, file := range install.Files(b.h, b.includes) {
 			if labelable(file.Name) && !strings.Contains(file.Path, `"`) {
-				b.files[path.Join("rocm", includeView, file.Name)] = "#include \"" + file.Path + "\"\n"
+				b.files[path.Join("rocm", placement.IncludeView, file.Name)] = "#include \"" + file.Path + "\"\n"
 			}
 		}
 		return
 	}
 	for _, entry := range b.includes {
-		b.link(path.Join(includeView, entry.Name), entry.Path)
-		b.link(path.Join(distView, "include", entry.Name), entry.Path)
+		b.link(path.Join(placement.IncludeView, entry.Name), entry.Path)
+		b.link(path.Join(placement.DistView, "include", entry.Name), entry.Path)
 	}
 	for _, c := range b.Components {
 		if c.Library.Exists() {
-			b.link(path.Join(distView, "lib", linkName(c.Library)), c.Library.Path)
+			b.link(path.Join(placement.DistView, "lib", linkName(c.Library)), c.Library.Path)
 		}
 		for _, file := range b.runtime[c.Name] {
-			b.link(path.Join(distView, file.Name), file.Path)
+			b.link(path.Join(placement.DistView, file.Name), file.Path)
 			b.link(path.Join(b.runfilesRoot(), file.Name), file.Path)
 		}
 	}
-	b.link(distView+"/amdgcn/bitcode", b.Bitcode.Dir)
+	b.link(placement.DistView+"/amdgcn/bitcode", b.Bitcode.Dir)
 	for _, tool := range []string{"hipcc", "hipconfig", "rocminfo", "rocm_agent_enumerator"} {
-		b.link(distView+"/bin/"+tool, b.Install.Tool(tool))
+		b.link(placement.DistView+"/bin/"+tool, b.Install.Tool(tool))
 	}
 	if hipcc := b.Install.Tool("hipcc"); hipcc != "" { // an older one is a launcher, which looks beside the link for the rest
 		for _, name := range []string{"hipcc.pl", "hipcc.bin", "hipconfig.pl", "hipconfig.bin", "hipvars.pm"} {
 			if p := path.Join(path.Dir(hipcc), name); b.h.Lenient().IsFile(p) {
-				b.link(distView+"/bin/"+name, p)
+				b.link(placement.DistView+"/bin/"+name, p)
 			}
 		}
 	}
 	for _, file := range []string{"bin/.hipVersion", "share/hip/version"} {
 		if p := path.Join(b.HIPPrefix(), file); b.h.IsFile(p) {
-			b.link(distView+"/"+file, p)
+			b.link(placement.DistView+"/"+file, p)
 		}
 	}
-	llvmViews := []string{distView + "/llvm", distView + "/lib/llvm"}
+	llvmViews := []string{placement.DistView + "/llvm", placement.DistView + "/lib/llvm"}
 	if name := path.Base(b.Clang.Prefix()); strings.HasPrefix(name, "llvm-") { // where Debian's hipcc looks, under ROCM_PATH
-		llvmViews = append(llvmViews, distView+"/lib/"+name)
+		llvmViews = append(llvmViews, placement.DistView+"/lib/"+name)
 	}
 	tools := b.llvmTools()
 	for _, llvm := range llvmViews {

@@ -11,30 +11,33 @@ import (
 	"rules_rocm/rocm_config/internal/driver"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/placement"
 )
 
-// New returns the settings for a configuration that has not failed. Each path goes through place.
-func New(c *config.Config, place func(string) string) *driver.Settings {
+// New returns the settings for a configuration that has not failed. Their paths are those that actions use.
+func New(c *config.Config, place placement.Placement) *driver.Settings {
 	hip := c.Component(install.HIP)
 	s := &driver.Settings{
 		Release:       strings.TrimSpace(fmt.Sprint("ROCm ", c.Release, " ", c.Clang.Answer.Banner)),
-		Clang:         place(c.Clang.Path),
+		Clang:         place.ActionPath(c.Clang.Path),
 		ClangMajor:    c.Clang.Major,
 		Steps:         c.Clang.Answer.Steps,
-		HIPPrefix:     place(c.HIPPrefix()),
+		HIPPrefix:     place.ActionPath(c.HIPPrefix()),
 		HIPVersion:    hip.Found.String(),
-		Bitcode:       place(c.Bitcode.Dir),
+		Bitcode:       place.ActionPath(c.Bitcode.Dir),
 		CompileAppend: c.Extras.CompileAppend,
 		LinkAppend:    c.Extras.LinkAppend,
 		Verbose:       c.Extras.Verbose,
-		NoTargets:     message(c.Findings.With(finding.NoTargets)),
+		NoTargets:     noTargets(c, place),
 	}
-	s.Steps.Linker, s.Steps.Bundler = place(s.Steps.Linker), place(s.Steps.Bundler)
-	if hip.IncludeDir != "" && !c.Install.SearchedAnyway(hip.IncludeDir) {
-		s.HIPInclude = place(hip.IncludeDir)
+	s.Steps.Linker, s.Steps.Bundler = place.ActionPath(s.Steps.Linker), place.ActionPath(s.Steps.Bundler)
+	if place.Pinned() {
+		s.Toolkit, s.HIPInclude = place.ExecPath(""), place.ExecPath(placement.IncludeView)
+	} else if hip.IncludeDir != "" && !c.Install.SearchedAnyway(hip.IncludeDir) {
+		s.HIPInclude = place.ActionPath(hip.IncludeDir)
 	}
 	if library := hip.Library.Path; library != "" {
-		if s.Runtime = []string{place(library)}; !c.Install.SearchedAnyway(path.Dir(library)) && place(library) == library {
+		if s.Runtime = []string{place.ActionPath(library)}; !c.Install.SearchedAnyway(path.Dir(library)) && !place.IsInput(library) {
 			s.Runtime = append(s.Runtime, "-Xlinker", "-rpath", "-Xlinker", path.Dir(library))
 		}
 	}
@@ -47,9 +50,23 @@ func New(c *config.Config, place func(string) string) *driver.Settings {
 		s.NoDevice = message(c.Findings.With(finding.NoHIPHeaders))
 	}
 	if c.Host != nil {
-		s.Host, s.HostIsClang, s.Sysroot = place(c.Host.Path), c.Host.IsClang, place(c.Host.Sysroot)
+		s.Host, s.HostIsClang, s.Sysroot = place.ActionPath(c.Host.Path), c.Host.IsClang, place.ActionPath(c.Host.Sysroot)
 	}
 	return s
+}
+
+// noTargets says why detection gave no target, or returns "". The settings are an input of every
+// compile, so they must not say where a pinned toolkit was unpacked, even in rocminfo's own words.
+func noTargets(c *config.Config, place placement.Placement) string {
+	if len(c.Findings.With(finding.NoTargets)) == 0 {
+		return ""
+	}
+	return message(finding.List{c.ExplainNoTargets(func(a config.Attempt) config.Attempt {
+		if place.Pinned() && strings.Contains(a.Outcome, place.Toolkit) {
+			a.Outcome = "failed"
+		}
+		return config.Attempt{Path: place.ActionPath(a.Path), Outcome: a.Outcome}
+	})})
 }
 
 func message(findings finding.List) string {

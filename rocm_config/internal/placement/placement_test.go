@@ -1,0 +1,74 @@
+package placement
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestPaths(t *testing.T) {
+	type answer struct {
+		Action, Root string
+		Watched      bool
+	}
+	pinned := Placement{Repository: "r", Toolkit: "/cache/kit"}
+	for name, tc := range map[string]struct {
+		place Placement
+		file  string
+		want  answer
+	}{
+		"local":                  {Placement{Repository: "r"}, "/opt/rocm/lib", answer{"/opt/rocm/lib", "/opt/rocm", true}},
+		"remote":                 {Placement{Repository: "r", Remote: true}, "/opt/rocm/lib", answer{"/opt/rocm/lib", "/opt/rocm", false}},
+		"pinned":                 {pinned, "/cache/kit/a/cache/kit", answer{"external/r/rocm/toolkit/a/cache/kit", "../r/rocm/rocm_dist", false}},
+		"the toolkit itself":     {pinned, "/cache/kit", answer{"external/r/rocm/toolkit", "../r/rocm/rocm_dist", false}},
+		"beside the toolkit":     {pinned, "/cache/kitchen/gcc", answer{"/cache/kitchen/gcc", "../r/rocm/rocm_dist", true}},
+		"a file that is missing": {pinned, "", answer{"", "../r/rocm/rocm_dist", true}},
+	} {
+		got := answer{tc.place.ActionPath(tc.file), tc.place.RunTimeRoot("/opt/rocm"), tc.place.Watches(tc.file)}
+		if diff := cmp.Diff(tc.want, got); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestRpathsOfAnInstallOutsideBazel(t *testing.T) {
+	dirs := []string{"/opt/rocm/lib"}
+	for place, want := range map[Placement]Rpaths{
+		{Repository: "r"}:               {Always: dirs, Hermetic: []string{"../r/rocm/rocm_dist/lib"}},
+		{Repository: "r", Remote: true}: {Always: dirs},
+	} {
+		if diff := cmp.Diff(want, place.Rpaths(dirs, "rocm_dist/lib")); diff != "" {
+			t.Errorf("%+v: %s", place, diff)
+		}
+	}
+}
+
+func TestPinnedRpathLeadsToTheLibraries(t *testing.T) {
+	rpaths := Placement{Repository: "r", Toolkit: "/cache/kit"}.Rpaths(nil, "rocm_dist/lib").Always
+	search := func(programDir, workDir string) []string {
+		var dirs []string
+		for dir := range strings.SplitSeq(strings.Join(rpaths, ":"), ":") {
+			if rest, ok := strings.CutPrefix(dir, "$ORIGIN"); ok {
+				dirs = append(dirs, path.Join(programDir, rest))
+			} else {
+				dirs = append(dirs, path.Join(workDir, dir))
+			}
+		}
+		return dirs
+	}
+	const bin, lib = "/exec/bazel-out/k8-opt/bin", "/exec/external/r/rocm/rocm_dist/lib"
+	for depth := range 12 {
+		if dirs := search(bin+strings.Repeat("/p", depth), "/elsewhere"); !slices.Contains(dirs, lib) {
+			t.Errorf("from a package of depth %d, the loader searches %q", depth, dirs)
+		}
+	}
+	deep := bin + strings.Repeat("/p", 40)
+	for workDir, want := range map[string]string{"/exec": lib, "/runfiles/main": "/runfiles/r/rocm/rocm_dist/lib"} {
+		if dirs := search(deep, workDir); !slices.Contains(dirs, want) {
+			t.Errorf("started in %s, the loader searches %q", workDir, dirs)
+		}
+	}
+}
