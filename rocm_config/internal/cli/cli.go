@@ -4,6 +4,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	rulesrocm "rules_rocm"
 	"rules_rocm/rocm_config/internal/config"
@@ -43,7 +44,10 @@ func commands() []command {
 			flags: []string{"prebuilt", "dry-run", "check", "into", "compat"}, minOperands: 1, maxOperands: 1, run: vendor,
 		},
 		{name: "cc", usage: "ARGS", summary: "the compiler driver; --dry-run prints its command", flags: []string{"dry-run"}, minOperands: 1, maxOperands: -1, run: cc},
-		{name: "configure", summary: "one JSON reply for the repository rule", flags: []string{"compat", "repository", "toolkit", "remote", "setenv"}, run: configure},
+		{
+			name: "configure", summary: "one JSON reply for the repository rule",
+			flags: []string{"compat", "repository", "toolkit", "remote", "setenv", "clang-path", "device-lib-path", "own-install"}, run: configure,
+		},
 		{name: "version", summary: "this program's version", run: func(*call) status { return answer("rocm_config " + rulesrocm.Version + "\n") }},
 		{name: "help", summary: "this text", maxOperands: 1, run: help},
 	}
@@ -100,8 +104,8 @@ func (c *call) open() (*host.Host, config.Request, error) {
 	if err != nil {
 		return nil, config.Request{}, fmt.Errorf("--root %s: %w; name a directory that stands for /, or a file from \"rocm_config snapshot\"", c.root, err)
 	}
-	var request config.Request
-	for _, f := range c.requestFlags(&request) {
+	request := config.Request{OwnInstall: c.ownInstall}
+	for _, f := range slices.Concat(c.requestFlags(&request), c.toolkitFlags(&request)) {
 		if *f.value == "" {
 			*f.value = h.RecordedFlag(f.name)
 		}

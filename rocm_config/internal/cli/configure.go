@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
@@ -21,6 +22,9 @@ func configure(c *call) status {
 
 func (c *call) reply() repository.Reply {
 	h, request, err := c.open()
+	if err == nil && c.ownInstall && c.rocmPath == "" && c.toolkit == "" {
+		err = errors.New("--own-install needs --rocm-path or --toolkit")
+	}
 	if err != nil {
 		var findings finding.List
 		findings.Error(finding.Unsupported, err.Error(), "")

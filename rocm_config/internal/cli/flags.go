@@ -23,6 +23,8 @@ type options struct {
 	prebuilt, dryRun, check     bool
 	into, compat                string
 	repository, toolkit         string
+	clangPath, deviceLibPath    string
+	ownInstall                  bool
 	remote, help, versionAsFlag bool
 }
 
@@ -42,6 +44,14 @@ func (o *options) requestFlags(r *config.Request) []requestFlag {
 	}
 }
 
+// toolkitFlags are the parts of a request that only configure takes.
+func (o *options) toolkitFlags(r *config.Request) []requestFlag {
+	return []requestFlag{
+		{"clang-path", "clang_path", &o.clangPath, &r.ClangPath},
+		{"device-lib-path", "device_lib_path", &o.deviceLibPath, &r.DeviceLibPath},
+	}
+}
+
 // flagSet returns all flags, and the names of those that every command takes.
 func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	set = flag.NewFlagSet("rocm_config", flag.ContinueOnError)
@@ -51,6 +61,9 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 		set.StringVar(f.value, f.name, "", "")
 	}
 	set.VisitAll(func(f *flag.Flag) { common = append(common, f.Name) })
+	for _, f := range o.toolkitFlags(new(config.Request)) {
+		set.StringVar(f.value, f.name, "", "")
+	}
 	for name, value := range map[string]*string{
 		"format": &o.format, "target": &o.target, "into": &o.into, "compat": &o.compat, "repository": &o.repository, "toolkit": &o.toolkit,
 	} {
@@ -58,7 +71,7 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	}
 	for name, value := range map[string]*bool{
 		"json": &o.json, "compile": &o.compile, "prebuilt": &o.prebuilt, "dry-run": &o.dryRun, "check": &o.check, "remote": &o.remote,
-		"help": &o.help, "h": &o.help, "version": &o.versionAsFlag,
+		"own-install": &o.ownInstall, "help": &o.help, "h": &o.help, "version": &o.versionAsFlag,
 	} {
 		set.BoolVar(value, name, false, "")
 	}

@@ -40,7 +40,7 @@ func (r *resolver) askCompilers() {
 	}
 	if clangErr != nil {
 		r.Findings.Error(finding.CompilerFailed, r.Clang.Path+" "+clangErr.Error(),
-			"run it with --version to see why; reinstall it, or set HIP_CLANG_PATH to the directory of another")
+			"run it with --version to see why; reinstall it, or set "+r.request.clangSettings()[0]+" to the directory of another")
 	} else if r.Clang != nil && r.Bitcode != nil {
 		r.Clang.CodeObject = cmp.Or(r.Clang.CodeObject, defaultCodeObject(r.Clang.Major))
 		r.judgePair()
@@ -101,9 +101,6 @@ func defaultCodeObject(major int) int {
 	return 4
 }
 
-// PairCure is the cure for a clang and a bitcode that do not fit each other.
-const PairCure = "use the clang and the bitcode of one install: unset or correct HIP_CLANG_PATH, LLVM_PATH, HIP_DEVICE_LIB_PATH and DEVICE_LIB_PATH"
-
 func (r *resolver) judgePair() {
 	c, b := r.Clang, r.Bitcode
 	both := []string{r.DescribeClang(), "bitcode in " + b.Dir}
@@ -113,12 +110,12 @@ func (r *resolver) judgePair() {
 	switch {
 	case !reads(c.Major, b):
 		r.Findings.Error(finding.BitcodeMismatch, fmt.Sprintf("clang %d cannot read bitcode from LLVM %d", c.Major, b.LLVM()),
-			fmt.Sprintf("%s, or install clang %d", PairCure, b.LLVM()), both...)
+			fmt.Sprintf("%s, or install clang %d", r.request.PairCure(), b.LLVM()), both...)
 	case c.Major != 0 && c.Major < OldestClang || path.Base(c.Prefix()) == "hcc":
 		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("device code cannot be compiled: that needs clang %d (ROCm 3.5) or later", OldestClang),
 			"use a newer ROCm; host code builds with this one", both[0])
 	case c.Answer.Refusal != "" && len(b.Processors()) > 0:
-		r.Findings.Error(finding.BitcodeMismatch, "clang needs device libraries that the bitcode directory lacks", PairCure, both...)
+		r.Findings.Error(finding.BitcodeMismatch, "clang needs device libraries that the bitcode directory lacks", r.request.PairCure(), both...)
 	case c.CodeObject > 4 && !b.Has(install.ABI(c.CodeObject)):
 		r.lowerCodeObject(both)
 	}

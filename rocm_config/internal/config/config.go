@@ -14,20 +14,6 @@ import (
 	"rules_rocm/rocm_config/internal/version"
 )
 
-// Named is a value that the user gave, and the flag, attribute or variable that it came by.
-type Named struct {
-	Value string
-	By    origin.Setting
-}
-
-// Request is what was asked for by flags or attributes. Each beats its variable.
-type Request struct {
-	ROCmPath, Targets, Release, Sysfs Named
-	// Toolkit is a directory into which a pinned toolkit was unpacked. It replaces the search.
-	Toolkit string
-	Compat  Compat
-}
-
 // Config is the answer. What was not needed or not found is zero.
 type Config struct {
 	Install     *install.Install
@@ -160,16 +146,6 @@ func resolve(h *host.Host, request Request, need Need) *resolver {
 	}
 	r.Findings = append(Faults(append(r.Topology.Faults, h.Faults()...)), r.Findings...)
 	return r
-}
-
-// named returns the flag if it was given, else the first of the variables that is set.
-func (r *resolver) named(flag Named, variables ...envvar.Name) Named {
-	for _, name := range variables {
-		if flag.Value == "" {
-			flag = Named{r.h.Getenv(name), origin.Variable(name)}
-		}
-	}
-	return flag
 }
 
 // Faults turns what could not be read into errors.

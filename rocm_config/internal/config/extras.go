@@ -39,7 +39,7 @@ func (r *resolver) readExtras() {
 func RefuseNamedDownloads(getenv func(envvar.Name) string, request Request) finding.List {
 	var list finding.List
 	const cure = "pin an archive with ROCM_DISTRO_URL and ROCM_DISTRO_HASH, or install ROCm and set ROCM_PATH; then unset "
-	if request.Toolkit != "" || request.ROCmPath.Value != "" {
+	if request.OwnInstall || request.Toolkit != "" || request.ROCmPath.Value != "" {
 		return nil
 	}
 	if system, release := getenv(envvar.DistroOS), getenv(envvar.DistroRelease); system != "" && release != "" {

@@ -22,6 +22,10 @@ func (r *resolver) chooseInstall() {
 		r.useToolkit(r.h.Abs(r.request.Toolkit))
 		return
 	}
+	if r.request.OwnInstall {
+		r.useNamed(r.request.ROCmPath, nil, "")
+		return
+	}
 	root := r.named(r.request.ROCmPath, envvar.ROCmPath)
 	parts := r.h.Dirs(envvar.MultiplePaths)
 	hipPath := r.h.Getenv(envvar.HIPPath)
@@ -155,7 +159,10 @@ func (r *resolver) refuse(named Named, root string) {
 		where = finding.Labelled("looked for", []string{hipEvidence})
 	}
 	r.Install = nil
-	cure := "set " + named.By.String() + " to the root of a ROCm install, or leave it unset to search"
+	cure := "set " + named.By.String() + " to the root of a ROCm install"
+	if !r.request.OwnInstall {
+		cure += ", or leave it unset to search"
+	}
 	if other, _ := r.firstWithHIP(install.Candidates(r.h.Lenient())); other.Root != "" {
 		cure += "; there is one in " + other.Root
 	}

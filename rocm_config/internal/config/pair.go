@@ -77,8 +77,8 @@ func (r *resolver) remoteness(c install.Clang) int {
 
 // clangCandidates returns the named compiler and what named it, or else the install's.
 func (r *resolver) clangCandidates() ([]install.Clang, origin.Origin) {
-	const advice = "set HIP_CLANG_PATH to the directory of a clang++ that has the AMDGPU target"
-	if named := r.named(Named{}, envvar.HIPClangPath, envvar.LLVMPath); named.Value != "" {
+	advice := "set " + r.request.clangSettings()[0] + " to the directory of a clang++ that has the AMDGPU target"
+	if named := r.namedClang(); named.Value != "" {
 		dir := r.h.Abs(named.Value)
 		if named.By == origin.Variable(envvar.LLVMPath) {
 			dir = path.Join(dir, "bin")
@@ -88,7 +88,7 @@ func (r *resolver) clangCandidates() ([]install.Clang, origin.Origin) {
 		}
 		if r.need.Compilers {
 			r.Findings.Error(finding.NoCompiler, named.By.String()+" is set, and there is no clang++ in "+dir,
-				"unset "+named.By.String()+" to use the install's own, or "+advice)
+				r.request.unsetOr(named.By, advice))
 		}
 		return nil, named.By
 	}
@@ -111,7 +111,7 @@ func (r *resolver) clangCandidates() ([]install.Clang, origin.Origin) {
 // bitcodeCandidates returns the named bitcode and what named it, or else the install's, followed
 // by that of a named compiler.
 func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([]*install.Bitcode, origin.Origin) {
-	const advice = "set HIP_DEVICE_LIB_PATH to the directory of ocml.bc and ockl.bc"
+	advice := "set " + r.request.bitcodeSettings()[0] + " to the directory of ocml.bc and ockl.bc"
 	if named := r.namedBitcode(); named.Value != "" {
 		dirs := []string{r.h.Abs(named.Value)}
 		if variable, ok := named.By.(origin.Variable); ok { // clang takes a list there
@@ -123,7 +123,7 @@ func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([
 			}
 		}
 		r.Findings.Error(finding.NoBitcode, named.By.String()+" names "+r.h.Abs(named.Value)+", which does not hold ocml.bc and ockl.bc",
-			"unset "+named.By.String()+" to use the install's own, or "+advice)
+			r.request.unsetOr(named.By, advice))
 		return nil, named.By
 	}
 	if r.Install == nil {
@@ -142,8 +142,4 @@ func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([
 			r.Install.HowToAdd(packages)+"; or "+advice, finding.Labelled("looked in", append(dirs, r.Install.LibDirs()...))...)
 	}
 	return found, origin.Install
-}
-
-func (r *resolver) namedBitcode() Named {
-	return r.named(Named{}, envvar.HIPDeviceLibPath, envvar.DeviceLibPath)
 }

@@ -67,7 +67,7 @@ func (r *resolver) checkClash(c Component) {
 func (r *resolver) chooseRelease() {
 	var recorded []install.Found
 	looked := r.h.Trace(func() { recorded = r.Install.Releases() })
-	named := r.named(r.request.Release, envvar.Release)
+	named := r.namedRelease()
 	if named.Value != "" {
 		v, err := version.Parse(named.Value)
 		recorded = slices.Insert(recorded, 0, install.Found{Version: v, From: named.By.String(), Err: err})
@@ -101,6 +101,9 @@ func (r *resolver) deriveRelease(looked []string) {
 		return
 	}
 	cure := "name the release with --rocm-version, or in .bazelrc: " + RepoEnv(envvar.Release, "X.Y.Z")
+	if r.request.OwnInstall {
+		cure = "name the release with " + r.request.Release.By.String()
+	}
 	d, known := install.Derive(r.hip.Version)
 	if !known || d.Others != "" && d.Preview && r.Install.TheRock() {
 		files := slices.DeleteFunc(looked, func(p string) bool { return !strings.Contains(p, "version") || r.h.Lenient().IsDir(p) })

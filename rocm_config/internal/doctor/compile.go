@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/driver"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
@@ -188,7 +187,7 @@ func (b *builder) fail(s step, err error) Outcome {
 	}
 	if strings.Contains(said, "Producer: 'LLVM") || strings.Contains(said, "cannot find ROCm device library") {
 		f.code, f.what = finding.BitcodeMismatch, "clang cannot use the bitcode"
-		f.cure = config.PairCure
+		f.cure = b.request.PairCure()
 		f.evidence = append(f.evidence, b.Config.DescribeClang(), "bitcode in "+b.Config.Bitcode.Dir)
 	}
 	b.record(f, s.target)
