@@ -13,9 +13,11 @@ gazelle_version=v0.51.3
 
 debian_packages=(
   g++ hipcc libamdhip64-dev rocm-device-libs librocrand-dev
-  clang-19 clang-tools-19 lld-19
+  clang-19 clang-tools-19 lld-19 libclang-rt-19-dev
+  libc++-15-dev libc++abi-15-dev libomp-15-dev llvm-15
+  g++-aarch64-linux-gnu
   bazel-rules-cc bazel-skylib
-  git shellcheck
+  git patchelf shellcheck
 )
 
 # require PROGRAM CURE
@@ -102,6 +104,84 @@ unsolvable_bazel_prefix() {
   postdate_install_base "$dir"
 }
 
+# unstable_apt ARG...
+#
+# Runs apt-get on Debian unstable, from the machine's own mirror. It has a state
+# of its own, in which nothing is installed, so the machine's is left alone.
+unstable_apt() {
+  local state=$scratch/apt mirror
+  local options=(
+    -qq
+    -o "Dir::Cache=$state/cache"
+    -o "Dir::Etc::SourceList=$state/sources.list"
+    -o "Dir::Etc::SourceParts=$state/none"
+    -o "Dir::State::Lists=$state/lists"
+    -o "Dir::State::status=$state/status"
+    -o "APT::Sandbox::User=$(id -un)"
+  )
+  if [[ ! -d $state ]]; then
+    # shellcheck disable=SC2016 # apt fills the field in
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    mkdir -p "$state"/{cache,lists/partial,none}
+    touch "$state/status"
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] ${mirror:?apt knows no Debian mirror: run apt-get update} sid main" >"$state/sources.list"
+    apt-get "${options[@]}" --error-on=any update
+  fi
+  apt-get "${options[@]}" "$@"
+}
+
+# unpack_unstable DIR PACKAGE...
+#
+# Unpacks packages of Debian unstable, without those that they depend on.
+unpack_unstable() {
+  local archives archive
+  archives=$(mktemp -d -p "$scratch")
+  (cd "$archives" && unstable_apt download "${@:2}")
+  for archive in "$archives"/*.deb; do
+    dpkg-deb --extract "$archive" "$1"
+  done
+}
+
+# unstable_llvm DIR MAJOR
+#
+# Makes an LLVM prefix of Debian unstable's packages, since conda-forge has the
+# newest clang without lld and the offload tools. The programs need a newer glibc
+# than Debian 12's, so they are pointed at a copy of unstable's in lib/system.
+# What they compile still uses the machine's own headers and libraries.
+unstable_llvm() {
+  local dir=$1 major=$2 root=$scratch/llvm libraries file
+  libraries=$(unstable_apt install --simulate --no-install-recommends "libclang-cpp$major" | awk '$1 == "Inst" { print $2 }')
+  # shellcheck disable=SC2086 # each word is a package
+  unpack_unstable "$root" $libraries {clang,clang-tools,lld,llvm}-"$major" libclang-{common,rt}-"$major"-dev
+  mv "$root/usr/lib/llvm-$major" "$dir"
+  find "$dir" -xtype l -delete
+  mkdir "$dir/lib/system"
+  mv "$root"/usr/lib/x86_64-linux-gnu/*.so* "$dir/lib/system"
+  find "$dir/lib/system" -xtype l -delete
+  mv "$dir"/lib/system/lib{LLVM,clang-cpp}* "$dir/lib"
+  for file in "$dir"/bin/* "$dir"/lib/*.so*; do
+    if [[ -L $file ]] || ! patchelf --print-needed "$file" &>/dev/null; then
+      continue
+    fi
+    # shellcheck disable=SC2016 # the loader expands it
+    patchelf --force-rpath --set-rpath '$ORIGIN/../lib:$ORIGIN/../lib/system' "$file"
+    if [[ $file == "$dir"/bin/* ]]; then
+      patchelf --set-interpreter "$dir/lib/system/ld-linux-x86-64.so.2" "$file"
+    fi
+  done
+  "$dir/bin/clang++" --version >/dev/null
+}
+
+# conda_toolkit DIR HEADERS SPEC...
+#
+# Makes a whole toolkit of conda-forge's runtime, bitcode and clang. That channel
+# has no HIP headers of ROCm 6, so they come from HEADERS, a package of Debian unstable.
+conda_toolkit() {
+  conda_prefix "$1" "${@:3}"
+  unpack_unstable "$scratch/headers" "$2"
+  cp -r "$scratch/headers/usr/include/hip" "$1/include"
+}
+
 # copy_go_module MODULE@VERSION DIR
 copy_go_module() {
   go mod download "$1"
@@ -122,6 +202,8 @@ require go "Install the version that go.mod names, or a newer one."
 require dpkg-query "This script supports Debian 12 only."
 mkdir -p "$tools/bin"
 tools=$(cd "$tools" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
 
 install_debian_packages
 
@@ -133,6 +215,9 @@ provide lint conda_prefix buildifier=8.5.1 golangci-lint=2.12.2
 provide conda-6.3 conda_prefix hip-runtime-amd=6.3.3 rocm-device-libs=6.4.3
 provide conda-core conda_prefix rocm-core=7.2.4
 provide conda-2.7 conda_prefix hip=2.7.2
+# HIP 6.3 needs a newer libstdc++ than Debian 12's gcc links with.
+provide conda-toolkit conda_toolkit 'libamdhip64-dev=6.4.*' hip-runtime-amd=6.1.0 rocm-device-libs=6.4.3 {clangxx,clang-tools,compiler-rt,lld,llvm-tools}=19.1.7
+provide clang23 unstable_llvm 23
 
 [[ -x $tools/bin/gazelle ]] || rm -rf "$tools/gazelle"
 provide gazelle gazelle_source "$gazelle_version"

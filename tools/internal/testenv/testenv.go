@@ -17,19 +17,26 @@ type Tool string
 
 // The tools.
 const (
-	Bazel6     Tool = "bazel6"
-	Bazel7     Tool = "bazel7"
-	Bazel8     Tool = "bazel8"
-	Bazel9     Tool = "bazel9"
-	Buildifier Tool = "buildifier"
-	Clang19    Tool = "clang19"
-	Conda27    Tool = "conda-2.7"
-	Conda63    Tool = "conda-6.3"
-	CondaCore  Tool = "conda-core"
-	Gazelle    Tool = "gazelle"
-	ROCm       Tool = "rocm"
-	RulesCC    Tool = "rules_cc"
-	Skylib     Tool = "skylib"
+	Bazel6       Tool = "bazel6"
+	Bazel7       Tool = "bazel7"
+	Bazel8       Tool = "bazel8"
+	Bazel9       Tool = "bazel9"
+	Buildifier   Tool = "buildifier"
+	Clang19      Tool = "clang19"
+	Clang23      Tool = "clang23"
+	ClangRuntime Tool = "clang-rt"
+	Conda27      Tool = "conda-2.7"
+	Conda63      Tool = "conda-6.3"
+	CondaCore    Tool = "conda-core"
+	CondaToolkit Tool = "conda-toolkit"
+	CrossGCC     Tool = "cross-gcc"
+	Gazelle      Tool = "gazelle"
+	LibCXX       Tool = "libc++"
+	LLVMCov      Tool = "llvm-cov"
+	OpenMP       Tool = "openmp"
+	ROCm         Tool = "rocm"
+	RulesCC      Tool = "rules_cc"
+	Skylib       Tool = "skylib"
 )
 
 // stamp is the file that tools/setup.sh writes once a directory is complete.
@@ -48,10 +55,20 @@ var locations = map[Tool]location{
 	Bazel9:     {"Bazel 9.0", "bazel-9.0.0", []string{stamp}},
 	Buildifier: {"buildifier", "lint", []string{stamp}},
 	Clang19:    {"clang 19", "/usr/lib/llvm-19", []string{"bin/clang++", "bin/clang-offload-bundler", "bin/ld.lld"}},
-	Conda27:    {"conda-forge's HIP 2.7", "conda-2.7", []string{stamp}},
-	Conda63:    {"conda-forge's HIP 6.3", "conda-6.3", []string{stamp}},
-	CondaCore:  {"conda-forge's rocm-core", "conda-core", []string{stamp}},
-	Gazelle:    {"gazelle", "gazelle", []string{stamp}},
+	Clang23:    {"clang 23", "clang23", []string{stamp}},
+	ClangRuntime: {"the sanitizer and profile runtimes of clang 15 and 19", "/usr/lib", []string{
+		"llvm-15/lib/clang/15.0.6/lib/linux/libclang_rt.asan-x86_64.a",
+		"llvm-19/lib/clang/19/lib/linux/libclang_rt.asan-x86_64.a",
+	}},
+	Conda27:      {"conda-forge's HIP 2.7", "conda-2.7", []string{stamp}},
+	Conda63:      {"conda-forge's HIP 6.3", "conda-6.3", []string{stamp}},
+	CondaCore:    {"conda-forge's rocm-core", "conda-core", []string{stamp}},
+	CondaToolkit: {"a whole toolkit around conda-forge's HIP 6", "conda-toolkit", []string{stamp}},
+	CrossGCC:     {"gcc for AArch64", "/usr", []string{"bin/aarch64-linux-gnu-g++"}},
+	Gazelle:      {"gazelle", "gazelle", []string{stamp}},
+	LibCXX:       {"libc++ 15", "/usr/lib/llvm-15", []string{"include/c++/v1/string", "lib/libc++.so", "lib/libc++abi.so"}},
+	LLVMCov:      {"LLVM 15's coverage tools", "/usr/lib/llvm-15", []string{"bin/llvm-cov", "bin/llvm-profdata"}},
+	OpenMP:       {"LLVM 15's OpenMP", "/usr/lib/llvm-15", []string{"lib/clang/15.0.6/include/omp.h", "lib/libomp.so"}},
 	ROCm: {"Debian 12's ROCm", "/usr", []string{
 		"bin/hipcc",
 		"bin/clang++-15",
