@@ -34,7 +34,8 @@ check() {
 
 mapfile -t go_files < <(sources '*.go')
 mapfile -t shell_files < <(sources '*.sh' .ci/run)
-mapfile -t starlark_files < <(sources '*.bzl' '*.bazel' '*.BUILD' ':(glob)**/BUILD' ':(glob)**/WORKSPACE')
+# The examples of past releases are frozen.
+mapfile -t starlark_files < <(sources '*.bzl' '*.bazel' '*.BUILD' ':(glob)**/BUILD' ':(glob)**/WORKSPACE' ':(exclude)testdata/released')
 
 check gofmt gofmt -d "${go_files[@]}"
 check "go vet" go vet ./...

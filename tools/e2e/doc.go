@@ -13,6 +13,11 @@
 //
 //	go test ./tools/e2e -run TestBazel/main_job/7-bzlmod
 //
+// A "needs" line can name any tool of tools/internal/testenv.
+//
+// TestReleased is no script. It checks that every name in testdata/released is
+// still offered; CONTRIBUTING.md says how to renew that record.
+//
 // # Environment
 //
 // A script inherits no variable. $RULES is the checkout, $TOOLS the directory

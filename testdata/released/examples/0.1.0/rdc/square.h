@@ -1,0 +1,5 @@
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+__device__ int Square(int x);

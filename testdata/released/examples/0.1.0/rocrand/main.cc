@@ -1,0 +1,25 @@
+#include <hip/hip_runtime_api.h>
+#include <rocrand/rocrand.h>
+
+#include <cstdio>
+
+int main() {
+  int version = 0;
+  rocrand_get_version(&version);
+  std::printf("rocRAND %d\n", version);
+
+  int devices = 0;
+  if (hipGetDeviceCount(&devices) != hipSuccess || devices == 0) {
+    std::puts("There is no GPU to run on.");
+    return 0;
+  }
+  float number = 0, *on_device = nullptr;
+  rocrand_generator generator;
+  if (hipMalloc(&on_device, sizeof number) != hipSuccess ||
+      rocrand_create_generator(&generator, ROCRAND_RNG_PSEUDO_DEFAULT) != ROCRAND_STATUS_SUCCESS ||
+      rocrand_generate_uniform(generator, on_device, 1) != ROCRAND_STATUS_SUCCESS ||
+      hipMemcpy(&number, on_device, sizeof number, hipMemcpyDeviceToHost) != hipSuccess) {
+    return 1;
+  }
+  std::printf("%g\n", number);
+}
