@@ -103,6 +103,31 @@ func offloadImage(triple, arch string) []byte {
 	return slices.Concat([]byte("\x10\xff\x10\xad"), encode[uint32](1), encode(uint64(32+len(body)), 32, 40), body)
 }
 
+type image struct{ triple, arch string }
+
+func amd(arch string) image { return image{"amdgcn-amd-amdhsa", arch} }
+
+// offloadBinary returns one of version 2. No NUL ends a value, so only its size can.
+func offloadBinary(images ...image) []byte {
+	const keys, code = "arch\x00triple\x00", "BC\xc0\xde"
+	tablesAt := uint64(32 + 40*len(images))
+	textAt := tablesAt + uint64(48*len(images))
+	var entries, tables []byte
+	text := keys
+	for _, im := range images {
+		at, arch, triple := textAt+uint64(len(text)), uint64(len(im.arch)), uint64(len(im.triple))
+		entries = slices.Concat(entries, encode[uint16](2, 4), encode[uint32](0), encode(tablesAt+uint64(len(tables)), 2, at+arch+triple, uint64(len(code))))
+		tables = append(tables, encode(textAt, at, arch, textAt+5, at+arch, triple)...)
+		text += im.arch + im.triple + code
+	}
+	body := pad(slices.Concat(entries, tables, []byte(text)), 8)
+	return slices.Concat([]byte("\x10\xff\x10\xad"), encode[uint32](2), encode(uint64(32+len(body)), 32, uint64(len(images))), body)
+}
+
+func rdcObject(binaries ...[]byte) []byte {
+	return hostFile(elf.ET_REL, progbits(".llvm.offloading", binaries...))
+}
+
 type testSection struct {
 	name string
 	kind elf.SectionType

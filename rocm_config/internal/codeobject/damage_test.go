@@ -24,6 +24,7 @@ func TestDamagedInput(t *testing.T) {
 	bundle := bundleFor("gfx90a")
 	z := compress(3, methodZstd, bundle)
 	huge := encode(^uint64(0))
+	two := offloadBinary(amd("gfx90a"), amd("gfx942"))
 	wheel := wheelOf(zip.Deflate, member{"k.so", library(bundle)})
 	for _, c := range []struct {
 		name, want string
@@ -45,6 +46,15 @@ func TestDamagedInput(t *testing.T) {
 		{"unknown processor", "0xfe is unknown", deviceFile(3, 0xfe, "")},
 		{"newer image", "version 9 is unknown", hostFile(elf.ET_REL,
 			progbits(".llvm.offloading", patch(offloadImage("amdgcn-amd-amdhsa", "gfx942"), 4, []byte{9})))},
+		{"no images", "claims 0 images", rdcObject(patch(two, 24, encode[uint64](0)))},
+		{"image count wraps", "claims 2305843009213693953 images", rdcObject(patch(two, 24, encode[uint64](1<<61+1)))},
+		{"image table outside", "table of images needs", rdcObject(patch(two, 16, huge))},
+		{"image outside", "the image needs", rdcObject(patch(two, 32+40+32, huge))},
+		{"string count", "string table claims", rdcObject(patch(two, 32+16, huge))},
+		{"value outside", "string table needs", rdcObject(patch(two, 112+16, huge))},
+		{"shared string tables", "string table claims", rdcObject(patch(
+			offloadBinary(slices.Repeat([]image{{}}, 9)...), 32, bytes.Repeat(encode[uint64](0, 32+9*40, 18, 0, 0), 9)))},
+		{"image without a processor", "names no processor", rdcObject(offloadBinary(amd("")))},
 		{"thin archive", "give the objects themselves", []byte("!<thin>\n")},
 		{"LTO member", `member "k.o": LLVM bitcode`, archiveOf(member{"k.o/", []byte("BC\xc0\xde")})},
 		{"long name", "outside the table of names", archiveOf(member{"/5", bundle})},
@@ -91,20 +101,24 @@ func FuzzScan(f *testing.F) {
 	for _, c := range soundCases() {
 		f.Add(c.file)
 	}
-	f.Fuzz(func(t *testing.T, file []byte) {
-		units, err := scanBytes(file)
-		for _, u := range units {
-			if len(u.Bundles) == 0 {
-				t.Errorf("unit %q has no bundle", u.Member)
-			}
-			for _, b := range u.Bundles {
-				if len(b.Targets) == 0 || slices.Contains(b.Targets, "") || !printable(strings.Join(b.Targets, "")) {
-					t.Errorf("bad targets %q", b.Targets)
-				}
+	f.Fuzz(checkScan)
+}
+
+// checkScan checks what must hold of the result for any input.
+func checkScan(t *testing.T, file []byte) {
+	t.Helper()
+	units, err := scanBytes(file)
+	for _, u := range units {
+		if len(u.Bundles) == 0 {
+			t.Errorf("unit %q has no bundle", u.Member)
+		}
+		for _, b := range u.Bundles {
+			if len(b.Targets) == 0 || slices.Contains(b.Targets, "") || !printable(strings.Join(b.Targets, "")) {
+				t.Errorf("bad targets %q", b.Targets)
 			}
 		}
-		if errors.Is(err, ErrUnknownFormat) && len(units) > 0 {
-			t.Errorf("a file of unknown format has units %v", units)
-		}
-	})
+	}
+	if errors.Is(err, ErrUnknownFormat) && len(units) > 0 {
+		t.Errorf("a file of unknown format has units %v", units)
+	}
 }

@@ -7,28 +7,32 @@ import (
 	"slices"
 )
 
-// Clang's new offload driver wraps each device image in an
-// llvm::object::OffloadBinary. All offsets count from its start.
+// Clang's new offload driver wraps device images in an llvm::object::OffloadBinary, which
+// llvm/Object/OffloadBinary.h defines. All offsets count from its start.
 type packageHeader struct {
-	Magic                        [4]byte
-	Version                      uint32
-	Size, EntryOffset, EntrySize uint64
+	Magic               [4]byte
+	Version             uint32
+	Size, EntriesOffset uint64
+	// Entries counts the images in version 2. Version 1 has one image, and its entry's size here.
+	Entries uint64
 }
 
 type packageEntry struct {
 	ImageKind, OffloadKind uint16
 	Flags                  uint32
 	StringsOffset, Strings uint64
+	ImageOffset, ImageSize uint64
 }
 
 const (
 	packageMagic      = "\x10\xff\x10\xad"
 	packageHeaderSize = 32
+	packageEntrySize  = 40
 	maxPackageStrings = 256
 )
 
-// readPackages reads a .llvm.offloading section. Nothing in it says which
-// images came from one source, so together they make one bundle.
+// readPackages reads a .llvm.offloading section. A source may have an offload binary for each
+// target, and nothing says which belong together, so all their images make one bundle.
 func (s *scanner) readPackages(r *io.SectionReader, unlinked bool) ([]Bundle, error) {
 	var targets []string
 	for off := int64(0); ; {
@@ -39,17 +43,14 @@ func (s *scanner) readPackages(r *io.SectionReader, unlinked bool) ([]Bundle, er
 		if start == r.Size() {
 			break
 		}
-		target, size, err := readPackage(tail(r, start))
-		if err = errors.Join(err, s.countEntry()); err != nil {
-			return nil, fmt.Errorf("image at offset %d: %w", start, err)
+		p, err := openPackage(tail(r, start))
+		if err == nil {
+			targets, err = s.addPackageTargets(targets, p)
 		}
-		if target != "" && !slices.Contains(targets, target) {
-			targets = append(targets, target)
+		if err != nil {
+			return nil, fmt.Errorf("offload binary at offset %d: %w", start, err)
 		}
-		if len(targets) > maxBundleEntries {
-			return nil, errTooManyEntries
-		}
-		off = start + size
+		off = start + p.data.Size()
 	}
 	if len(targets) == 0 {
 		return nil, nil
@@ -57,63 +58,124 @@ func (s *scanner) readPackages(r *io.SectionReader, unlinked bool) ([]Bundle, er
 	return []Bundle{{Targets: targets, Relocatable: unlinked}}, nil
 }
 
-func readPackage(r *io.SectionReader) (target string, size int64, err error) {
-	const what = "the offload image"
-	header, err := decodeAt[packageHeader](r, 0, what)
-	if err != nil {
-		return "", 0, err
-	}
-	if string(header.Magic[:]) != packageMagic || header.Size < packageHeaderSize {
-		return "", 0, errors.New("no offload image starts here: the file is damaged")
-	}
-	if header.Version != 1 {
-		return "", 0, fmt.Errorf("offload image version %d is unknown; version 1 can be read", header.Version)
-	}
-	if r, err = slice(r, 0, header.Size, what); err != nil {
-		return "", 0, err
-	}
-	entry, err := decodeAt[packageEntry](r, header.EntryOffset, what)
-	if err != nil {
-		return "", 0, err
-	}
-	properties, err := readProperties(r, entry)
-	if err != nil {
-		return "", 0, err
-	}
-	// The triple may or may not have an environment; tripleTarget reads both forms.
-	target, err = tripleTarget(properties["triple"] + "-" + properties["arch"])
-	return target, r.Size(), err
+// An offloadPackage is one offload binary that is being read.
+type offloadPackage struct {
+	data *io.SectionReader
+	// entries is the table of images.
+	entries *io.SectionReader
+	// sizedValues is set for version 2, whose string table gives each value's size. In version 1 a NUL ends it.
+	sizedValues bool
+	// stringBytes is the size of the string tables that have been read.
+	stringBytes uint64
 }
 
-// readProperties reads an image's table of keys and values.
-func readProperties(r *io.SectionReader, entry packageEntry) (map[string]string, error) {
-	const what = "the offload image's string table"
-	if entry.Strings > maxPackageStrings {
-		return nil, fmt.Errorf("%s claims %d entries: the file is damaged", what, entry.Strings)
+func openPackage(r *io.SectionReader) (*offloadPackage, error) {
+	const what = "the offload binary"
+	header, err := decodeAt[packageHeader](r, 0, what)
+	if err != nil {
+		return nil, err
 	}
-	table, err := slice(r, entry.StringsOffset, entry.Strings*16, what)
+	if string(header.Magic[:]) != packageMagic || header.Size < packageHeaderSize {
+		return nil, errors.New("no offload binary starts here: the file is damaged")
+	}
+	switch header.Version {
+	case 1:
+		header.Entries = 1
+	case 2:
+	default:
+		return nil, fmt.Errorf("version %d is unknown; versions 1 and 2 can be read", header.Version)
+	}
+	p := &offloadPackage{sizedValues: header.Version == 2}
+	if p.data, err = slice(r, 0, header.Size, what); err != nil {
+		return nil, err
+	}
+	if header.Entries == 0 || header.Entries > header.Size/packageEntrySize {
+		return nil, fmt.Errorf("it claims %d images in %d bytes: the file is damaged", header.Entries, header.Size)
+	}
+	p.entries, err = slice(p.data, header.EntriesOffset, header.Entries*packageEntrySize, "the table of images")
+	return p, err
+}
+
+// addPackageTargets appends those of an offload binary's targets that are new.
+func (s *scanner) addPackageTargets(targets []string, p *offloadPackage) ([]string, error) {
+	for range p.entries.Size() / packageEntrySize {
+		target, err := p.nextTarget()
+		if err = errors.Join(err, s.countEntry()); err != nil {
+			return nil, err
+		}
+		if target != "" && !slices.Contains(targets, target) {
+			targets = append(targets, target)
+		}
+		if len(targets) > maxBundleEntries {
+			return nil, errTooManyEntries
+		}
+	}
+	return targets, nil
+}
+
+// nextTarget returns the target of the next image, or "" if it is not for an AMD GPU.
+func (p *offloadPackage) nextTarget() (string, error) {
+	entry, err := decode[packageEntry](p.entries, "the table of images")
+	if err != nil {
+		return "", err
+	}
+	if _, err := slice(p.data, entry.ImageOffset, entry.ImageSize, "the image"); err != nil {
+		return "", err
+	}
+	properties, err := p.readProperties(entry)
+	if err != nil {
+		return "", err
+	}
+	// The triple may or may not have an environment; tripleTarget reads both forms.
+	return tripleTarget(properties["triple"] + "-" + properties["arch"])
+}
+
+const stringTable = "the image's string table"
+
+// readProperties reads an image's table of keys and values. Each row has the offsets of a key and
+// a value, and in version 2 the value's size.
+func (p *offloadPackage) readProperties(entry packageEntry) (map[string]string, error) {
+	rowSize := uint64(16)
+	if p.sizedValues {
+		rowSize = 24
+	}
+	// The sum keeps a small file from having the same rows read for a million images.
+	if p.stringBytes += entry.Strings * rowSize; entry.Strings > maxPackageStrings || p.stringBytes > uint64(p.data.Size()) {
+		return nil, fmt.Errorf("%s claims %d entries: the file is damaged", stringTable, entry.Strings)
+	}
+	table, err := slice(p.data, entry.StringsOffset, entry.Strings*rowSize, stringTable)
 	if err != nil {
 		return nil, err
 	}
 	properties := make(map[string]string)
 	for range entry.Strings {
-		offsets, err := decode[[2]uint64](table, what)
+		offsets, err := decode[struct{ Key, Value uint64 }](table, stringTable)
 		if err != nil {
 			return nil, err
 		}
-		var pair [2]string
-		for i, off := range offsets {
-			field, err := slice(r, off, min(maxIDLength, uint64(r.Size())-off), what)
-			if err != nil {
+		size := uint64(p.data.Size()) - offsets.Value
+		if p.sizedValues {
+			if size, err = decode[uint64](table, stringTable); err != nil {
 				return nil, err
 			}
-			text, err := readAll(field, maxIDLength, what)
-			if err != nil {
-				return nil, err
-			}
-			pair[i] = string(cString(text))
 		}
-		properties[pair[0]] = pair[1]
+		key, err := p.text(offsets.Key, uint64(p.data.Size())-offsets.Key)
+		if err != nil {
+			return nil, err
+		}
+		if properties[key], err = p.text(offsets.Value, size); err != nil {
+			return nil, err
+		}
 	}
 	return properties, nil
+}
+
+// text returns the string in a range, as far as a NUL or the length of the longest ID.
+func (p *offloadPackage) text(off, size uint64) (string, error) {
+	field, err := slice(p.data, off, size, stringTable)
+	if err != nil {
+		return "", err
+	}
+	text, err := readAll(io.NewSectionReader(field, 0, min(field.Size(), maxIDLength)), maxIDLength, stringTable)
+	return string(cString(text)), err
 }
