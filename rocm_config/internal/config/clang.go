@@ -18,9 +18,6 @@ import (
 // OldestClang is the first release that takes --rocm-path. It came with ROCm 3.5.
 const OldestClang = 11
 
-// firstWithoutHIPBitcode is the first clang that does not link hip.bc, though it is still shipped.
-const firstWithoutHIPBitcode = 21
-
 // askCompilers asks the compilers side by side, and then judges the pair by the answers.
 func (r *resolver) askCompilers() {
 	var group sync.WaitGroup
@@ -161,26 +158,38 @@ func Linked(h *host.Host, request Request, target Named) ([]string, finding.List
 	if r.Findings.Failed() {
 		return nil, r.Findings
 	}
-	t, codeObject := r.Targets[0], defaultCodeObject(r.Bitcode.LLVM())
+	return r.linked(r.Targets[0]), r.Findings
+}
+
+func (r *resolver) linked(t gfx.Target) []string {
+	major := r.Bitcode.LLVM()
+	codeObject := defaultCodeObject(major)
 	var flags []string
 	if t.IsGeneric() {
-		flags = []string{fmt.Sprint("-mcode-object-version=", gfx.GenericCodeObject)}
+		flags = []string{codeObjectFlag(gfx.GenericCodeObject)}
 	}
-	if r.Clang != nil && r.askClang(t, flags...) == nil {
+	asked := r.Clang != nil && r.askClang(t, flags...) == nil
+	if asked {
 		if len(r.Clang.Answer.Bitcode) > 0 || t.Processor == gfx.SPIRV {
-			return r.Clang.Answer.Bitcode, r.Findings
+			return r.Clang.Answer.Bitcode
 		}
 		codeObject = r.Clang.CodeObject
 	}
 	if t.IsGeneric() {
 		codeObject = gfx.GenericCodeObject
 	}
+	wanted := codeObject
 	for codeObject > 4 && !r.Bitcode.Has(install.ABI(codeObject)) {
 		codeObject--
 	}
-	files := r.Bitcode.Linked(gfx.Describe(t.Processor), codeObject)
-	if r.Clang != nil && r.Clang.Major >= firstWithoutHIPBitcode || r.Bitcode.LLVM() >= firstWithoutHIPBitcode {
-		files = slices.DeleteFunc(files, func(file string) bool { return file == r.Bitcode.File("hip") })
+	// Clang lists no file when the one for its own code object is missing. A build passes it the lower version.
+	if asked && codeObject < wanted && r.askClang(t, codeObjectFlag(codeObject)) == nil && len(r.Clang.Answer.Bitcode) > 0 {
+		return r.Clang.Answer.Bitcode
 	}
-	return files, r.Findings
+	if r.Clang != nil {
+		major = max(major, r.Clang.Major)
+	}
+	return r.Bitcode.Linked(gfx.Describe(t.Processor), codeObject, major)
 }
+
+func codeObjectFlag(version int) string { return fmt.Sprint("-mcode-object-version=", version) }

@@ -86,6 +86,7 @@ func checks() []check {
 		{building, danglingLinks},
 		{installed, unusablePaths},
 		{installed, clangInVariable},
+		{installed, clangTooNew},
 		{installed, clangOnPath},
 		{installed, cxxHeaders},
 		{installed, systemInstall},

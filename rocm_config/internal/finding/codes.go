@@ -50,6 +50,7 @@ const (
 	OtherInstall     Code = "other-install"
 	ShadowedLibrary  Code = "shadowed-library"
 	ForeignClang     Code = "foreign-clang"
+	ClangTooNew      Code = "clang-too-new"
 	NoCXXHeaders     Code = "no-cxx-headers"
 	DeviceMissing    Code = "device-missing"
 	DeviceDenied     Code = "device-denied"

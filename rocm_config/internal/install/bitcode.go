@@ -88,9 +88,21 @@ func (b *Bitcode) Processors() []string {
 // ABI returns the name of the library for a code-object version.
 func ABI(codeObject int) string { return "oclc_abi_version_" + string(rune('0'+codeObject)) + "00" }
 
-// Linked returns the files that clang links by default for a processor, in clang's order.
+// UnlinkedSince returns the first clang that is known not to link a library by default, though the
+// file may still be shipped. It returns 0 for a library that every clang links.
+func UnlinkedSince(name string) int {
+	switch {
+	case name == "hip":
+		return 21
+	case strings.HasPrefix(name, "oclc_daz_opt_"), strings.HasPrefix(name, "oclc_correctly_rounded_sqrt_"):
+		return 23
+	}
+	return 0
+}
+
+// Linked returns the files that a release of clang links by default for a processor, in clang's order.
 // A library that this release does not have is one that its clang does not ask for.
-func (b *Bitcode) Linked(p gfx.Processor, codeObject int) []string {
+func (b *Bitcode) Linked(p gfx.Processor, codeObject, clangMajor int) []string {
 	state := func(on bool) string {
 		if on {
 			return "_on"
@@ -102,7 +114,7 @@ func (b *Bitcode) Linked(p gfx.Processor, codeObject int) []string {
 		"hip", "ocml", "ockl", "oclc_daz_opt" + state(p.Flushes), "oclc_unsafe_math_off", "oclc_finite_only_off",
 		"oclc_correctly_rounded_sqrt_on", "oclc_wavefrontsize64" + state(p.Wave == 64), ISA(p.Name), ABI(codeObject),
 	} {
-		if b.Has(name) {
+		if since := UnlinkedSince(name); b.Has(name) && (since == 0 || clangMajor < since) {
 			files = append(files, b.File(name))
 		}
 	}
