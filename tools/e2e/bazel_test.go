@@ -22,12 +22,23 @@ var flavors = map[string]offline.Flavor{
 // A bazel is the offline Bazel of one test.
 type bazel struct{ *offline.Bazel }
 
-func newBazel(t *testing.T, f offline.Flavor) *bazel {
+// needBazel skips or fails a test on a machine that cannot run a flavor.
+func needBazel(t *testing.T, f offline.Flavor) {
 	t.Helper()
 	for _, tool := range []testenv.Tool{testenv.Bazel(f.Major), testenv.Skylib, testenv.RulesCC} {
 		testenv.Need(t, tool)
 	}
-	b, err := offline.New(f, t.TempDir())
+}
+
+func newBazel(t *testing.T, f offline.Flavor) *bazel {
+	t.Helper()
+	needBazel(t, f)
+	return newBazelIn(t, f, t.TempDir())
+}
+
+func newBazelIn(t *testing.T, f offline.Flavor, dir string) *bazel {
+	t.Helper()
+	b, err := offline.New(f, dir)
 	check(t, err)
 	if dir := os.Getenv("RULES_ROCM_RULES_CC"); dir != "" && f.Major >= 8 {
 		b.Sources["rules_cc"] = dir

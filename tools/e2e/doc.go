@@ -18,6 +18,16 @@
 // TestReleased is no script. It checks that every name in testdata/released is
 // still offered; CONTRIBUTING.md says how to renew that record.
 //
+// # Servers
+//
+// Scripts of one flavor take turns in the same $WORK, so those whose workspace
+// is $WORK itself share a server. Between two scripts the directory is emptied,
+// and the server loses its outputs, its caches and its external repositories. A
+// workspace in a subdirectory gets a new server, which costs some seconds. A
+// script with this line shares nothing:
+//
+//	# server: own
+//
 // # Environment
 //
 // A script inherits no variable. $RULES is the checkout, $TOOLS the directory

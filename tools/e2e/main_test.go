@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log"
@@ -29,7 +30,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	m.Run()
-	if err := os.RemoveAll(binDir); err != nil {
+	if err := errors.Join(stages.close(), os.RemoveAll(binDir)); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -49,8 +49,7 @@ func (s subject) newWorkspace(t *testing.T, flavor string) *userWorkspace {
 	t.Helper()
 	testenv.Need(t, testenv.ROCm)
 	b := newBazel(t, flavors[flavor])
-	slots <- struct{}{}
-	t.Cleanup(func() { <-slots })
+	takeSlot(t)
 	check(t, b.Prepare(s.dir))
 	w := &userWorkspace{subject: s, t: t, bazel: b, root: t.TempDir()}
 	t.Cleanup(func() { check(t, b.ShutDown()) })

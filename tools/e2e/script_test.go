@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,7 +37,11 @@ func TestBazel(t *testing.T) {
 					t.Fatalf("%s: unknown Bazel %q", s, entry)
 				}
 				t.Run(f.String(), func(t *testing.T) {
-					s.run(t, newBazel(t, f))
+					if slices.Contains(s.header(t, "server"), "own") {
+						s.run(t, newBazel(t, f))
+					} else {
+						s.runStaged(t, f)
+					}
 				})
 			}
 		})
@@ -83,17 +88,50 @@ func (s script) header(t *testing.T, key string) []string {
 // Bazel server takes every core and a gigabyte of memory.
 var slots = make(chan struct{}, 2)
 
-// run runs the script as a parallel test. It has no Bazel if b is nil.
-func (s script) run(t *testing.T, b *bazel, moreVars ...string) {
+// takeSlot waits for a slot, which the test holds until it ends.
+func takeSlot(t *testing.T) {
+	t.Helper()
+	slots <- struct{}{}
+	t.Cleanup(func() { <-slots })
+}
+
+// awaitTurn makes the script's test a parallel one, and returns when it may run.
+func (s script) awaitTurn(t *testing.T) {
 	t.Helper()
 	for _, tool := range s.header(t, "needs") {
 		testenv.Need(t, testenv.Tool(tool))
 	}
 	t.Parallel()
-	slots <- struct{}{}
-	defer func() { <-slots }()
-
+	takeSlot(t)
 	check(t, installPrograms())
+}
+
+// run runs the script with a Bazel of its own, or with none if b is nil.
+func (s script) run(t *testing.T, b *bazel, moreVars ...string) {
+	t.Helper()
+	s.awaitTurn(t)
+	if b != nil {
+		check(t, b.Prepare(checkout))
+		t.Cleanup(func() { check(t, b.ShutDown()) })
+	}
+	testscript.RunT(sameTest{t}, s.params(t, b, moreVars...))
+}
+
+// runStaged runs the script with a Bazel that other scripts use before and after it.
+func (s script) runStaged(t *testing.T, f offline.Flavor) {
+	t.Helper()
+	needBazel(t, f)
+	s.awaitTurn(t)
+	stage := stages.borrow(t, f)
+	check(t, offline.WriteFile(stage.scriptFile(), readFile(t, string(s))))
+	params := script(stage.scriptFile()).params(t, stage.bazel)
+	params.WorkdirRoot = stage.dir
+	t.Logf("%s is a copy of %s", stage.scriptFile(), s)
+	testscript.RunT(sameTest{t}, params)
+}
+
+func (s script) params(t *testing.T, b *bazel, moreVars ...string) testscript.Params {
+	t.Helper()
 	vars := append(environment(t), moreVars...)
 	params := testscript.Params{
 		Files:              []string{string(s)},
@@ -101,20 +139,15 @@ func (s script) run(t *testing.T, b *bazel, moreVars ...string) {
 		RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, vars...)
-			if b == nil {
-				return nil
-			}
-			env.Setenv("JAVA_HOME", b.JavaHome())
-			env.Defer(func() { check(t, b.ShutDown()) })
 			return nil
 		},
 	}
 	if b != nil {
-		check(t, b.Prepare(checkout))
+		vars = append(vars, "JAVA_HOME="+b.JavaHome())
 		params.Condition = b.condition
 	}
 	params.Deadline, _ = t.Deadline()
-	testscript.RunT(sameTest{t}, params)
+	return params
 }
 
 // environment returns the variables that every script starts with.

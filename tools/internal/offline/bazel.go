@@ -2,15 +2,11 @@
 package offline
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"rules_rocm/tools/internal/testenv"
 )
@@ -127,29 +123,6 @@ func (b *Bazel) CommandLine(args ...string) []string {
 		line = append(line, "--host_jvm_args="+flag)
 	}
 	return append(line, args...)
-}
-
-// ShutDown stops every server and makes the output bases removable.
-func (b *Bazel) ShutDown() error {
-	pidFiles, err := filepath.Glob(filepath.Join(b.outputRoot(), "*/server/server.pid.txt"))
-	// Bazel talks to a server only from inside a workspace, and the caller may have removed its own.
-	problems := []error{err, WriteFile(filepath.Join(b.dir, "MODULE.bazel"), ""), WriteFile(filepath.Join(b.dir, "WORKSPACE"), "")}
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
-	defer cancel()
-	for _, pidFile := range pidFiles {
-		argv := b.CommandLine("--output_base="+filepath.Dir(filepath.Dir(pidFile)), "shutdown")
-		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		cmd.Dir = b.dir
-		if out, err := cmd.CombinedOutput(); err != nil {
-			problems = append(problems, fmt.Errorf("bazel shutdown: %w\n%s", err, out))
-		}
-	}
-	return errors.Join(append(problems, filepath.WalkDir(b.dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() {
-			return err
-		}
-		return os.Chmod(path, 0o700)
-	}))...)
 }
 
 // WriteFile writes a file and the directories above it.
