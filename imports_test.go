@@ -9,9 +9,10 @@ import (
 
 // layers lists the packages from the bottom up, as docs/architecture.md draws them.
 var layers = [][]string{
-	{"rules_rocm", "binfmt", "cdefine", "codeobject", "envvar", "finding", "gfx", "starlark", "version", "words"},
+	{"rules_rocm", "binfmt", "cdefine", "codeobject", "envvar", "finding", "fingerprint", "gfx", "starlark", "version", "words"},
 	{"host", "origin"},
 	{"compiler", "gpu", "install", "redact"},
+	{"hostcc"},
 	{"config", "driver", "placement"},
 	{"render", "settings", "vendoring"},
 	{"repository"},
@@ -42,7 +43,7 @@ func TestImportsRunOneWay(t *testing.T) {
 
 // What is not read through host is not watched by Bazel, and not in a snapshot.
 func TestConfiguringUsesOnlyHost(t *testing.T) {
-	mayWrite := []string{"host", "driver", "vendoring", "doctor", "cli", "rocm_config"}
+	mayWrite := []string{"host", "driver", "fingerprint", "hostcc", "vendoring", "doctor", "cli", "rocm_config"}
 	for file, imports := range shippedImports(t) {
 		if !slices.Contains(mayWrite, path.Base(packageOf(file))) && (slices.Contains(imports, "os") || slices.Contains(imports, "os/exec")) {
 			t.Errorf("%s reaches the machine without host", file)

@@ -1,19 +1,31 @@
-"""The module extension that creates @local_config_rocm and @config_rocm_hipcc. See docs/rules.md."""
+"""The module extension that creates @rocm, @local_config_rocm and @config_rocm_hipcc. See docs/rules.md."""
 
-load(":private/repositories.bzl", "USER_ATTRS")
-load(":rocm_configure.bzl", "rocm_configure")
+load(":private/repositories.bzl", "TOOLKIT_ATTRS", "USER_ATTRS")
+load(":rocm_configure.bzl", "rocm_configure", "rocm_toolkit")
 
 def _rocm_impl(module_ctx):
     # The machine is the root module's business, so other modules' tags are passed over.
-    tags = [tag for module in module_ctx.modules if module.is_root for tag in module.tags.configure]
+    roots = [module for module in module_ctx.modules if module.is_root]
+    tags = [tag for module in roots for tag in module.tags.configure]
     if len(tags) > 1:
         fail("rocm.configure is called {} times in MODULE.bazel: keep one".format(len(tags)))
-    rocm_configure(name = "local_config_rocm", **{name: getattr(tag, name) for tag in tags for name in USER_ATTRS})
+    toolkits = [
+        rocm_toolkit(tag.name, **{name: getattr(tag, name) for name in TOOLKIT_ATTRS})
+        for module in roots
+        for tag in module.tags.toolkit
+    ]
+    rocm_configure(name = "local_config_rocm", hub = "rocm", toolkits = toolkits, **{name: getattr(tag, name) for tag in tags for name in USER_ATTRS})
     if hasattr(module_ctx, "watch"):  # came with "reproducible", which keeps the result out of the lock file
         return module_ctx.extension_metadata(reproducible = True)
     return None
 
 rocm = module_extension(
     implementation = _rocm_impl,
-    tag_classes = {"configure": tag_class(attrs = USER_ATTRS)},
+    tag_classes = {
+        "configure": tag_class(attrs = USER_ATTRS, doc = "Describes the default toolkit, which is @local_config_rocm."),
+        "toolkit": tag_class(
+            attrs = dict(TOOLKIT_ATTRS, name = attr.string(mandatory = True, doc = "The value of the toolkit flag that chooses it.")),
+            doc = "Describes another toolkit.",
+        ),
+    },
 )

@@ -23,7 +23,7 @@ def remote_rocm_configure(name, environ = {}, exec_properties = {}, executor_cpu
       environ: variables for the executor. Those that Bazel itself is given win over them.
       exec_properties: what chooses the executor, such as its container image.
       executor_cpu: "amd64" or "arm64".
-      **kwargs: the attributes of rocm_configure, but those of a pinned toolkit.
+      **kwargs: the attributes of rocm_configure, but toolkits and those of a pinned toolkit.
     """
     declare_repositories(
         _remote_rocm_repository,
@@ -32,5 +32,6 @@ def remote_rocm_configure(name, environ = {}, exec_properties = {}, executor_cpu
         enabled = True,
         environ = environ,
         exec_properties = exec_properties,
+        remote = True,
         **kwargs
     )

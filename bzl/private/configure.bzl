@@ -1,11 +1,14 @@
-"""Writes @local_config_rocm: the same templates whether ROCm is on or off, around what rocm_config says."""
+"""Writes a toolkit's repository: what rocm_config says, and BUILD files that hand it to the static rules."""
 
-load(":private/context.bzl", "bazel_since", "variable", "watched", "write")
+load(":private/context.bzl", "CC_TEMPLATE", "is_on", "template_substitutions", "toolkit_name", "variable", "watched", "write")
 load(":private/pinned.bzl", "PINNED_ATTRS")
 load(":private/reply.bzl", "DRIVER", "REPLY", "ask", "borrow")
+load(":private/watch.bzl", "system_listing")
 
 ATTRS = {
+    "clang_path": attr.string(doc = "The directory of the clang that compiles HIP, in place of HIP_CLANG_PATH."),
     "compat": attr.string(doc = "The generation of TensorFlow's rules to behave as, where they differ: \"tf2.15\", \"2025\" or \"2026\"."),
+    "device_lib_path": attr.string(doc = "The directory of the device libraries, in place of HIP_DEVICE_LIB_PATH."),
     "distro_url": PINNED_ATTRS["distro_url"],
     "enabled": attr.bool(doc = "Turns ROCm on, on Linux, without TF_NEED_ROCM=1."),
     "rocm_path": attr.string(doc = "The install, in place of ROCM_PATH."),
@@ -16,17 +19,13 @@ ATTRS = {
 # Each maps files of the repository to their sources in this directory.
 _ALWAYS = {
     "hip/BUILD": "templates/hip/hip.BUILD",
-    "hip/targets.bzl": "templates/hip/targets.bzl",
-    "hip/toolchain.bzl": "templates/hip/toolchain.bzl",
     "rocm/BUILD": "templates/rocm/rocm.BUILD",
     "rocm/build_defs.bzl": "templates/rocm/build_defs.bzl",
-    "rocm/cc.bzl": "templates/rocm/cc_loaded.bzl" if bazel_since(9) else "templates/rocm/cc_built_in.bzl",
-    "rocm/flags.bzl": "templates/rocm/flags.bzl",
-    "rocm/library.bzl": "templates/rocm/library.bzl",
+    "rocm/cc.bzl": "templates/" + CC_TEMPLATE,
+    "rocm/rules.bzl": "templates/rocm/rules.bzl",
 }
 _ON = {
     "crosstool/BUILD": "templates/crosstool/crosstool.BUILD",
-    "crosstool/features.bzl": "templates/crosstool/features.bzl",
     "crosstool/toolchain_config.bzl": "templates/crosstool/toolchain_config.bzl",
 }
 _OFF = {
@@ -35,13 +34,7 @@ _OFF = {
     "rocm/rocm/rocm_config.h": "off/rocm_config.h",
 }
 
-def _is_on(ctx):
-    return hasattr(ctx.attr, "_remote") or (
-        (ctx.os.name == "linux" or variable(ctx, "TF_ROCM_CONFIG_REPO") != "") and
-        (ctx.attr.enabled or variable(ctx, "TF_NEED_ROCM") == "1")
-    )
-
-def _environment(ctx):
+def _environment(ctx, listing):
     """Returns the constants that must be right with ROCm off too, when no binary runs."""
     constants = {
         "CUDA": variable(ctx, "TF_NEED_CUDA") == "1",
@@ -50,13 +43,13 @@ def _environment(ctx):
         "RBE_POOL": variable(ctx, "TF_ROCM_RBE_POOL") or "default",
         "RBE_SINGLE_GPU_POOL": variable(ctx, "TF_ROCM_RBE_SINGLE_GPU_POOL") or "linux_x64_gpu",
         "SYCL": variable(ctx, "TF_NEED_SYCL") == "1",
+        "SYSTEM_LISTING": listing,
     }
     lines = ["\"\"\"Written by rocm_configure.\"\"\"", ""] + ["{} = {}".format(name, repr(value)) for name, value in constants.items()]
-    lines.append("TOOLCHAIN_TYPE = {}  # buildifier: disable=canonical-repository".format(repr(str(Label(":toolchain_type")))))
     return "\n".join(lines) + "\n"
 
 def _write_reply(ctx):
-    borrows = variable(ctx, "TF_ROCM_CONFIG_REPO") and not hasattr(ctx.attr, "_remote")
+    borrows = variable(ctx, "TF_ROCM_CONFIG_REPO") and not hasattr(ctx.attr, "_remote") and not toolkit_name(ctx)
     reply, tool = borrow(ctx) if borrows else ask(ctx)
     for name, text in reply["files"].items():
         write(ctx, name, text)
@@ -73,15 +66,17 @@ def configure(ctx):
     Args:
       ctx: its context.
     """
-    on = _is_on(ctx)
+    on = hasattr(ctx.attr, "_remote") or is_on(ctx)
 
     # A new label may start the rule again, so all are resolved before rocm_config runs.
     sources = {name: watched(ctx, Label(":private/" + source)) for name, source in (_ALWAYS | (_ON if on else _OFF)).items()}
+    listing = system_listing(ctx) if on and not hasattr(ctx.attr, "_remote") else ""
     if on:
         _write_reply(ctx)
     else:
         write(ctx, "rocm/hip/include/hip/hip_runtime.h", "")
     for name, source in sources.items():
-        ctx.template(name, source, executable = False)
-    write(ctx, "rocm/environment.bzl", _environment(ctx))
+        ctx.template(name, source, template_substitutions(), executable = False)
+    write(ctx, "rocm/environment.bzl", _environment(ctx, listing))
+    write(ctx, "rocm/empty.a", "!<arch>\n")
     write(ctx, "BUILD", "")

@@ -12,6 +12,10 @@ def sibling(ctx, suffix, file):
     """Returns the label of a file in the repository that is named after this one."""
     return in_repository(ctx.name + suffix, ":" + file)
 
+def toolkit_name(ctx):
+    """Returns the name of the toolkit that a rule configures, or "" for the default one."""
+    return getattr(ctx.attr, "toolkit", "")
+
 def watched(ctx, label):
     """Returns the path of a file, and has a change of it run the rule again.
 
@@ -43,3 +47,15 @@ def bazel_since(major, minor = 0):
 def refuse(message):
     """Stops, with a message that stands apart from Bazel's trace."""
     fail("ROCm cannot be configured.\n\n" + message.rstrip() + "\n\n")
+
+def is_on(ctx):
+    """Returns whether the enabled attribute or TF_NEED_ROCM turns ROCm on, where it can be."""
+    return (ctx.os.name == "linux" or variable(ctx, "TF_ROCM_CONFIG_REPO") != "") and (ctx.attr.enabled or variable(ctx, "TF_NEED_ROCM") == "1")
+
+def template_substitutions():
+    """Returns what lets a template load from this package, whatever its repository and its depth."""
+    return {"@BZL//": str(Label(":BUILD.bazel")).rpartition(":")[0]}
+
+# Bazel 9 has the C++ API only in rules_cc, and an old rules_cc has no file to load it from. A load
+# cannot be conditional, so a generated repository holds the one of two files that suits this Bazel.
+CC_TEMPLATE = "cc_loaded.bzl" if bazel_since(9) else "cc_built_in.bzl"

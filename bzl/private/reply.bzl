@@ -1,7 +1,8 @@
 """Obtains rocm_config's reply: the files and links of the repository."""
 
-load(":private/context.bzl", "refuse", "sibling", "variable", "watched")
+load(":private/context.bzl", "in_repository", "refuse", "sibling", "toolkit_name", "variable", "watched")
 load(":private/inputs.bzl", "VARIABLES", "VARIABLES_FOR_EXECUTOR")
+load(":private/names.bzl", "DEFAULT_REPOSITORY", "toolkit_repository")
 load(":private/pinned.bzl", "pinned_toolkit")
 load(":private/tool.bzl", "TOOL", "TOOL_STAMP")
 load(":private/watch.bzl", "watch_inputs", "watch_roots")
@@ -44,6 +45,11 @@ def _run_on_executor(ctx, arguments):
     environment |= {name: ctx.os.environ[name] for name in VARIABLES_FOR_EXECUTOR if name in ctx.os.environ}
     return ctx.execute([sibling(ctx, "_tool", TOOL), "--remote"] + arguments, environment = environment), ""
 
+def _tool_stamp(ctx):
+    """A named toolkit uses the binary of the default one, so that it is built once."""
+    owner = ctx.name.removesuffix(toolkit_repository(toolkit_name(ctx))) + DEFAULT_REPOSITORY if toolkit_name(ctx) else ctx.name
+    return in_repository(owner + "_tool", ":" + TOOL_STAMP)
+
 def ask(ctx):
     """Runs rocm_config, once.
 
@@ -53,7 +59,7 @@ def ask(ctx):
     Returns:
       The reply, and the path of the binary.
     """
-    tool = ctx.path("{}/{}".format(watched(ctx, sibling(ctx, "_tool", TOOL_STAMP)).dirname, TOOL))
+    tool = ctx.path("{}/{}".format(watched(ctx, _tool_stamp(ctx)).dirname, TOOL))
     arguments = [
         "configure",
         "--repository=" + ctx.name,
@@ -62,6 +68,9 @@ def ask(ctx):
         "--rocm-version=" + ctx.attr.rocm_version,
         "--targets=" + ",".join(ctx.attr.targets),
     ]
+    arguments += [flag + value for flag, value in [("--clang-path=", ctx.attr.clang_path), ("--device-lib-path=", ctx.attr.device_lib_path)] if value]
+    if toolkit_name(ctx) and (ctx.attr.rocm_path or ctx.attr.distro_url):
+        arguments.append("--own-install")
     result, warning = _run_on_executor(ctx, arguments) if hasattr(ctx.attr, "_remote") else _run_here(ctx, tool, arguments)
     start = result.stdout.find(_START)  # an executor may mix other text into the output
     reply = json.decode(result.stdout[start:].partition("\n")[0]) if start >= 0 else {}

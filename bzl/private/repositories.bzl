@@ -1,10 +1,12 @@
-"""Declares a configured repository and those that serve it.
+"""Declares the repositories of the toolkits, the hub, and those that serve them.
 
-Each of the others is named after it, and is fetched only when it turns out to be needed.
+Bazel fetches each only when it turns out to be needed.
 """
 
 load(":private/configure.bzl", "ATTRS")
 load(":private/hipcc.bzl", "hipcc_repository")
+load(":private/hub.bzl", "hub_repository")
+load(":private/names.bzl", "DEFAULT_REPOSITORY", "DEFAULT_TOOLKIT", "HUB", "toolkit_repository")
 load(":private/pinned.bzl", "PINNED_ATTRS", "pinned_repository")
 load(":private/tool.bzl", "TOOL_ATTRS", "tool_repository")
 load(":private/watch.bzl", "roots_repository")
@@ -12,19 +14,52 @@ load(":private/watch.bzl", "roots_repository")
 # All that a user may set.
 USER_ATTRS = ATTRS | PINNED_ATTRS | TOOL_ATTRS
 
-def declare_repositories(repository, name, cpu = "", **kwargs):
+# Those of a named toolkit. It is on whenever it is chosen, and compat is for the default one, which TensorFlow uses.
+TOOLKIT_ATTRS = {key: value for key, value in (ATTRS | PINNED_ATTRS).items() if key not in ["compat", "enabled"]}
+
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+
+def _declare_toolkit(repository, name, **kwargs):
+    pinned = {key: kwargs.pop(key) for key in PINNED_ATTRS if key in kwargs and key not in ATTRS}
+    pinned_repository(name = name + "_distro", distro_url = kwargs.get("distro_url", ""), **pinned)
+    roots_repository(name = name + "_roots", rocm_path = kwargs.get("rocm_path", ""))
+    repository(name = name, **kwargs)
+
+def _toolkit_names(toolkits):
+    if type(toolkits) != "list" or [toolkit for toolkit in toolkits if not hasattr(toolkit, "attributes")]:
+        fail("toolkits must be a list such as [rocm_toolkit(name = \"next\", rocm_path = \"/opt/rocm-7.2\")]")
+    names = []
+    for toolkit in toolkits:
+        if toolkit.name == DEFAULT_TOOLKIT:
+            fail("a toolkit is named {}, which is the name of the one that configure describes: set the attributes there, or choose another name".format(repr(toolkit.name)))
+        if not toolkit.name or toolkit.name.strip(_NAME_CHARACTERS):
+            fail("a toolkit is named {}: use only letters, digits, \"_\", \".\" and \"-\"".format(repr(toolkit.name)))
+        if toolkit.name in names:
+            fail("two toolkits are named {}: rename one".format(repr(toolkit.name)))
+        names.append(toolkit.name)
+    return names
+
+def declare_repositories(repository, name, cpu = "", remote = False, toolkits = [], hub = None, **kwargs):
     """Declares them.
 
     Args:
       repository: the repository rule that configures.
       name: its name.
       cpu: the CPU that rocm_config will run on, as Go names it; "" for this machine's.
-      **kwargs: the attributes of all of them.
+      remote: whether the rule describes a remote executor.
+      toolkits: the named toolkits, from rocm_toolkit.
+      hub: the name by which users refer to the hub, or None.
+      **kwargs: the attributes of the default toolkit and of the binary.
     """
     tool_repository(name = name + "_tool", cpu = cpu, **{key: kwargs.pop(key) for key in TOOL_ATTRS if key in kwargs})
-    pinned = {key: kwargs.pop(key) for key in PINNED_ATTRS if key in kwargs and key not in ATTRS}
-    pinned_repository(name = name + "_distro", distro_url = kwargs.get("distro_url", ""), **pinned)
-    roots_repository(name = name + "_roots", rocm_path = kwargs.get("rocm_path", ""))
-    repository(name = name, **kwargs)
-    if name == "local_config_rocm":
-        hipcc_repository(name = "config_rocm_hipcc")
+    _declare_toolkit(repository, name, **kwargs)
+    if name != DEFAULT_REPOSITORY:
+        if toolkits or hub:
+            fail("toolkits and hub belong to the call whose name is {}, and this one's is {}: move them there".format(repr(DEFAULT_REPOSITORY), repr(name)))
+        return
+    hipcc_repository(name = "config_rocm_hipcc")
+    names = _toolkit_names(toolkits)
+    for toolkit in toolkits:
+        _declare_toolkit(repository, toolkit_repository(toolkit.name), enabled = True, toolkit = toolkit.name, **toolkit.attributes)
+    for each in [HUB] + ([hub] if hub else []):
+        hub_repository(name = each, enabled = kwargs.get("enabled", False), remote = remote, toolkits = names)

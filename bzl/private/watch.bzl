@@ -9,6 +9,12 @@ BAZEL_WATCHES = bazel_since(7, 1)
 UNWATCHED_VARIABLES = [] if BAZEL_WATCHES else ["HSA_OVERRIDE_GFX_VERSION_{}".format(node) for node in range(128)]
 
 _LISTINGS = "listings.txt"
+_SYSTEM_LISTING = "system.txt"
+_SYSTEM_INCLUDE_DIRS = ["/usr/include", "/usr/local/include"]
+
+def system_listing(ctx):
+    """Returns text that changes when headers are installed, which the fingerprint of the old ones cannot tell."""
+    return ctx.read(watched(ctx, sibling(ctx, "_roots", _SYSTEM_LISTING)))
 
 def watch_inputs(ctx, inputs):
     """Watches all that rocm_config says it read, where Bazel can.
@@ -59,6 +65,7 @@ def _roots_impl(ctx):
         else:
             ctx.symlink(root, str(i))
     write(ctx, _LISTINGS, json.encode(listings))
+    write(ctx, _SYSTEM_LISTING, str(hash(repr([_names(ctx, directory) for directory in _SYSTEM_INCLUDE_DIRS]))))
     write(ctx, "BUILD.bazel", "")
 
 # What the configuring rule cannot watch itself.

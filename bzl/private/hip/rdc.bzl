@@ -1,50 +1,81 @@
 """Relocatable device code.
 
-A program must hold one device link of all its relocatable code. So each rdc library links its own
-with all that is below it, and its linker input replaces theirs. That input also carries the parts
-that it was made of, known by their names, so that they pass through any cc_library on the way up.
+A program needs exactly one device link of all its relocatable code. Each rdc library therefore
+device-links its own bitcode with that of its dependencies, and drops their device links from its CcInfo.
 """
 
-load(":private/hip/steps.bzl", "bundle", "compile_device", "compile_host", "compile_whole", "embed", "file_name", "link_device", "merge")
+load(":private/hip/actions.bzl", "bundle", "compile_all_targets", "compile_device", "compile_host", "embed", "link_all_targets", "link_device")
+load(":private/hip/providers.bzl", "RdcInfo")
 
-_OBJECT = ".hip_rdc.o"
-_BITCODE = ".hip_rdc.bc"
+def _link_options(compilation):
+    """Returns the options that matter when code is generated, which for relocatable code is at the device link."""
+    words = compilation.device_defaults + compilation.copts + compilation.device_copts
+    options = []
+    for i, word in enumerate(words):
+        previous = words[i - 1] if i else ""
+        if previous in ["-mllvm", "-Xoffload-linker"]:
+            options.append((previous, word))
+        elif word.startswith(("-O", "-m")) and word != "-mllvm" and previous not in ["-Xarch_host", "-Xclang"]:
+            options.append((word,))
+    return tuple(options)
 
-def is_device_link(linker_input):
-    """Returns whether a linker input is the device link of an rdc library."""
-    return any([file.basename.endswith(_OBJECT) for file in linker_input.additional_inputs])
+def compile_rdc(compilation, sources):
+    """Compiles sources to relocatable code.
 
-def compile_parts(build, source):
-    """Returns the files that a device link needs of a source."""
-    if not build.splits:
-        return [compile_whole(build, source, _OBJECT)]
-    return [compile_host(build, source, _OBJECT)] + [compile_device(build, source, target, _BITCODE) for target in build.targets]
+    Args:
+      compilation: what the actions need.
+      sources: the sources.
 
-def _bitcode_for(build, target, objects, parts):
-    bitcode = [file for file in parts if file.basename == file_name(target) + _BITCODE]
-    compiled = {file.dirname: None for file in bitcode}
-    for file in objects:
-        if file.dirname not in compiled:
-            fail("{} is built for {}, and its dependency {} is not. All rdc code of a program needs the same targets.".format(build.label, target, file.owner))
-    return bitcode
+    Returns:
+      An RdcInfo of these sources alone, and a depset of bitcode for each target.
+    """
+    if compilation.supports_split_compile:
+        objects = [compile_host(compilation, source) for source in sources]
+        bitcode = {target: depset([compile_device(compilation, source, target) for source in sources]) for target in compilation.targets}
+    else:
+        objects, bitcode = [compile_all_targets(compilation, source) for source in sources], {}
+    return RdcInfo(
+        device_links = [],
+        link_options = {_link_options(compilation): compilation.label},
+        objects = depset(objects),
+        other_linker_inputs = None,
+        target_lists = {tuple(compilation.targets): compilation.label},
+    ), bitcode
 
-def link_parts(build, parts):
+def _merged_link_options(compilation, rdc):
+    """The linking library's options come last, so they win. Code of two wavefront sizes cannot call each other."""
+    wave64 = {}
+    for options, label in rdc.link_options.items():
+        wave64.setdefault([option for option in options if option[0].endswith("-wavefrontsize64") or option[0] == "-mwavefrontsize64"][-1:] == [("-mwavefrontsize64",)], label)
+    if len(wave64) > 1:
+        fail("{} is compiled with -mwavefrontsize64, and {} is not. All rdc code of a program needs one wavefront size.".format(wave64[True], wave64[False]))
+    lists = [options for options, label in rdc.link_options.items() if label != compilation.label]
+    if compilation.rdc or not lists:
+        lists.append(_link_options(compilation))
+    last_uses = {option: None for options in reversed(lists) for option in reversed(options)}
+    return [word for option in reversed(list(last_uses)) for word in option]
+
+def device_link(compilation, rdc, bitcode):
     """Links relocatable code.
 
     Args:
-      build: what the steps share.
-      parts: the files of compile_parts, for all sources.
+      compilation: what the actions need.
+      rdc: the RdcInfo of the library and its dependencies.
+      bitcode: their bitcode, by target.
 
     Returns:
-      The objects for the host's linker; and by target, lists of code objects and of assembly.
+      An object for the host's linker; and by target, lists of code objects and of assembly.
     """
-    objects = [file for file in parts if file.basename.endswith(_OBJECT)]
-    if not build.splits:
-        return [merge(build, objects)], {}, {}
-    bitcode = {target: _bitcode_for(build, target, objects, parts) for target in build.targets}
-    code_objects = {target: link_device(build, target, files) for target, files in bitcode.items()}
+    for targets, label in rdc.target_lists.items():
+        for target in compilation.targets:
+            if target not in targets:
+                fail("{} is built for {}, and its dependency {} is not. All rdc code of a program needs the same targets.".format(compilation.label, target, label))
+    options = _merged_link_options(compilation, rdc)
+    if not compilation.supports_split_compile:
+        return link_all_targets(compilation, rdc.objects, options), {}, {}
+    code_objects = {target: link_device(compilation, target, bitcode[target], options) for target in compilation.targets}
     return (
-        objects + [embed(build, bundle(build, code_objects), objects)],
+        embed(compilation, bundle(compilation, code_objects), rdc.objects),
         {target: [file] for target, file in code_objects.items()},
-        {target: [link_device(build, target, files, assembly = True)] for target, files in bitcode.items()},
+        {target: [link_device(compilation, target, bitcode[target], options, assembly = True)] for target in compilation.targets},
     )

@@ -48,7 +48,16 @@ type Steps struct {
 	Bundler      string `json:"bundler"`
 	HostEntry    string `json:"host_entry"`    // such as "host-x86_64-unknown-linux"
 	DevicePrefix string `json:"device_prefix"` // such as "hipv4-amdgcn-amd-amdhsa--"
+	// Flags make clang work this way, if it does not by default.
+	Flags []string `json:"flags"`
 }
+
+// Known reports whether each GPU target can be compiled separately.
+func (s Steps) Known() bool { return s.Linker != "" && s.Bundler != "" }
+
+// classicDriver turns off the offload driver that is the default from clang 23, in which
+// clang-linker-wrapper generates the code for all targets at once.
+const classicDriver = "--no-offload-new-driver"
 
 // AskDevice has clang print, without running them, the jobs of a HIP compile with these flags.
 func AskDevice(h *host.Host, clang string, flags []string) (Device, error) {
@@ -58,6 +67,13 @@ func AskDevice(h *host.Host, clang string, flags []string) (Device, error) {
 		return Device{}, err
 	}
 	d := ParseJobs(result.Stdout + result.Stderr)
+	if !d.Steps.Known() && strings.Contains(result.Stdout+result.Stderr, "clang-linker-wrapper") {
+		again, err := h.Run(host.Command{Args: append(args, classicDriver), Unset: Overriding()})
+		if steps := ParseJobs(again.Stdout + again.Stderr).Steps; err == nil && steps.Known() && !strings.Contains(again.Stderr, classicDriver+"'") {
+			steps.Flags = []string{classicDriver}
+			d.Steps = steps
+		}
+	}
 	if d.Version == "" { // a wrapper that passes on only the plainest questions
 		if d.Identity, err = askVersion(h, clang); err != nil {
 			return Device{}, err
@@ -110,11 +126,23 @@ func ParseJobs(text string) Device {
 			if _, number, ok := strings.Cut(complaint, "ABI version "); ok {
 				d.CodeObject, d.Refusal = version.Major(number), ""
 			}
-		} else if job, err := words.Split(line); strings.HasPrefix(line, ` "`) && err == nil {
-			d.readJob(job)
 		}
 	}
+	for _, job := range Jobs(text) {
+		d.readJob(job)
+	}
 	return d
+}
+
+// Jobs returns the commands in the output of clang -###.
+func Jobs(text string) [][]string {
+	var jobs [][]string
+	for line := range strings.Lines(text) {
+		if job, err := words.Split(line); strings.HasPrefix(line, ` "`) && err == nil {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
 }
 
 func (d *Device) readJob(job []string) {

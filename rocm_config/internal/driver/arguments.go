@@ -18,7 +18,7 @@ var takesValue = [...]string{
 	"-x", "-o", "-D", "-U", "-I", "-L", "-l", "-B", "-F", "-T", "-e", "-u", "-z", "-MF", "-MT", "-MQ", "-MJ",
 	"-include", "-include-pch", "-imacros", "-isystem", "-iquote", "-idirafter", "-isysroot", "-iprefix", "-cxx-isystem",
 	"-Xclang", "-Xlinker", "-Xassembler", "-Xpreprocessor", "-Xarch_host", "-Xarch_device", "-Xoffload-linker", "-mllvm",
-	"-target", "--sysroot", "--param", "--include", "--serialize-diagnostics", "--offload-arch", "--amdgpu-target",
+	"-target", "-resource-dir", "-stdlib++-isystem", "--sysroot", "--param", "--include", "--serialize-diagnostics", "--offload-arch", "--amdgpu-target",
 }
 
 func parseArguments(words []string) arguments {
@@ -67,6 +67,31 @@ func (all arguments) enabled(option, opposite string) bool {
 		}
 	}
 	return false
+}
+
+// dialect returns the value of -std.
+func (a argument) dialect() (string, bool) {
+	if dialect, ok := a.value("-std="); ok {
+		return dialect, true
+	}
+	return a.value("--std=")
+}
+
+func (all arguments) lastDialect() string {
+	for _, a := range slices.Backward(all) {
+		if dialect, ok := a.dialect(); ok {
+			return dialect
+		}
+	}
+	return ""
+}
+
+func (all arguments) words() []string {
+	var words []string
+	for _, a := range all {
+		words = append(words, a...)
+	}
+	return words
 }
 
 func (all arguments) operands() []string {

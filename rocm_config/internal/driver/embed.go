@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"rules_rocm/rocm_config/internal/hostcc"
 )
 
 // Host code that was compiled with -fgpu-rdc leaves the bundle, and from clang 19 the runtime's
@@ -13,6 +15,16 @@ const (
 	bundleSymbol = "__hip_fatbin"
 	handleSymbol = "__hip_gpubin_handle"
 )
+
+func (st step) planEmbed(s *Settings) (Command, error) {
+	host, err := readJSON[hostcc.Options](st.options)
+	if err != nil {
+		return Command{}, err
+	}
+	symbols, err := wantedSymbols(st.args.operands())
+	line := slices.Concat([]string{s.Clang}, host.Target, []string{"-c", "-x", "assembler", "-", "-o", st.args.last("-o")})
+	return Command{Args: line, Stdin: embedding(st.binary, symbols)}, err
+}
 
 // wantedSymbols returns the names of that kind which the objects leave undefined.
 func wantedSymbols(objects []string) ([]string, error) {

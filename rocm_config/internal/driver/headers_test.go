@@ -8,9 +8,10 @@ import (
 
 func TestCompareHeaders(t *testing.T) {
 	read := parseDepfile("a.o: a.hip ./my\\ dir/a$$.h \\\n  /usr/include/stdio.h external/r/rocm/toolkit/x.h p/../secret.h\n")
-	unused, undeclared := compareHeaders(&Settings{Toolkit: "external/r/rocm"}, []string{"a.hip"}, []string{"my dir/a$.h", "b.h"}, read)
-	if !slices.Equal(unused, []string{"b.h"}) || !slices.Equal(undeclared, []string{"secret.h"}) {
-		t.Errorf("unused %q, undeclared %q", unused, undeclared)
+	read = append(read, "generated/sub/g.h", "secret.h")
+	unused, others := compareHeaders([]string{"a.hip", "external/r/rocm/toolkit/x.h"}, []string{"my dir/a$.h", "b.h", "generated", "unread"}, read)
+	if !slices.Equal(unused, []string{"b.h", "unread"}) || !slices.Equal(others, []string{"/usr/include/stdio.h", "secret.h"}) {
+		t.Errorf("unused %q, others %q", unused, others)
 	}
 }
 

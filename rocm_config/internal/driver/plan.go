@@ -65,7 +65,7 @@ func planClang(s *Settings, args arguments, getenv Getenv) (Command, error) {
 	}
 	line := slices.Concat([]string{s.Clang}, installFlags(s, targets), targetFlags)
 	if compiles {
-		line = append(line, compileDefaults(args)...)
+		line = append(line, compileDefaults(s, args)...)
 	} else if !args.has("--hip-link") {
 		line = append(line, "--hip-link")
 	}
@@ -92,17 +92,23 @@ func planClang(s *Settings, args arguments, getenv Getenv) (Command, error) {
 // rebuild nothing. Here each pass prints its rule, and they follow each other in the file.
 func gatherDependencies(s *Settings, args arguments) (flags []string, depfile string) {
 	depfile, output := args.last("-MF"), args.last("-o")
-	if !s.knowsPasses() || !args.has("-MD", "-MMD") || !args.has("-c", "-S") || args.has("-E") || depfile == "" || depfile == "-" || output == "" || output == "-" {
+	if !args.has("-MD", "-MMD") || !args.has("-c", "-S") || args.has("-E") || depfile == "" || depfile == "-" || output == "" || output == "-" {
 		return nil, ""
 	}
-	options := []string{"-dependency-file", "-", "-MT", cmp.Or(args.last("-MT"), output)}
-	if args.has("-MD") {
+	return dependencyFlags(cmp.Or(args.last("-MT"), output), args.has("-MD")), depfile
+}
+
+// dependencyFlags have each pass print a rule for make, with all the headers that it read.
+func dependencyFlags(target string, systemHeaders bool) []string {
+	options := []string{"-dependency-file", "-", "-MT", target}
+	if systemHeaders {
 		options = append(options, "-sys-header-deps")
 	}
+	var flags []string
 	for _, option := range options {
 		flags = append(flags, "-Xpreprocessor", option)
 	}
-	return flags, depfile
+	return flags
 }
 
 // installFlags tie clang to the install, and keep it quiet about flags that are meant for gcc or
@@ -126,13 +132,19 @@ func installFlags(s *Settings, targets []gfx.Target) []string {
 }
 
 // compileDefaults are what TensorFlow's kernels have always been compiled with.
-func compileDefaults(args arguments) []string {
+func compileDefaults(s *Settings, args arguments) []string {
 	flags := []string{"-fPIC", "-fcuda-flush-denormals-to-zero"}
-	if !strings.Contains(cmp.Or(args.last("-std="), args.last("--std=")), "++") {
+	if !strings.Contains(args.lastDialect(), "++") {
 		flags = append(flags, "-std=c++17")
 	}
 	if !args.has(optionNoInclude, "-nogpuinc", "-nocudainc") {
 		flags = append(flags, "-include", "hip/hip_runtime.h")
+	}
+	if output := args.last("-o"); strings.HasPrefix(output, "bazel-out/") && s.since(firstCUID) && args.last("-cuid=") == "" {
+		flags = append(flags, unitID(output)) // only under Bazel is the output's path unique in a program
+	}
+	if args.last("-fsanitize=") != "" { // most GPU targets ignore it, and say so, which -Werror makes an error
+		flags = append(flags, "-Wno-option-ignored")
 	}
 	return flags
 }

@@ -122,10 +122,10 @@ func TestPlan(t *testing.T) {
 				" -Xpreprocessor -dependency-file -Xpreprocessor - -Xpreprocessor -MT -Xpreprocessor a.o -Xpreprocessor -sys-header-deps",
 		},
 		{
-			name: "one target's device link", args: "--hip-step=link -Os --offload-arch=gfx90a:sramecc-:xnack+ a.bc b.bc -o k",
-			want: "/r/lld -flavor gnu --no-undefined -shared -plugin-opt=-amdgpu-internalize-symbols -plugin-opt=mcpu=gfx90a -plugin-opt=O2" +
-				" -plugin-opt=-mattr=-sramecc,+xnack -o k a.bc b.bc",
+			name: "under Bazel, the unit's id follows from the output", args: "T90A -c a.hip -o bazel-out/a.o",
+			want: "CLANG DEFAULTS " + unitID("bazel-out/a.o") + " -x hip T90A -c a.hip -o bazel-out/a.o",
 		},
+		{name: "a sanitizer", args: "-fsanitize=thread T90A -c a.hip", want: "CLANG DEFAULTS -Wno-option-ignored -x hip -fsanitize=thread T90A -c a.hip"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := testSettings()

@@ -24,14 +24,19 @@ const SettingsName = "settings.json"
 type Settings struct {
 	// Release ties every action to the install's version, so that an upgrade compiles again.
 	Release string `json:"release"`
+	// Remote is set if the install is an executor's, whose headers the repository includes by absolute paths.
+	Remote bool `json:"remote"`
 	// Toolkit is the directory of a pinned toolkit in the execution root, or "".
 	Toolkit string `json:"toolkit"`
 
-	Clang      string         `json:"clang"`
-	ClangMajor int            `json:"clang_major"` // 0 if unknown
-	Steps      compiler.Steps `json:"steps"`
-	HIPPrefix  string         `json:"hip_prefix"`
-	HIPVersion string         `json:"hip_version"`
+	Clang      string `json:"clang"`
+	ClangMajor int    `json:"clang_major"` // 0 if unknown
+	// ClangTriple is its default target, and ResourceDir has its own headers. Either is "" if unknown.
+	ClangTriple string         `json:"clang_triple"`
+	ResourceDir string         `json:"resource_dir"`
+	Steps       compiler.Steps `json:"steps"`
+	HIPPrefix   string         `json:"hip_prefix"`
+	HIPVersion  string         `json:"hip_version"`
 	// HIPInclude is "" where it is a directory that the compilers search anyway.
 	HIPInclude string `json:"hip_include"`
 	Bitcode    string `json:"bitcode"`
@@ -42,7 +47,9 @@ type Settings struct {
 
 	Host        string `json:"host"`
 	HostIsClang bool   `json:"host_is_clang"`
-	Sysroot     string `json:"sysroot"`
+	// HostIncludes are the built-in include directories of the host compiler.
+	HostIncludes []string `json:"host_includes"`
+	Sysroot      string   `json:"sysroot"`
 
 	CompileAppend []string `json:"compile_append"`
 	LinkAppend    []string `json:"link_append"`
@@ -69,9 +76,6 @@ func ReadSettings(file string) (Settings, error) {
 
 // since reports whether clang is at least that release. One that did not say is taken to be new.
 func (s *Settings) since(major int) bool { return s.ClangMajor == 0 || s.ClangMajor >= major }
-
-// knowsPasses reports whether clang showed how it compiles when it was asked. A wrapper may not have.
-func (s *Settings) knowsPasses() bool { return s.Steps.Linker != "" }
 
 // The releases of clang that brought what the driver uses.
 const (

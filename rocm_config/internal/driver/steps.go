@@ -1,18 +1,16 @@
 package driver
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
-
-	"rules_rocm/rocm_config/internal/gfx"
 )
 
-// A stepName says which part of a HIP compile or device link hip_library asks for. Together the
-// parts do what one call of clang does, with each GPU target in an action of its own.
+// A stepName says which action of the HIP rules the driver is. Together the compile and link steps
+// do what one call of clang does, with each GPU target in an action of its own.
 type stepName string
 
 const (
@@ -23,148 +21,130 @@ const (
 	stepLink   stepName = "link"   // the relocatable code of several sources, for one target
 	stepEmbed  stepName = "embed"  // an object that holds the linked bundle for those sources' host code
 	stepMerge  stepName = "merge"  // link, bundle and embed in one call
+	stepJoin   stepName = "join"   // the objects of a directory of sources, as one
+
+	stepOptions            stepName = "options"             // the C++ toolchain's options, sorted for clang
+	stepToolkitFingerprint stepName = "toolkit-fingerprint" // a hash of clang and what it reads
+	stepSystemFingerprint  stepName = "system-fingerprint"  // a hash of the host compiler and its headers
+	stepCheckPrebuilt      stepName = "check-prebuilt"      // refuses libraries that hold relocatable code
 )
 
 // A step is the driver's own options, which come first, and the arguments that follow them.
 type step struct {
-	name   stepName
-	unit   string // --hip-unit: names the source, the same in all its steps
-	binary string // --hip-binary: the bundle to embed
-	// declared and unused are files: the headers that the rule declares, and those of them not read.
-	declared, unused string
-	// symbols are those by which host code refers to the linked bundle.
-	symbols []string
-	args    []string
+	name stepName
+	// unit names the source, and is the same in all its steps.
+	unit string
+	// The files that a step reads: the bundle to embed, the sorted options, the lists of the rule's
+	// headers and of the C++ toolchain's files, and the system's fingerprint.
+	binary, options, declared, toolchainFiles, fingerprint string
+	// The files that a step writes beside that of -o, or in its place.
+	unused, gcovNotes, output, links, builtins string
+	// The rule's options. deviceDefaults come before all others.
+	copts, hostCopts, deviceCopts, deviceDefaults []string
+	// The C++ toolchain, whose command line is args.
+	hostCompiler         string
+	hostEnv, includeDirs []string
+
+	args arguments
 }
 
 // cutStep separates a step's options from its arguments. The name is "" for a plain compiler call.
 func cutStep(args []string) step {
 	var st step
+	var name, listing string // the listing only changes an action's key
+	single := map[string]*string{
+		"--hip-step": &name, "--hip-unit": &st.unit, "--hip-binary": &st.binary, "--hip-options": &st.options, "--hip-declared": &st.declared,
+		"--hip-toolchain-files": &st.toolchainFiles, "--hip-fingerprint": &st.fingerprint, "--hip-unused": &st.unused, "--hip-gcov-notes": &st.gcovNotes,
+		"--hip-output": &st.output, "--hip-links": &st.links, "--hip-builtins": &st.builtins, "--hip-host-compiler": &st.hostCompiler, "--hip-listing": &listing,
+	}
+	repeated := map[string]*[]string{
+		"--hip-copt": &st.copts, "--hip-host-copt": &st.hostCopts, "--hip-device-copt": &st.deviceCopts, "--hip-device-default": &st.deviceDefaults,
+		"--hip-host-env": &st.hostEnv, "--hip-include-dir": &st.includeDirs,
+	}
 	for ; len(args) > 0; args = args[1:] {
-		switch option, value, _ := strings.Cut(args[0], "="); option {
-		case "--hip-step":
-			st.name = stepName(value)
-		case "--hip-unit":
-			st.unit = value
-		case "--hip-binary":
-			st.binary = value
-		case "--hip-declared":
-			st.declared = value
-		case "--hip-unused":
-			st.unused = value
-		default:
-			st.args = args
-			return st
+		option, value, _ := strings.Cut(args[0], "=")
+		if into := single[option]; into != nil {
+			*into = value
+		} else if into := repeated[option]; into != nil {
+			*into = append(*into, value)
+		} else {
+			break
 		}
 	}
+	st.name, st.args = stepName(name), parseArguments(args)
 	return st
 }
 
-func (st step) plan(s *Settings, getenv Getenv) (Command, error) {
-	if st.name == "" {
-		return Plan(s, st.args, getenv)
-	}
-	if s.NoDevice != "" {
-		return Command{}, errors.New(s.NoDevice)
-	}
-	args := parseArguments(st.args)
+// run does a step, and returns an exit status unless it becomes another program.
+func (st step) run(s *Settings, getenv Getenv) (int, error) {
 	switch st.name {
-	case stepWhole:
+	case stepToolkitFingerprint: // host code needs it too, and builds where device code cannot
+		return 0, st.fingerprintToolkit(s)
+	case stepSystemFingerprint:
+		return 0, st.fingerprintSystem(s)
+	}
+	if st.name != "" && s.NoDevice != "" {
+		return 1, errors.New(s.NoDevice)
+	}
+	switch st.name {
+	case stepWhole, stepDevice, stepHost:
 		return st.compile(s, getenv)
-	case stepDevice:
-		return st.compile(s, getenv, "--cuda-device-only", "--no-gpu-bundle-output")
-	case stepHost:
-		if st.binary == "" {
-			return st.compile(s, getenv, "--cuda-host-only")
-		}
-		return st.compile(s, getenv, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", st.binary)
+	case stepOptions:
+		return 0, st.sortOptions(s)
+	case stepCheckPrebuilt:
+		return 0, st.checkPrebuilt()
+	}
+	cmd, err := st.plan(s, getenv)
+	if err != nil {
+		return 1, err
+	}
+	if show, err := st.show(s, cmd, getenv); show {
+		return 0, err
+	}
+	return 1, cmd.exec()
+}
+
+// plan returns the one command of a step that has nothing to do after it.
+func (st step) plan(s *Settings, getenv Getenv) (Command, error) {
+	switch st.name {
+	case "":
+		return Plan(s, st.args.words(), getenv)
 	case stepBundle:
-		return planBundle(s, args, getenv)
+		return planBundle(s, st.args, getenv)
 	case stepLink:
-		return planDeviceLink(s, args)
+		return st.planDeviceLink(s)
 	case stepEmbed:
-		return Command{Args: []string{s.Clang, "-c", "-x", "assembler", "-", "-o", args.last("-o")}, Stdin: embedding(st.binary, st.symbols)}, nil
+		return st.planEmbed(s)
+	case stepJoin:
+		return st.planJoin(s)
 	case stepMerge:
-		return Plan(s, append([]string{"--hip-link", "-fgpu-rdc", "-r", "-nostdlib"}, st.usable(s)...), getenv)
+		return Plan(s, slices.Concat([]string{"--hip-link", "-fgpu-rdc", "-r", "-nostdlib"}, s.Steps.Flags, st.deviceCopts, usable(s, st.args).words()), getenv)
 	}
 	return Command{}, fmt.Errorf("unknown step %q: the rules and rocm_config are of different releases", st.name)
 }
 
 // usable returns the arguments without a wish for compression that this clang cannot grant.
-func (st step) usable(s *Settings) []string {
-	return slices.DeleteFunc(slices.Clone(st.args), func(arg string) bool { return arg == "--offload-compress" && !s.since(firstCompression) })
+func usable(s *Settings, args arguments) arguments {
+	return slices.DeleteFunc(slices.Clone(args), func(a argument) bool { return a[0] == "--offload-compress" && !s.since(firstCompression) })
 }
 
-func (st step) compile(s *Settings, getenv Getenv, flags ...string) (Command, error) {
-	if s.since(firstCUID) {
-		// Clang would derive the unit's id from the command line, so that the steps would disagree on
-		// the names of static kernels, and it would write the sandbox's path into debug information.
-		sum := sha256.Sum256([]byte(st.unit))
-		id := "-cuid=" + hex.EncodeToString(sum[:8])
-		if flags = append(flags, id, "-fdebug-compilation-dir=."); st.name == stepHost {
-			flags = append(flags, "-Xclang", id) // up to clang 19, a host-only compile drops the driver's option
-		}
+// readJSON reads what an earlier step wrote. With no file, the value stays zero.
+func readJSON[T any](file string) (T, error) {
+	var value T
+	if file == "" {
+		return value, nil
 	}
-	if st.declared != "" {
-		flags = append(flags, "-MD", "-MF", st.unused) // checkHeaders then replaces it
+	data, err := os.ReadFile(file)
+	if err == nil {
+		err = json.Unmarshal(data, &value)
 	}
-	return Plan(s, slices.Concat([]string{"-x", "hip"}, flags, st.usable(s)), getenv)
+	return value, err
 }
 
-// planBundle takes each target followed by its code object. The entries are sorted, as clang sorts them.
-func planBundle(s *Settings, args arguments, getenv Getenv) (Command, error) {
-	targets, _, err := chooseTargets(s, args, "")
+func writeJSON[T any](file string, value T) error {
+	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
-		return Command{}, err
+		return err
 	}
-	appended, err := appendedFlags(s, true, false, getenv)
-	if err != nil {
-		return Command{}, err
-	}
-	entries, inputs := []string{s.Steps.HostEntry}, []string{"-input=/dev/null"}
-	for _, t := range targets {
-		i := slices.IndexFunc(args, func(a argument) bool { return a[0] == "--offload-arch="+t.String() })
-		if i < 0 || i+1 == len(args) || !args[i+1].isOperand() {
-			return Command{}, fmt.Errorf("no code object follows --offload-arch=%s", t)
-		}
-		entries, inputs = append(entries, s.Steps.DevicePrefix+t.String()), append(inputs, "-input="+args[i+1][0])
-	}
-	line := append([]string{s.Steps.Bundler, "-type=o", "-bundle-align=4096", "-targets=" + strings.Join(entries, ",")}, inputs...)
-	if slices.Concat(args, parseArguments(appended)).enabled("--offload-compress", "--no-offload-compress") && s.since(firstCompression) {
-		line = append(line, "-compress")
-	}
-	return Command{Args: append(line, "-output="+args.last("-o"))}, nil
-}
-
-// planDeviceLink has lld generate one target's code from bitcode, or with -S its assembly.
-func planDeviceLink(s *Settings, args arguments) (Command, error) {
-	targets, _, err := chooseTargets(s, args, "")
-	if err != nil {
-		return Command{}, err
-	}
-	t := targets[0]
-	line := []string{
-		s.Steps.Linker, "-flavor", "gnu", "--no-undefined", "-shared",
-		"-plugin-opt=-amdgpu-internalize-symbols", "-plugin-opt=mcpu=" + t.Processor,
-	}
-	if level := args.last("-O"); level != "" {
-		if !slices.Contains([]string{"0", "1", "3"}, level) {
-			level = "2"
-		}
-		line = append(line, "-plugin-opt=O"+level)
-	}
-	var features []string
-	if t.SRAMECC != gfx.Any {
-		features = append(features, string(t.SRAMECC)+"sramecc")
-	}
-	if t.XNACK != gfx.Any {
-		features = append(features, string(t.XNACK)+"xnack")
-	}
-	if features != nil {
-		line = append(line, "-plugin-opt=-mattr="+strings.Join(features, ","))
-	}
-	if args.has("-S") {
-		line = append(line, "--lto-emit-asm")
-	}
-	return Command{Args: slices.Concat(line, []string{"-o", args.last("-o")}, args.operands())}, nil
+	return os.WriteFile(file, append(data, '\n'), 0o666)
 }

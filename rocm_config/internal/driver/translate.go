@@ -20,6 +20,19 @@ const (
 // oldDialects are raised to C++17 for device code.
 var oldDialects = [...]string{"98", "03", "0x", "11", "1y", "14"}
 
+// raise returns the option for C++17 in the family of a dialect, and whether that is older.
+func raise(dialect string) (string, bool) {
+	family, year, _ := strings.Cut(dialect, "++")
+	return "-std=" + family + "++17", slices.Contains(oldDialects[:], year)
+}
+
+// hostOnly are the starts of the options that some clang refuses or crashes on in device code, and the others ignore there.
+var hostOnly = [...]string{"-fstack-protector", "-fcf-protection"}
+
+func (a argument) isForHostOnly() bool {
+	return slices.ContainsFunc(hostOnly[:], func(prefix string) bool { return strings.HasPrefix(a[0], prefix) })
+}
+
 func (a argument) isOurs() bool {
 	return a[0] == optionDryRun || a[0] == optionLog || a[0] == optionNoInclude
 }
@@ -42,20 +55,15 @@ func (a argument) forClang() []string {
 	if language, ok := a.value("-x"); ok && language == "rocm" {
 		return []string{"-x", "hip"}
 	}
-	for _, option := range []string{"-std=", "--std="} {
-		if dialect, ok := a.value(option); ok {
-			family, year, isCXX := strings.Cut(dialect, "++")
-			if !isCXX {
-				return nil // meant for the rule's C sources
-			} else if slices.Contains(oldDialects[:], year) {
-				return []string{"-std=" + family + "++17"}
-			}
-		}
+	if dialect, ok := a.dialect(); ok && !strings.Contains(dialect, "++") {
+		return nil // meant for the rule's C sources
+	} else if raised, isOld := raise(dialect); ok && isOld {
+		return []string{raised}
 	}
 	switch {
 	case a[0] == "--genco":
 		return []string{"--cuda-device-only", "-c"}
-	case strings.HasPrefix(a[0], "-fstack-protector"): // clang 15 crashes on it in device code, and later ones ignore it there
+	case a.isForHostOnly():
 		return []string{"-Xarch_host", a[0]}
 	case a.isOurs() || slices.Contains(gccOnly[:], a[0]):
 		return nil

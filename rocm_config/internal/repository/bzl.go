@@ -29,6 +29,7 @@ func (v values) bzl(c *config.Config, place placement.Placement) string {
 			list("includes", v.includes),
 			list("rpaths", v.rpaths),
 			list("hermetic_rpaths", v.hermeticRpaths),
+			starlark.Set("openmp", v.openMP.bzl()),
 			list("umbrella", v.umbrella),
 			list("unwanted_kernels", v.unwantedKernels),
 			list("bundler", v.bundler),

@@ -64,9 +64,18 @@ func Build(h *host.Host, c *config.Config, place placement.Placement) Reply {
 		reply.Notice = render.Style{}.Findings(slices.Concat(
 			c.Findings.Only(finding.Warning),
 			c.Findings.Only(finding.Note).With(finding.IntegratedGPU, finding.Overridden, finding.InstallChosen),
-		))
+		)) + b.singleCallNotice()
 	}
 	return reply
+}
+
+// singleCallNotice says once, when configuring, why every build will be slower.
+func (b *builder) singleCallNotice() string {
+	if b.Clang.Answer.Steps.Known() || b.Clang.Major < config.OldestClang {
+		return ""
+	}
+	return "note: " + b.DescribeClang() + " does not show with -### how it joins the code for several GPUs\n" +
+		"    The HIP rules compile all targets of a source in one action, and their output groups are empty.\n"
 }
 
 // Refusal returns a reply that holds only findings.

@@ -16,6 +16,7 @@ import (
 type values struct {
 	enabled, hipBLASLt bool
 	libraries          map[string]library
+	openMP             library
 	umbrella           []string
 	defines, includes  []string
 	// rpaths are linkopts, and hermeticRpaths go before them when a flag asks for runfiles.
@@ -40,6 +41,7 @@ func (b *builder) values(s *driver.Settings) values {
 		enabled:         true,
 		hipBLASLt:       b.Component(install.HipBLASLt).Usable() && !b.Compat.HideHipBLASLt,
 		libraries:       map[string]library{},
+		openMP:          b.openMP(),
 		umbrella:        b.umbrellaDeps(),
 		defines:         slices.Concat([]string{"__HIP_PLATFORM_AMD__"}, b.Compat.Defines),
 		includes:        b.includeDirs(b.Compat.BareIncludes),
@@ -51,7 +53,7 @@ func (b *builder) values(s *driver.Settings) values {
 		toolkit:         b.toolkitFiles(),
 		resourceName:    resourceName(b.Clang.ResourceDir, b.Clang.Major),
 		crosstool:       b.crosstool(s),
-		hip:             hipValues{s.Steps.Bundler != "" && s.Steps.Linker != "", len(b.GPUs) > 0, b.Spellings},
+		hip:             hipValues{s.Steps.Known(), len(b.GPUs) > 0, b.Spellings},
 	}
 	for _, c := range b.Components {
 		v.libraries[c.Name] = b.library(c)

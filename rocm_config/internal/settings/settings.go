@@ -21,6 +21,9 @@ func New(c *config.Config, place placement.Placement) *driver.Settings {
 		Release:       strings.TrimSpace(fmt.Sprint("ROCm ", c.Release, " ", c.Clang.Answer.Banner)),
 		Clang:         place.ActionPath(c.Clang.Path),
 		ClangMajor:    c.Clang.Major,
+		ClangTriple:   c.Clang.Answer.Triple,
+		ResourceDir:   place.ActionPath(c.Clang.ResourceDir),
+		Remote:        place.Remote,
 		Steps:         c.Clang.Answer.Steps,
 		HIPPrefix:     place.ActionPath(c.HIPPrefix()),
 		HIPVersion:    hip.Found.String(),
@@ -51,6 +54,9 @@ func New(c *config.Config, place placement.Placement) *driver.Settings {
 	}
 	if c.Host != nil {
 		s.Host, s.HostIsClang, s.Sysroot = place.ActionPath(c.Host.Path), c.Host.IsClang, place.ActionPath(c.Host.Sysroot)
+		for _, dir := range c.Host.Includes {
+			s.HostIncludes = append(s.HostIncludes, place.ActionPath(dir))
+		}
 	}
 	return s
 }

@@ -163,6 +163,11 @@ func (s *source) setString(call *build.CallExpr, key, value string) {
 		s.insert(call.ListStart.Byte+1, argument)
 		return
 	}
+	s.addArgument(previous, argument)
+}
+
+// addArgument adds an argument to a call, after another and laid out like it.
+func (s *source) addArgument(previous build.Expr, argument string) {
 	_, end := span(previous)
 	code, next := s.restOfLine(end)
 	if indent, startsLine := s.indentation(previous); startsLine && code == "," {

@@ -10,7 +10,10 @@ import (
 	"github.com/bazelbuild/buildtools/labels"
 )
 
-const extensionsStem = "extensions"
+const (
+	extensionsStem = "extensions"
+	hubRepo        = rocmRepo + "_hub"
+)
 
 // A usage is one use_extension statement.
 type usage struct {
@@ -37,12 +40,30 @@ func (t *tree) usages() []usage {
 	return found
 }
 
-// importsRepo reports whether the module sees @local_config_rocm through this usage.
-func (u usage) importsRepo() bool {
-	return slices.ContainsFunc(u.source.callsTo("use_repo"), func(c call) bool {
-		return len(c.List) > 0 && identName(c.List[0]) == u.proxy &&
-			(keyword(c.CallExpr, rocmRepo) != nil || slices.ContainsFunc(c.List, func(x build.Expr) bool { return stringValue(x) == rocmRepo }))
-	})
+// importOf returns the use_repo call by which the module sees a repository through this usage, or nil.
+func (u usage) importOf(repo string) *build.CallExpr {
+	for _, c := range u.source.callsTo("use_repo") {
+		if len(c.List) > 0 && identName(c.List[0]) == u.proxy &&
+			(keyword(c.CallExpr, repo) != nil || slices.ContainsFunc(c.List, func(x build.Expr) bool { return stringValue(x) == repo })) {
+			return c.CallExpr
+		}
+	}
+	return nil
+}
+
+// importHub lets the copy's HIP rules see the hub. A copy is part of the module, so it sees only what that imports.
+func (u usage) importHub() {
+	call := u.importOf(rocmRepo)
+	if call == nil || u.importOf(hubRepo) != nil {
+		return
+	}
+	previous := call.List[0]
+	for _, arg := range call.List[1:] {
+		if name := stringValue(arg); name != "" && name < hubRepo { // as buildifier sorts them
+			previous = arg
+		}
+	}
+	u.source.addArgument(previous, quote(hubRepo))
 }
 
 // connectModule makes MODULE.bazel reach the copy. hasWorkspace says that
@@ -55,9 +76,11 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 		switch label := stringValue(u.label); {
 		case w.tree.isOurLabel(label, extensionsStem):
 			w.repointExtension(u)
+			u.importHub()
 			connected = true
-		case !u.importsRepo():
+		case u.importOf(rocmRepo) == nil:
 		case ownCall && labels.Parse(label).Repository == "":
+			u.importHub()
 			connected = true
 		default:
 			foreign = fmt.Sprintf("%s takes @%s from %s, which is not an extension of this tree that calls %s", u.source.name, rocmRepo, label, configureMacro)
@@ -124,7 +147,7 @@ func configureTag(proxy, compat string) string {
 func (w *rewiring) extensionUsage(module *source) string {
 	proxy := module.freeName("rocm")
 	text := fmt.Sprintf("%s = use_extension(%s, \"rocm\")\n", proxy, quote(ruleLabel(w.into, extensionsStem)))
-	repos := quote(rocmRepo)
+	repos := quote(rocmRepo) + ", " + quote(hubRepo)
 	if w.compatValue() != "" {
 		text += configureTag(proxy, w.compat)
 	}

@@ -62,7 +62,8 @@ def rocm_copts(opts = []):
 
 def rocm_library(name, copts = [], deps = [], **kwargs):
     """A cc_library whose sources are HIP. It needs the C++ toolchain of //crosstool."""
-    cc_library(name = name, copts = rocm_default_copts() + (copts or []), deps = (deps or []) + [Label(":implicit_headers")], **kwargs)
+    implicit = [Label(":implicit_headers")] + ([Label(":implicit_crosstool_check")] if kwargs.get("srcs") else [])
+    cc_library(name = name, copts = rocm_default_copts() + (copts or []), deps = (deps or []) + implicit, **kwargs)
 
 def get_rbe_amdgpu_pool(is_single_gpu = False):
     """Returns the pool of remote executors that have one GPU, or several."""

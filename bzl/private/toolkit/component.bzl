@@ -1,7 +1,8 @@
 """The target of one of ROCm's components."""
 
 load("@rules_cc//cc:defs.bzl", "cc_import", "cc_library")
-load(":config.bzl", "ROCM")
+load(":private/names.bzl", "TOOLKIT_TAG")
+load(":private/toolkit/link_options.bzl", "declare_link_options")
 
 def _missing(name, reason):
     # An action fails, and not the analysis, so that all that does not need the library still builds.
@@ -30,26 +31,31 @@ def _imported(name, file):
         interface_library = file if file.endswith(".so") else None,
         static_library = file if file.endswith(".a") else None,
         system_provided = file.endswith(".so"),  # loaded from rocm_dist, where its kernels are beside it
+        tags = ["LINKABLE_MORE_THAN_ONCE"],
         visibility = ["//visibility:private"],
     )
     return ":" + name
 
-def component_library(name, library):
+def component_library(name, library, unwanted_kernels, link_options):
     """Declares the target of a component.
 
     Args:
       name: the component.
       library: its entry in LIBRARIES.
+      unwanted_kernels: patterns for the kernel files that stay out of the runfiles.
+      link_options: the rule of that name.
     """
-    kernels = native.glob([directory + "/**" for directory in library.data_dirs], exclude = ROCM.unwanted_kernels, allow_empty = True) if library.data_dirs else []
+    kernels = native.glob([directory + "/**" for directory in library.data_dirs], exclude = unwanted_kernels, allow_empty = True) if library.data_dirs else []
     native.filegroup(name = name + "_runfiles", srcs = library.data + kernels, visibility = ["//visibility:private"])
     if library.missing:
         _missing(name, library.missing)
         return
+    declare_link_options(link_options, name + "_linkopts", library.linkopts)
     cc_library(
         name = name,
         data = [name + "_runfiles"],
         includes = library.includes,
-        linkopts = library.linkopts,
-        deps = [":rocm_headers"] + library.deps + ([_imported(name + "_import", library.imported)] if library.imported else []),
+        tags = [TOOLKIT_TAG],
+        textual_hdrs = [":headers"],  # for layering_check, since a user's target depends on this one and not on :rocm_headers
+        deps = [name + "_linkopts", ":rocm_headers"] + library.deps + ([_imported(name + "_import", library.imported)] if library.imported else []),
     )

@@ -1,0 +1,25 @@
+"""Build flags, so that users need no skylib."""
+
+load(":private/names.bzl", "display_repository")
+
+FlagInfo = provider("The value of a flag.", fields = ["value"])
+
+# Bazel may reset a flag for tools unless its scope says otherwise, and a tool needs the same toolkit.
+_ATTRS = {"scope": attr.string(default = "universal")}
+
+def flag_name(label):
+    """Returns a flag as a user would type it, without the canonical name of its repository."""
+    repository = display_repository(label.workspace_name)
+    return "--{}//{}:{}".format("@" + repository if repository else "", label.package, label.name)
+
+def _flag_impl(ctx):
+    value = ctx.build_setting_value
+    if getattr(ctx.attr, "values", None) and value not in ctx.attr.values:
+        fail("{} is {}: use one of {}".format(flag_name(ctx.label), repr(value), ", ".join(ctx.attr.values)))
+    return [FlagInfo(value = value)]
+
+bool_flag = rule(implementation = _flag_impl, attrs = _ATTRS, build_setting = config.bool(flag = True))
+
+string_flag = rule(implementation = _flag_impl, attrs = _ATTRS | {"values": attr.string_list()}, build_setting = config.string(flag = True))
+
+repeated_flag = rule(implementation = _flag_impl, attrs = _ATTRS, build_setting = config.string(flag = True, allow_multiple = True))

@@ -1,0 +1,122 @@
+"""hip_common.compile, the one place that declares compile actions."""
+
+load("@local_config_rocm_hub//:cc.bzl", "cc")
+load(":private/hip/actions.bzl", "bundle", "compile_all_targets", "compile_assembly", "compile_device", "compile_host")
+load(":private/hip/aspect.bzl", "merge_hip_infos", "replace")
+load(":private/hip/attributes.bzl", "include_dirs", "sort_sources")
+load(":private/hip/compilation.bzl", "new_compilation")
+load(":private/hip/providers.bzl", "HipInfo")
+load(":private/hip/rdc.bzl", "compile_rdc")
+load(":private/hip/toolchains.bzl", "find_cc_toolchain", "find_hip_toolchain", "is_registered")
+load(":private/names.bzl", "display_repository")
+
+def _compile_plain(compilation, sources, split):
+    """Returns the objects; and by target, lists of code objects and of assembly."""
+    objects, code_objects, assembly = [], {}, {}
+    for source in sources:
+        targets = compilation.targets if compilation.supports_split_compile else []
+        compiled = {target: compile_device(compilation, source, target) for target in targets}
+        if compiled and split and not source.is_directory:
+            objects.append(compile_host(compilation, source, bundle(compilation, compiled)))
+        else:
+            objects.append(compile_all_targets(compilation, source))
+        for target, file in compiled.items():
+            code_objects.setdefault(target, []).append(file)
+            assembly.setdefault(target, []).append(compile_assembly(compilation, source, target))
+    return objects, code_objects, assembly
+
+def _refuse_other_toolkits(ctx, toolchain, hip_info):
+    """A workspace that registers a toolchain names its libraries itself, and may know that two repositories are one install."""
+    own = toolchain.runtime.label.workspace_name
+    for repository in [] if is_registered(ctx) else hip_info.toolkits.to_list():
+        if repository != own:
+            fail("{} is compiled with the toolkit @{}, and depends on a library of @{}. Two installs cannot be mixed: depend on the libraries of @rocm, which follow the toolkit flag.".format(
+                ctx.label,
+                display_repository(own),
+                display_repository(repository),
+            ))
+
+def compile(
+        ctx,
+        *,
+        srcs = [],
+        hdrs = [],
+        deps = [],
+        name = None,
+        copts = [],
+        host_copts = [],
+        device_copts = [],
+        conlyopts = [],
+        defines = [],
+        local_defines = [],
+        includes = [],
+        include_prefix = "",
+        strip_include_prefix = "",
+        targets = [],
+        rdc = False,
+        split = True,
+        compress = False):
+    """Declares the actions that compile HIP sources. The arguments that are not described mean what hip_library's attributes do.
+
+    Args:
+      ctx: the context of a rule with hip_common's attrs, fragments and toolchains.
+      srcs: Files: sources and private headers.
+      hdrs: Files: public headers.
+      deps: Targets with CcInfo, from an attribute with hip_common.aspect.
+      name: what sets the outputs apart from those of the rule's other calls. The default is the rule's name.
+      copts: a list of words.
+      host_copts: a list of words.
+      device_copts: a list of words.
+      conlyopts: a list of words.
+      defines: a list of macros.
+      local_defines: a list of macros.
+      includes: a list of directories, relative to the package.
+      include_prefix: a path.
+      strip_include_prefix: a path.
+      targets: a list of GPU targets.
+      rdc: a bool.
+      split: a bool.
+      compress: a bool.
+
+    Returns:
+      A struct with compilation_context, the CcCompilationContext for dependents; objects, the host
+      objects of the HIP sources; and hip_info, a HipInfo. hip_common.create_library takes it.
+    """
+    name = name or ctx.label.name
+    toolchain, cc_arguments = find_hip_toolchain(ctx), find_cc_toolchain(ctx)
+    inherited = merge_hip_infos([dep[HipInfo] for dep in deps if HipInfo in dep])
+    _refuse_other_toolkits(ctx, toolchain, inherited)
+
+    sources = sort_sources(ctx, srcs)
+    dep_contexts = [dep[cc.info].compilation_context for dep in deps]
+    context, c_outputs = cc.common.compile(
+        name = name,
+        srcs = sources.c,
+        compilation_contexts = dep_contexts + [toolchain.runtime[cc.info].compilation_context],
+        defines = defines,
+        include_prefix = include_prefix,
+        local_defines = local_defines,
+        private_hdrs = sources.headers,
+        public_hdrs = hdrs,
+        strip_include_prefix = strip_include_prefix,
+        system_includes = include_dirs(ctx, includes),
+        user_compile_flags = [option for option in copts + host_copts if option.startswith(("-D", "-U", "-I")) and len(option) > 2] + conlyopts,
+        **cc_arguments
+    )
+    compilation = new_compilation(ctx, name, toolchain, cc_arguments, context, dep_contexts, copts, host_copts, device_copts, targets, rdc, compress)
+
+    if rdc and sources.hip:
+        own_rdc, bitcode = compile_rdc(compilation, sources.hip)
+        objects = own_rdc.objects.to_list()
+        hip_info = merge_hip_infos([replace(HipInfo, merge_hip_infos([]), bitcode = bitcode, rdc = own_rdc), inherited])
+    else:
+        objects, code_objects, assembly = _compile_plain(compilation, sources.hip, split)
+        hip_info = replace(HipInfo, inherited, assembly = assembly, code_objects = code_objects)
+    return struct(
+        compilation_context = context,
+        hip_info = replace(HipInfo, hip_info, targets = compilation.targets),
+        objects = objects,
+        _c_outputs = c_outputs,
+        _compilation = compilation,
+        _deps = deps,
+    )

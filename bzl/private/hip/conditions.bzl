@@ -1,0 +1,44 @@
+"""Conditions on a toolkit's GPUs and targets, which a plain config_setting cannot express."""
+
+load(":private/flags.bzl", "FlagInfo")
+load(":private/hip/targets.bzl", "GpuTargetsInfo")
+
+def _condition(name, value_rule, **kwargs):
+    value_rule(name = name + "_value", visibility = ["//visibility:private"], **kwargs)
+    native.config_setting(name = name, flag_values = {name + "_value": "True"})
+
+def _has_processor_impl(ctx):
+    processors = [target.partition(":")[0] for target in ctx.attr.gpu_targets[GpuTargetsInfo].chosen]
+    return [config_common.FeatureFlagInfo(value = str(ctx.attr.processor in processors))]
+
+_has_processor = rule(
+    implementation = _has_processor_impl,
+    attrs = {"gpu_targets": attr.label(providers = [GpuTargetsInfo]), "processor": attr.string()},
+)
+
+def processor_condition(name, gpu_targets):
+    """Declares a condition that holds when a processor is among the targets of the configuration or the flag.
+
+    Args:
+      name: the processor.
+      gpu_targets: the toolkit's gpu_targets.
+    """
+    _condition(name, _has_processor, gpu_targets = gpu_targets, processor = name)
+
+def _has_gpu_impl(ctx):
+    has_gpu = {"auto": ctx.attr.toolkit_flag[FlagInfo].value, "false": False, "true": True}[ctx.attr._gpu[FlagInfo].value]
+    return [config_common.FeatureFlagInfo(value = str(has_gpu))]
+
+_has_gpu = rule(
+    implementation = _has_gpu_impl,
+    attrs = {"toolkit_flag": attr.label(providers = [FlagInfo]), "_gpu": attr.label(default = Label(":gpu"))},
+)
+
+def gpu_condition(name, toolkit_flag):
+    """Declares a condition that holds when tests have a GPU.
+
+    Args:
+      name: its name.
+      toolkit_flag: the toolkit's own flag, whose default is whether configuring saw a GPU.
+    """
+    _condition(name, _has_gpu, toolkit_flag = toolkit_flag)

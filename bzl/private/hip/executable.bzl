@@ -1,0 +1,52 @@
+"""The targets that bear the names of a hip_binary and a hip_test.
+
+A cc_binary passes on no output group of its deps. These rules give its program the library's output groups and HipInfo.
+"""
+
+load("@local_config_rocm_hub//:cc.bzl", "cc")
+load(":private/hip/providers.bzl", "HipInfo")
+
+def _groups(target):
+    groups = target[OutputGroupInfo]
+    return {name: groups[name] for name in groups if name != "_validation"}  # Bazel collects that one itself
+
+def _executable_impl(ctx):
+    program = ctx.attr.program
+    executable = ctx.actions.declare_file(ctx.label.name)
+    ctx.actions.symlink(output = executable, target_file = program[DefaultInfo].files_to_run.executable, is_executable = True)
+    environment = {name: ctx.expand_make_variables("env", ctx.expand_location(value, ctx.attr.data), {}) for name, value in ctx.attr.env.items()}
+    return [
+        DefaultInfo(executable = executable, runfiles = program[DefaultInfo].default_runfiles),
+        OutputGroupInfo(**(_groups(program) | _groups(ctx.attr.library))),
+        RunEnvironmentInfo(environment, getattr(ctx.attr, "env_inherit", [])),
+        ctx.attr.library[HipInfo],
+        program[InstrumentedFilesInfo],
+        program[cc.info],
+    ]
+
+_ATTRS = {
+    "data": attr.label_list(allow_files = True, doc = "The files that args and env may name."),
+    "env": attr.string_dict(),
+    "library": attr.label(providers = [HipInfo]),
+    "program": attr.label(providers = [cc.info]),
+}
+
+hip_binary = rule(implementation = _executable_impl, attrs = _ATTRS, executable = True)
+
+hip_test = rule(
+    implementation = _executable_impl,
+    attrs = _ATTRS | {
+        "env_inherit": attr.string_list(),
+        # Bazel's coverage scripts look for these two by name.
+        "_collect_cc_coverage": attr.label(default = "@bazel_tools//tools/test:collect_cc_coverage", cfg = "exec", executable = True),
+        "_lcov_merger": attr.label(default = configuration_field(fragment = "coverage", name = "output_generator"), cfg = "exec", executable = True),
+    },
+    test = True,
+)
+
+def _renamed_impl(ctx):
+    output = ctx.actions.declare_file(ctx.label.name)
+    ctx.actions.symlink(output = output, target_file = ctx.file.src)
+    return [DefaultInfo(files = depset([output]), runfiles = ctx.runfiles([output]))]
+
+renamed = rule(implementation = _renamed_impl, doc = "A file under the name of this target.", attrs = {"src": attr.label(allow_single_file = True)})

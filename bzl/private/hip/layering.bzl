@@ -1,0 +1,35 @@
+"""layering_check for HIP sources. Bazel's own module maps are private to its C++ rules, so this writes one."""
+
+def _header_line(file):
+    return "  textual header \"{}\"".format(file.path.replace("\\", "\\\\").replace("\"", "\\\""))
+
+def layering_check(ctx, name, context, dep_contexts, runtime_context):
+    """Returns what makes clang refuse a header that only an indirect dependency offers.
+
+    Args:
+      ctx: the rule's context.
+      name: the name of the compilation.
+      context: its compilation context.
+      dep_contexts: those of its direct dependencies.
+      runtime_context: that of the HIP runtime, all of whose headers a HIP source may include.
+
+    Returns:
+      The module map, and clang's options.
+    """
+    direct = [header for each in dep_contexts for header in each.direct_public_headers + each.direct_textual_headers]
+    lines = ctx.actions.args().set_param_file_format("multiline")
+    for module, headers, uses in [
+        (str(ctx.label), context.direct_headers, ["  use direct_deps"]),
+        ("direct_deps", depset(direct, transitive = [runtime_context.headers]), []),
+        ("indirect_deps", context.headers, []),
+    ]:
+        lines.add("module \"{}\" {{".format(module)).add_all(headers, map_each = _header_line, expand_directories = False).add_all(uses).add("}")
+    module_map = ctx.actions.declare_file("_hip/{}/layering.cppmap".format(name))
+    ctx.actions.write(module_map, lines)
+    return module_map, [
+        "-fmodule-name={}".format(ctx.label),
+        "-fmodule-map-file=" + module_map.path,
+        "-fmodules-decluse",
+        "-Xclang",
+        "-fmodule-map-file-home-is-cwd",
+    ]

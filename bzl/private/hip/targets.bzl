@@ -1,0 +1,74 @@
+"""Expands a list of GPU targets at analysis time, by looking its entries up in the table that rocm_config wrote."""
+
+load(":private/flags.bzl", "FlagInfo", "flag_name")
+
+GpuTargetsInfo = provider(
+    "The GPU targets of a toolkit.",
+    fields = {
+        "chosen": "The target IDs of the flag, or else the configured ones.",
+        "processors": "Every processor that is known, whether or not the toolkit can build for it.",
+        "spellings": "Maps each entry that a list may have, in lower case, to the target IDs that it stands for.",
+    },
+)
+
+def _split(text):
+    for separator in [";", " ", "\t", "\n", "\r"]:
+        text = text.replace(separator, ",")
+    return [entry for entry in text.lower().split(",") if entry]
+
+def _look_up(info, entry, source):
+    if entry == "native" and entry not in info.spellings:
+        fail("{}: \"native\" stands for this machine's GPUs, and none was found that can be built for. Name the targets.".format(source))
+    if entry not in info.spellings:
+        fail("{}: {} is not a target that this ROCm can build. It builds {}. To see why, run: rocm_config targets --targets={}".format(
+            source,
+            repr(entry),
+            ", ".join(info.spellings["all"]),
+            entry,
+        ))
+    return info.spellings[entry]
+
+def expand_targets(info, text, source):
+    """Returns the target IDs that a list stands for.
+
+    Args:
+      info: a GpuTargetsInfo.
+      text: the list. If it is empty, the result is the chosen targets.
+      source: the flag or attribute that holds it, for messages.
+
+    Returns:
+      The IDs, in order and without repeats.
+    """
+    entries = _split(text)
+    if not entries:
+        return info.chosen
+    wanted, removed = {}, []
+    for entry in entries:
+        if not entry.startswith("-"):
+            wanted |= {target: None for target in _look_up(info, entry, source)}
+        elif entry[1:] in info.spellings or entry[1:] not in info.processors:  # removing what cannot be built is no fault
+            removed += _look_up(info, entry[1:], source)
+    targets = [target for target in wanted if target not in removed and target.partition(":")[0] not in removed]
+    if not targets:
+        fail("{}: {} leaves no target. Name at least one.".format(source, repr(text)))
+    return targets
+
+def _gpu_targets_impl(ctx):
+    table = {"processors": ctx.attr.processors, "spellings": ctx.attr.spellings}
+    flag = ctx.attr._targets if _split(ctx.attr._targets[FlagInfo].value) else ctx.attr.toolkit_flag
+    configured = GpuTargetsInfo(chosen = ctx.attr.configured, **table)
+    chosen = expand_targets(configured, flag[FlagInfo].value if ctx.attr.enabled else "", flag_name(flag.label))
+    return [GpuTargetsInfo(chosen = chosen, **table)]
+
+gpu_targets = rule(
+    implementation = _gpu_targets_impl,
+    doc = "Applies the targets flags to a toolkit's table.",
+    attrs = {
+        "configured": attr.string_list(doc = "The targets that were named or detected."),
+        "enabled": attr.bool(doc = "Whether ROCm is on. If not, there is no table, and the flags are ignored."),
+        "processors": attr.string_list(),
+        "spellings": attr.string_list_dict(),
+        "toolkit_flag": attr.label(providers = [FlagInfo], doc = "The toolkit's own flag."),
+        "_targets": attr.label(default = Label(":targets")),
+    },
+)

@@ -1,0 +1,39 @@
+"""The toolchain of the HIP rules."""
+
+load(":private/flags.bzl", "FlagInfo")
+load(":private/hip/targets.bzl", "GpuTargetsInfo")
+
+def _options(flag):
+    return [option for option in flag[FlagInfo].value if option]
+
+def _hip_toolchain_impl(ctx):
+    return [platform_common.ToolchainInfo(
+        copts = _options(ctx.attr._copt) or _options(ctx.attr.toolkit_copt_flag),
+        driver = ctx.file.driver,
+        driver_files = depset(ctx.files.driver_files),
+        files = depset(ctx.files.files),
+        gpu_targets = ctx.attr.gpu_targets[GpuTargetsInfo],
+        never_split = ctx.attr.never_split,
+        openmp = ctx.attr.openmp,
+        runtime = ctx.attr.runtime,
+        supports_split_compile = ctx.attr.supports_split_compile,
+        system_listing = ctx.attr.system_listing,
+    )]
+
+hip_toolchain = rule(
+    implementation = _hip_toolchain_impl,
+    doc = "What the HIP rules need of one toolkit.",
+    attrs = {
+        "driver": attr.label(allow_single_file = True, doc = "rocm_config, under the driver's name."),
+        "driver_files": attr.label_list(doc = "The driver and its settings."),
+        "files": attr.label_list(doc = "The inputs of every action."),
+        "gpu_targets": attr.label(providers = [GpuTargetsInfo]),
+        "never_split": attr.string_list(doc = "The targets that only a single call of clang can build."),
+        "openmp": attr.label(doc = "The library that host code with OpenMP depends on."),
+        "runtime": attr.label(doc = "The library that all HIP code depends on."),
+        "supports_split_compile": attr.bool(doc = "Whether clang can compile each GPU target separately."),
+        "system_listing": attr.string(doc = "Changes when a system include directory gains an entry."),
+        "toolkit_copt_flag": attr.label(providers = [FlagInfo], doc = "The toolkit's own flag."),
+        "_copt": attr.label(default = Label(":copt")),
+    },
+)

@@ -1,0 +1,56 @@
+"""The targets of a toolkit's //crosstool package."""
+
+load("@rules_cc//cc:defs.bzl", "cc_toolchain", "cc_toolchain_suite")
+load(":private/fingerprint.bzl", "toolkit_fingerprint")
+load(":private/toolkit/crosstool_config.bzl", "DRIVER")
+
+def crosstool_package(name, crosstool, toolchain_config):
+    """Declares the targets.
+
+    Args:
+      name: the suite for --crosstool_top.
+      crosstool: the toolkit's CROSSTOOL.
+      toolchain_config: the rule that gives the toolchain's configuration.
+    """
+    native.exports_files([DRIVER])
+    native.filegroup(name = "empty")
+    native.filegroup(name = "crosstool_wrapper_driver_is_not_gcc", srcs = ["clang/bin/settings.json", DRIVER])
+    declared = [":crosstool_wrapper_driver_is_not_gcc", "//rocm:toolkit_files"]
+    toolkit_fingerprint(name = "fingerprint", driver = DRIVER, files = declared, visibility = ["//visibility:private"])
+    native.filegroup(name = "files", srcs = declared + [":fingerprint"])
+    toolchain_config(
+        name = "cc-compiler-local-config",
+        rpaths = select({"//rocm:link_only": [], "//conditions:default": crosstool.rpaths}),
+    )
+    cc_toolchain(
+        name = "cc-compiler-local",
+        all_files = ":files",
+        ar_files = ":empty",
+        as_files = ":files",
+        compiler_files = ":files",
+        dwp_files = ":empty",
+        linker_files = ":files",
+        objcopy_files = ":empty",
+        strip_files = ":empty",
+        supports_param_files = True,
+        toolchain_config = ":cc-compiler-local-config",
+    )
+    cc_toolchain_suite(
+        name = name,
+        toolchains = {
+            cpu + compiler: ":cc-compiler-local"
+            for cpu in ["aarch64", "arm", "k8", "piii", "ppc"]
+            for compiler in ["", "|compiler", "|" + crosstool.compiler]
+        },
+    )
+
+    # For --extra_toolchains.
+    for cpu in ["aarch64", "x86_64"]:
+        constraints = ["@platforms//cpu:" + cpu, "@platforms//os:linux"]
+        native.toolchain(
+            name = "toolchain-linux-" + cpu,
+            exec_compatible_with = constraints,
+            target_compatible_with = constraints,
+            toolchain = ":cc-compiler-local",
+            toolchain_type = "@bazel_tools//tools/cpp:toolchain_type",
+        )

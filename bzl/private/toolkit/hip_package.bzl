@@ -1,0 +1,62 @@
+"""The targets of a toolkit's //hip package."""
+
+load(":private/flags.bzl", "bool_flag", "repeated_flag", "string_flag")
+load(":private/hip/conditions.bzl", "gpu_condition", "processor_condition")
+load(":private/hip/targets.bzl", "gpu_targets")
+load(":private/hip/toolchain.bzl", "hip_toolchain")
+load(":private/toolkit/crosstool_config.bzl", "DRIVER")
+
+def hip_package(name, enabled, configured_targets, hip, system_listing):
+    """Declares the targets.
+
+    Args:
+      name: the hip_toolchain.
+      enabled: whether ROCm is on.
+      configured_targets: the GPU targets that were named or detected.
+      hip: the toolkit's HIP.
+      system_listing: a hash of the names in the system's include directories.
+    """
+
+    # Bazel 6 cannot alias a flag, so these stay flags beside those of the static package, which win.
+    string_flag(name = "targets", build_setting_default = "")
+    repeated_flag(name = "copt", build_setting_default = "")
+    bool_flag(name = "gpu", build_setting_default = hip.has_gpu)
+
+    gpu_targets(
+        name = "gpu_targets",
+        configured = configured_targets,
+        enabled = enabled,
+        processors = hip.processors,
+        spellings = hip.spellings,
+        toolkit_flag = ":targets",
+        visibility = ["//visibility:private"],
+    )
+    gpu_condition(name = "has_gpu", toolkit_flag = ":gpu")
+    for processor in hip.processors:
+        processor_condition(name = processor, gpu_targets = ":gpu_targets")
+
+    native.alias(name = "runtime", actual = "//rocm:hip")
+
+    # With ROCm off this is incompatible, and so is every rule that would use it.
+    hip_toolchain(
+        name = name,
+        driver = "//crosstool:" + DRIVER if enabled else None,
+        driver_files = ["//crosstool:crosstool_wrapper_driver_is_not_gcc"] if enabled else [],
+        files = ["//crosstool:files"] if enabled else [],
+        gpu_targets = ":gpu_targets",
+        never_split = hip.never_split,
+        openmp = "//rocm:openmp",
+        runtime = ":runtime",
+        supports_split_compile = hip.splits,
+        system_listing = system_listing,
+        target_compatible_with = [] if enabled else ["@platforms//:incompatible"],
+        toolkit_copt_flag = ":copt",
+    )
+
+    # A registered toolchain stands in for the default toolkit, and yields to one that the flag names.
+    native.toolchain(
+        name = "toolchain",
+        target_settings = [Label(":uses_default_toolkit")],
+        toolchain = name,
+        toolchain_type = Label(":toolchain_type"),
+    )

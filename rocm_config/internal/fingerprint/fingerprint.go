@@ -1,0 +1,138 @@
+// Package fingerprint sums up files that Bazel does not know, for the keys of the actions that read them.
+// bzl/private/fingerprint.bzl says how Bazel comes to notice a change of one.
+package fingerprint
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// MaxFiles is far above the largest /usr/include. docs/installs.md states it.
+const MaxFiles = 500_000
+
+// A Fingerprint is what an action's key holds of a Set.
+type Fingerprint struct {
+	SHA256 string `json:"sha256"`
+	// Directories are those whose files it covers, as they were given and as they really are.
+	Directories []string `json:"directories"`
+}
+
+// Covers reports whether a file, named by an absolute path, is in one of the directories.
+func (f Fingerprint) Covers(file string) bool {
+	inside := func(file string) bool {
+		return slices.ContainsFunc(f.Directories, func(dir string) bool {
+			rest, ok := strings.CutPrefix(file, dir+"/")
+			return ok && filepath.IsLocal(rest)
+		})
+	}
+	if inside(file) {
+		return true
+	}
+	resolved, err := filepath.EvalSymlinks(file)
+	return err == nil && inside(resolved)
+}
+
+// A Set is some files of this machine. A relative path is a declared input, which Bazel tracks itself, so it is passed over.
+type Set struct {
+	files, directories, walked map[string]bool
+}
+
+// NewSet returns an empty set.
+func NewSet() *Set { return &Set{map[string]bool{}, map[string]bool{}, map[string]bool{}} }
+
+// AddFile adds a file, if it exists. It keeps the path as it is spelled, so that a flipped link is a change.
+func (s *Set) AddFile(file string) {
+	if info, err := os.Stat(file); path.IsAbs(file) && err == nil && info.Mode().IsRegular() {
+		s.files[file] = true
+	}
+}
+
+// AddTree adds the files in and below a directory, if it exists.
+func (s *Set) AddTree(dir string) error {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if !path.IsAbs(dir) || err != nil {
+		return nil
+	}
+	dir = strings.TrimSuffix(dir, "/")
+	s.directories[dir], s.directories[resolved] = true, true
+	if s.walk(dir, resolved); len(s.files) > MaxFiles {
+		return fmt.Errorf("%s and the other include directories hold more files than the limit of %d: name narrower ones in the toolchain and in --copt", dir, MaxFiles)
+	}
+	return nil
+}
+
+// walk reads each real directory once, which also ends a loop of links. What it cannot read, no compiler can.
+func (s *Set) walk(dir, resolved string) {
+	if s.walked[resolved] || len(s.files) > MaxFiles {
+		return
+	}
+	s.walked[resolved] = true
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		name := dir + "/" + entry.Name() // path.Join would take ".." back across a link
+		switch {
+		case entry.Type().IsRegular():
+			s.files[name] = true
+		case entry.IsDir():
+			s.walk(name, path.Join(resolved, entry.Name()))
+		case entry.Type() == fs.ModeSymlink:
+			s.AddFile(name)
+			if target, err := filepath.EvalSymlinks(name); err == nil && !s.files[name] && !strings.HasPrefix(resolved, strings.TrimSuffix(target, "/")+"/") {
+				s.walk(name, target)
+			}
+		}
+	}
+}
+
+// Sum hashes the files with their paths. If links is not "", it also puts a link to each into that directory.
+func (s *Set) Sum(links string) (Fingerprint, error) {
+	files := slices.Sorted(maps.Keys(s.files))
+	sums := make([][]byte, len(files))
+	var group sync.WaitGroup
+	workers := runtime.GOMAXPROCS(0)
+	for worker := range workers {
+		group.Go(func() {
+			buffer := make([]byte, 256<<10)
+			for i := worker; i < len(files); i += workers {
+				sums[i] = hashFile(files[i], buffer)
+			}
+		})
+	}
+	group.Wait()
+	total := sha256.New()
+	for i, file := range files {
+		fmt.Fprintf(total, "%q %x\n", file, sums[i])
+		if links != "" && sums[i] != nil {
+			if err := os.Symlink(file, path.Join(links, strconv.Itoa(i))); err != nil {
+				return Fingerprint{}, err
+			}
+		}
+	}
+	return Fingerprint{hex.EncodeToString(total.Sum(nil)), slices.Sorted(maps.Keys(s.directories))}, nil
+}
+
+// hashFile returns nil for a file that cannot be read.
+func hashFile(name string, buffer []byte) []byte {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	hash := sha256.New()
+	if _, err := io.CopyBuffer(hash, io.LimitReader(file, 1<<62), buffer); err != nil { // a bare file would bring a buffer of its own
+		return nil
+	}
+	return hash.Sum(nil)
+}

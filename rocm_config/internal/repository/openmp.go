@@ -1,0 +1,34 @@
+package repository
+
+import (
+	"path"
+
+	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/placement"
+)
+
+// openMP returns the target of clang's own OpenMP library. Host code that clang compiles with
+// -fopenmp calls it, and gcc would link libgomp, which lacks those functions.
+func (b *builder) openMP() library {
+	found, looked := b.Install.OpenMP(b.Clang.Clang, b.Clang.Answer.Triple)
+	if !found.Exists() {
+		file := "missing/openmp.txt"
+		text := "error: a HIP source is compiled with -fopenmp, and " + b.DescribeClang() + " has no OpenMP library\n"
+		for _, dir := range looked {
+			text += "    no libomp.so in " + b.place.ActionPath(dir) + "\n"
+		}
+		b.files["rocm/"+file] = text + "  fix: " + b.Install.HowToAdd(install.OpenMPPackages(b.Clang.Major)) + "\n"
+		return library{missing: file}
+	}
+	if b.place.IsInput(found.Path) {
+		l := library{imported: path.Join(placement.DistView, "lib", linkName(found)), data: []string{path.Join(placement.DistView, "lib", found.Soname)}}
+		b.link(l.imported, found.Path)
+		b.link(l.data[0], found.Path)
+		return l
+	}
+	flags := []string{found.Path}
+	if dir := path.Dir(b.h.Real(found.Path)); !b.Install.SearchedAnyway(dir) {
+		flags = append(flags, linkerOption("-rpath", dir)...)
+	}
+	return library{linkopts: asLinkopts(flags...)}
+}
