@@ -33,13 +33,15 @@ check() {
 }
 
 mapfile -t go_files < <(sources '*.go')
-mapfile -t shell_files < <(sources '*.sh' .ci/run)
+mapfile -t shell_files < <(sources '*.sh' .ci/run tools/simulate/run)
 # The examples of past releases are frozen.
 mapfile -t starlark_files < <(sources '*.bzl' '*.bazel' '*.BUILD' ':(glob)**/BUILD' ':(glob)**/WORKSPACE' ':(exclude)testdata/released')
 
 check gofmt gofmt -d "${go_files[@]}"
 check "go vet" go vet ./...
 check golangci-lint golangci-lint run ./...
+check "go vet in tools/simulate" go -C tools/simulate vet ./...
+check "golangci-lint in tools/simulate" env -C tools/simulate golangci-lint run ./...
 check starlarkcheck go run ./tools/starlarkcheck "${starlark_files[@]}"
 check buildifier buildifier -mode=check -lint=warn -warnings=all "${starlark_files[@]}"
 check shellcheck shellcheck "${shell_files[@]}"
