@@ -12,7 +12,7 @@ var layers = [][]string{
 	{"rules_rocm", "binfmt", "cdefine", "codeobject", "envvar", "finding", "fingerprint", "gfx", "starlark", "version", "words"},
 	{"host", "origin"},
 	{"compiler", "gpu", "install", "redact"},
-	{"hostcc"},
+	{"emulator", "hostcc"},
 	{"config", "driver", "placement"},
 	{"render", "settings", "vendoring"},
 	{"repository"},
@@ -43,7 +43,7 @@ func TestImportsRunOneWay(t *testing.T) {
 
 // What is not read through host is not watched by Bazel, and not in a snapshot.
 func TestConfiguringUsesOnlyHost(t *testing.T) {
-	mayWrite := []string{"host", "driver", "fingerprint", "hostcc", "vendoring", "doctor", "cli", "rocm_config"}
+	mayWrite := []string{"host", "driver", "emulator", "fingerprint", "hostcc", "vendoring", "doctor", "cli", "rocm_config"}
 	for file, imports := range shippedImports(t) {
 		if !slices.Contains(mayWrite, path.Base(packageOf(file))) && (slices.Contains(imports, "os") || slices.Contains(imports, "os/exec")) {
 			t.Errorf("%s reaches the machine without host", file)
