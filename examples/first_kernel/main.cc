@@ -14,4 +14,8 @@ int main() {
     return 1;
   }
   std::printf("%g %g\n", y[0], y[1]);
+  if (y != std::vector<float>{12, 24}) {
+    std::puts("That is wrong: it should be 12 24.");
+    return 1;
+  }
 }

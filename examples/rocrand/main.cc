@@ -19,7 +19,12 @@ int main() {
       rocrand_create_generator(&generator, ROCRAND_RNG_PSEUDO_DEFAULT) != ROCRAND_STATUS_SUCCESS ||
       rocrand_generate_uniform(generator, on_device, 1) != ROCRAND_STATUS_SUCCESS ||
       hipMemcpy(&number, on_device, sizeof number, hipMemcpyDeviceToHost) != hipSuccess) {
+    std::puts("HIP or rocRAND reported an error.");
     return 1;
   }
   std::printf("%g\n", number);
+  if (!(number > 0 && number <= 1)) {
+    std::puts("That is wrong: it should be above 0 and at most 1.");
+    return 1;
+  }
 }

@@ -1,10 +1,21 @@
 #include "rocm/include/hip/hip_runtime.h"
 
-__global__ void Greet() { printf("Hello from the GPU.\n"); }
+__global__ void AddKernel(int a, int b, int* sum) { *sum = a + b; }
 
-bool GreetFromGpu() {
+bool HasGpu() {
   int devices = 0;
-  if (hipGetDeviceCount(&devices) != hipSuccess || devices == 0) return false;
-  Greet<<<1, 1>>>();
-  return hipDeviceSynchronize() == hipSuccess;
+  return hipGetDeviceCount(&devices) == hipSuccess && devices > 0;
+}
+
+// Returns nullptr, or what went wrong.
+const char* AddOnGpu(int a, int b, int* sum) {
+  int* on_device = nullptr;
+  hipError_t status = hipMalloc(&on_device, sizeof *sum);
+  if (status == hipSuccess) {
+    AddKernel<<<1, 1>>>(a, b, on_device);
+    status = hipGetLastError();
+  }
+  if (status == hipSuccess) status = hipMemcpy(sum, on_device, sizeof *sum, hipMemcpyDeviceToHost);
+  (void)hipFree(on_device);
+  return status == hipSuccess ? nullptr : hipGetErrorString(status);
 }
