@@ -43,12 +43,12 @@ func launch(key uint64, grid, block *uint32, ldsSize, arguments, extra uint64) e
 	case arguments != 0 && extra != 0:
 		return errors.New("the arguments are given both as a list and as a buffer")
 	case arguments != 0:
-		l.Arguments = gatherArguments(kernel, arguments)
+		l.Values = gatherArguments(kernel, arguments)
 	case extra != 0:
 		if word(extra, 0) != extraBuffer || word(extra, 2) != extraBufferSize || word(extra, 4) != extraEnd {
 			return errors.New("the extra list must give the buffer, then its size, and then end")
 		}
-		l.Arguments = hostBytes(word(extra, 1), word(word(extra, 3), 0))
+		l.Values = hostBytes(word(extra, 1), word(word(extra, 3), 0))
 	}
 	return kernel.Run(l)
 }

@@ -80,6 +80,17 @@ int main() {
     Increment<<<1, 1>>>();
     Variables<<<1, 4>>>(out);
   }, [](int i) { return 42 * (i == 1 ? 10 : i + 1); });
+  Check<int, 3>("stream", [](int* out) {
+    hipStream_t stream;
+    void* address;
+    (void)hipStreamCreate(&stream);
+    (void)hipMemset(out, 1, sizeof(int));
+    (void)hipMemsetAsync(out + 1, 2, sizeof(int), stream);
+    (void)hipGetSymbolAddress(&address, HIP_SYMBOL(counter));
+    (void)hipMemcpyAsync(out + 2, address, sizeof(int), hipMemcpyDeviceToDevice, stream);
+    (void)hipStreamSynchronize(stream);
+    (void)hipStreamDestroy(stream);
+  }, [](int i) { return i == 2 ? 42 : 0x01010101 * (i + 1); });
   Check<int, 64>("call", [](int* out) { Call<<<1, 64>>>(out); }, [](int i) { return i * i * i + 1; });
   Check<int, 2>("static", [](int* out) {
     Same<<<1, 1>>>(out);

@@ -8,6 +8,12 @@ int main(int, char** argv) {
   (void)hipModuleLoad(&module, argv[1]);
   (void)hipModuleGetFunction(&kernel, module, argv[2]);
 
+  // A second copy, loaded from memory, has variables of its own.
+  static char image[1 << 20];
+  hipModule_t copy;
+  if (fread(image, 1, sizeof image, fopen(argv[1], "rb")) == 0) return 1;
+  (void)hipModuleLoadData(&copy, image);
+
   struct {
     int* out;
     int factor;
@@ -28,6 +34,11 @@ int main(int, char** argv) {
   (void)hipModuleLaunchKernel(kernel, 1, 1, 1, 4, 1, 1, 0, nullptr, nullptr, extra);
   (void)hipDeviceSynchronize();
   printf(" and %d\n", arguments.out[3]);
+
+  (void)hipModuleGetFunction(&kernel, copy, argv[2]);
+  (void)hipModuleLaunchKernel(kernel, 1, 1, 1, 4, 1, 1, 0, nullptr, list, nullptr);
+  (void)hipDeviceSynchronize();
+  printf("its copy gives %d\n", arguments.out[3]);
   (void)hipHostFree(arguments.out);
   return hipModuleUnload(module);
 }

@@ -167,7 +167,7 @@ func (c trial) compare(t *testing.T, m *machine, code []byte, random *rand.Rand)
 	idle := (active + 1) % lanes
 	idleBefore := m.pair(idle, 0)
 
-	if _, err := m.run(code); err != nil {
+	if err := m.run(code); err != nil {
 		if !strings.Contains(err.Error(), "refused") {
 			t.Fatalf("%s: %v", c.assembly(), err)
 		}

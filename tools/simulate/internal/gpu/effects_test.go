@@ -146,7 +146,7 @@ var effects = []effect{
 func (m *machine) runLines(assembly string, code []byte) error {
 	m.prepareEffect()
 	for range strings.Lines(assembly) {
-		if _, err := m.run(code); err != nil {
+		if err := m.run(code); err != nil {
 			return err
 		}
 	}

@@ -137,8 +137,9 @@ func ranked(n int, key func(uint64) int64) hostFunction {
 func unsigned(x uint64) int64 { return int64(x) }
 
 func holds[T cmp.Ordered](relation string, a, b T) bool {
+	less := a < b // With a NaN, not being less differs from being greater or equal.
 	return map[string]bool{
-		"eq": a == b, "ne": a != b, "lg": a < b || a > b, "lt": a < b, "le": a <= b, "gt": a > b, "ge": a >= b, "nlt": !(a < b),
+		"eq": a == b, "ne": a != b, "lg": a < b || a > b, "lt": a < b, "le": a <= b, "gt": a > b, "ge": a >= b, "nlt": !less,
 	}[relation]
 }
 

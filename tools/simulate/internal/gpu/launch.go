@@ -29,8 +29,8 @@ func (d Dim3) index(n uint64) Dim3 {
 type Launch struct {
 	Grid, Block    Dim3 // in blocks, and in threads
 	DynamicLDSSize uint32
-	// Arguments is the start of the argument segment, with the caller's arguments at their offsets.
-	Arguments []byte
+	// Values is the start of the argument segment, with the caller's arguments at their offsets.
+	Values []byte
 }
 
 // A dispatch is a launch whose arguments and packet are in device memory.
@@ -77,8 +77,8 @@ func (d *dispatch) check() error {
 		return fmt.Errorf("a block of %v threads is over the kernel's limit of %d", d.Block, d.MaxBlockSize)
 	case d.ldsSize() > maxLDSSize:
 		return fmt.Errorf("%d bytes of LDS are over the limit of %d", d.ldsSize(), maxLDSSize)
-	case uint64(len(d.Arguments)) < d.ExplicitSize():
-		return fmt.Errorf("its arguments take %d bytes, and %d were given", d.ExplicitSize(), len(d.Arguments))
+	case uint64(len(d.Values)) < d.ExplicitSize():
+		return fmt.Errorf("its arguments take %d bytes, and %d were given", d.ExplicitSize(), len(d.Values))
 	case field(d.descriptor.Resources1, 12, 4) != 0 || field(d.descriptor.Resources1, 18, 2) != keepDenormals:
 		return errors.New("it changes the rounding mode or flushes double denormals, which is not simulated")
 	}
@@ -106,8 +106,8 @@ func (d *dispatch) argumentSegment() []byte {
 	}
 	// Clang loads arguments in pieces of up to 64 bytes, which may reach past the last one.
 	segment := make([]byte, d.ArgumentsSize+64)
-	copy(segment, d.Launch.Arguments[:d.ExplicitSize()])
-	for _, argument := range d.Kernel.Arguments {
+	copy(segment, d.Values[:d.ExplicitSize()])
+	for _, argument := range d.Arguments {
 		if value, known := hidden[argument.Kind]; known {
 			copy(segment[argument.Offset:][:argument.Size], binary.LittleEndian.AppendUint32(nil, value))
 		}

@@ -72,12 +72,12 @@ func counting(first, count int) []byte {
 }
 
 // run runs the instruction at the program counter, which counts from the start of code.
-func (m *machine) run(code []byte) (*instruction, error) {
+func (m *machine) run(code []byte) error {
 	in, err := decode(code[m.PC():])
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return in, m.step(m.alu, in)
+	return m.step(m.alu, in)
 }
 
 // registers returns a lane's vector registers from an index on, or the scalar ones for lane -1.
