@@ -45,8 +45,8 @@ func TestFindChoosesOneConfigForEachProcessor(t *testing.T) {
 		configFile("e_cut.json", `{"vm":`)+
 		configFile("gfx90a_mi210_kmd.json", oneGPU(90010))+
 		configFile("gfx90a_plain.json", oneGPU(90010))+
-		configFile("gfx942.json", oneGPU(90402))+
-		configFile("gfx942_kmd.json", oneGPU(90402))+
+		configFile("gfx942_cdna3.json", oneGPU(90402))+
+		configFile("gfx942_mi300x_kmd.json", oneGPU(90402))+
 		configFile("gfx950.json", oneGPU(90500))+
 		configFile("gfx950_kmd_2gpu.json", `{"vm": {"gpu": {"num_gpus": 2, "device": {"gfx_target_version": 90500}}}}`),
 		"/r")
@@ -54,7 +54,7 @@ func TestFindChoosesOneConfigForEachProcessor(t *testing.T) {
 		Library: "/r/lib/librocjitsu.so",
 		Configs: []Config{
 			{"gfx90a", configs + "gfx90a_mi210_kmd.json"},
-			{"gfx942", configs + "gfx942_kmd.json"},
+			{"gfx942", configs + "gfx942_mi300x_kmd.json"},
 			{"gfx950", configs + "gfx950.json"},
 			{"gfx1100", configs + "b_workstation.json"},
 		},
