@@ -204,6 +204,7 @@ func TestRefusals(t *testing.T) {
 		{"s_not_b32 s20, -1\ns_cbranch_scc0 1", "a side result of s_not_b32"},
 		{"v_mad_u64_u32 v[20:21], s[20:21], v4, v4, 0\ns_mov_b32 s0, s21", "a side result of v_mad_u64_u32"},
 		{"v_mad_u64_u32 v[20:21], vcc, v4, v4, 0\nv_cndmask_b32 v0, v4, v4, vcc", "a side result of v_mad_u64_u32"},
+		{"v_mov_b32 v0, 0x1e000000\nv_mad_f32 v0, v0, v0, 1.0", "flushes this denormal product"},
 		{"v_sqrt_f32 v0, v4", "flushes this denormal"},
 		{"v_rcp_f32 v0, 0x7f000000", "flushes this denormal"},
 		{"global_load_dword v20, v[2:3], off offset:109", "4 bytes at offset 253 of a block of 256"},

@@ -15,20 +15,24 @@ func asF32(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }
 
 func isDenormal(bits uint64) bool { return bits&0x7f800000 == 0 && bits&0x007fffff != 0 }
 
-var errNotFused = errors.New("the simulator does not fuse a multiply-add, and this product is not exact")
-
-// exactProduct32 allows a multiply-add where rounding the product changes nothing.
-func exactProduct32(s sources) error {
-	exact := float64(asF32(s[0])) * float64(asF32(s[1]))
-	rounded := float32(exact)
-	if !math.IsNaN(exact) && float64(rounded) != exact || isDenormal(uint64(math.Float32bits(rounded))) {
-		return errNotFused
+// exactProduct allows a fused multiply-add where rounding the product changes nothing.
+func exactProduct(s sources) error {
+	if exact := float64(asF32(s[0])) * float64(asF32(s[1])); !math.IsNaN(exact) && float64(float32(exact)) != exact {
+		return errors.New("the simulator does not fuse a multiply-add, and this product is not exact")
 	}
 	return nil
 }
 
-// exactProductByConstant is exactProduct32 for v_madmk_f32, whose constant factor is decoded last.
-func exactProductByConstant(s sources) error { return exactProduct32(sources{s[0], s[2]}) }
+// normalProduct is for an unfused multiply-add, whose product the hardware always flushes.
+func normalProduct(s sources) error {
+	if isDenormal(uint64(math.Float32bits(asF32(s[0]) * asF32(s[1])))) {
+		return errors.New("the hardware flushes this denormal product to zero, and the simulator does not")
+	}
+	return nil
+}
+
+// normalProductByConstant is for v_madmk_f32, whose constant factor is decoded last.
+func normalProductByConstant(s sources) error { return normalProduct(sources{s[0], s[2]}) }
 
 func noNaN(s sources) error {
 	if math.IsNaN(float64(asF32(s[0]))) || math.IsNaN(float64(asF32(s[1]))) {
