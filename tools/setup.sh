@@ -225,3 +225,7 @@ provide gazelle gazelle_source "$gazelle_version"
 # Bazel runs offline in the tests and takes Go modules from the module cache.
 go mod download
 go -C "$tools/gazelle" mod download
+
+# A test in Bazel's sandbox could not keep the simulator that it built.
+go -C tools/simulate mod download
+RULES_ROCM_TOOLS=$tools tools/simulate/run --build
