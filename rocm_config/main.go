@@ -1,5 +1,5 @@
 // Command rocm_config finds a ROCm install and its GPUs, and is the compiler driver of the builds
-// that use them. It is the driver when it is called by the driver's name.
+// that use them. It is the driver, or the emulator's launcher, when it is called by that name.
 package main
 
 import (
@@ -8,11 +8,15 @@ import (
 
 	"rules_rocm/rocm_config/internal/cli"
 	"rules_rocm/rocm_config/internal/driver"
+	"rules_rocm/rocm_config/internal/emulator"
 )
 
 func main() {
-	if path.Base(os.Args[0]) == driver.Name {
+	switch path.Base(os.Args[0]) {
+	case driver.Name:
 		os.Exit(cli.Drive(os.Args[0], os.Args[1:]))
+	case emulator.LauncherName:
+		os.Exit(cli.Emulate(os.Args[1:]))
 	}
 	os.Exit(cli.Main(os.Args[1:]))
 }

@@ -2,7 +2,7 @@
 
 load(":private/context.bzl", "CC_TEMPLATE", "is_on", "template_substitutions", "toolkit_name", "variable", "watched", "write")
 load(":private/pinned.bzl", "PINNED_ATTRS")
-load(":private/reply.bzl", "DRIVER", "REPLY", "ask", "borrow")
+load(":private/reply.bzl", "DRIVER", "LAUNCHER", "REPLY", "ask", "borrow")
 load(":private/watch.bzl", "system_listing")
 
 ATTRS = {
@@ -55,7 +55,8 @@ def _write_reply(ctx):
         write(ctx, name, text)
     for name, target in reply["links"].items():
         ctx.symlink(target, name)
-    ctx.symlink(tool, DRIVER)
+    for name in [DRIVER, LAUNCHER]:
+        ctx.symlink(tool, name)
     write(ctx, REPLY, json.encode({key: reply[key] for key in ["schema", "repository", "files", "links"]}))
     if reply["notice"]:
         print("ROCm:\n" + reply["notice"])  # buildifier: disable=print

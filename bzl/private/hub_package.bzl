@@ -66,5 +66,6 @@ def hub_package(name, repositories):
         follow(condition, "hip", name + "_never")
     for part in ["compiler", "runtime"]:
         follow(part, "hip", name + "_off")
+    follow("emulator", "hip", name + "_off", tags = ["manual"])
     host_toolchain(name = "host_toolchain", tags = ["LINKABLE_MORE_THAN_ONCE", "manual"])
     native.toolchain(name = "toolchain", target_settings = [":is_enabled"], toolchain = ":compiler", toolchain_type = Label(":toolchain_type"))

@@ -10,6 +10,7 @@ load(":private/watch.bzl", "watch_inputs", "watch_roots")
 # Where a configured repository keeps its reply and its binary.
 REPLY = "reply.json"
 DRIVER = "crosstool/clang/bin/crosstool_wrapper_driver_is_not_gcc"
+LAUNCHER = "hip/rocm_emulate"
 
 _SCHEMA = 1
 _START = "{\"schema\":"

@@ -37,6 +37,7 @@ def merge_hip_infos(infos, prebuilt = [], toolkits = []):
             other_linker_inputs = None,
             target_lists = _first_of_each([rdc.target_lists for rdc in rdcs]),
         ) if rdcs else None,
+        target_lists = depset(order = "preorder", transitive = [info.target_lists for info in infos]),
         targets = [],
         toolkits = depset(toolkits, transitive = [info.toolkits for info in infos]),
     )

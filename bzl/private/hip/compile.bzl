@@ -112,9 +112,10 @@ def compile(
     else:
         objects, code_objects, assembly = _compile_plain(compilation, sources.hip, split)
         hip_info = replace(HipInfo, inherited, assembly = assembly, code_objects = code_objects)
+    target_lists = depset([tuple(compilation.targets)] if sources.hip else [], order = "preorder", transitive = [inherited.target_lists])
     return struct(
         compilation_context = context,
-        hip_info = replace(HipInfo, hip_info, targets = compilation.targets),
+        hip_info = replace(HipInfo, hip_info, target_lists = target_lists, targets = compilation.targets),
         objects = objects,
         _c_outputs = c_outputs,
         _compilation = compilation,

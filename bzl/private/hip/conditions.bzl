@@ -26,12 +26,17 @@ def processor_condition(name, gpu_targets):
     _condition(name, _has_processor, gpu_targets = gpu_targets, processor = name)
 
 def _has_gpu_impl(ctx):
-    has_gpu = {"auto": ctx.attr.toolkit_flag[FlagInfo].value, "false": False, "true": True}[ctx.attr._gpu[FlagInfo].value]
+    found = ctx.attr.toolkit_flag[FlagInfo].value or ctx.attr._emulator[FlagInfo].value
+    has_gpu = {"auto": found, "false": False, "true": True}[ctx.attr._gpu[FlagInfo].value]
     return [config_common.FeatureFlagInfo(value = str(has_gpu))]
 
 _has_gpu = rule(
     implementation = _has_gpu_impl,
-    attrs = {"toolkit_flag": attr.label(providers = [FlagInfo]), "_gpu": attr.label(default = Label(":gpu"))},
+    attrs = {
+        "toolkit_flag": attr.label(providers = [FlagInfo]),
+        "_emulator": attr.label(default = Label(":emulator")),
+        "_gpu": attr.label(default = Label(":gpu")),
+    },
 )
 
 def gpu_condition(name, toolkit_flag):

@@ -1,10 +1,14 @@
 """The targets that bear the names of a hip_binary and a hip_test.
 
-A cc_binary passes on no output group of its deps. These rules give its program the library's output groups and HipInfo.
+A cc_binary passes on no output group of its deps. These rules give its program the library's output groups and HipInfo,
+and can start a test on the emulator.
 """
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
+load(":private/flags.bzl", "FlagInfo")
+load(":private/hip/emulator.bzl", "EmulatorInfo", "write_launch_script")
 load(":private/hip/providers.bzl", "HipInfo")
+load(":private/names.bzl", "in_hub")
 
 def _groups(target):
     groups = target[OutputGroupInfo]
@@ -13,10 +17,16 @@ def _groups(target):
 def _executable_impl(ctx):
     program = ctx.attr.program
     executable = ctx.actions.declare_file(ctx.label.name)
-    ctx.actions.symlink(output = executable, target_file = program[DefaultInfo].files_to_run.executable, is_executable = True)
+    linked, runfiles = program[DefaultInfo].files_to_run.executable, program[DefaultInfo].default_runfiles
+    if hasattr(ctx.attr, "_emulator") and ctx.attr._use_emulator[FlagInfo].value:
+        emulator, hip_info = ctx.attr._emulator[EmulatorInfo], ctx.attr.library[HipInfo]
+        write_launch_script(ctx, executable, emulator, hip_info.target_lists.to_list() or [hip_info.targets], linked)
+        runfiles = runfiles.merge(emulator.runfiles)
+    else:
+        ctx.actions.symlink(output = executable, target_file = linked, is_executable = True)
     environment = {name: ctx.expand_make_variables("env", ctx.expand_location(value, ctx.attr.data), {}) for name, value in ctx.attr.env.items()}
     return [
-        DefaultInfo(executable = executable, runfiles = program[DefaultInfo].default_runfiles),
+        DefaultInfo(executable = executable, runfiles = runfiles),
         OutputGroupInfo(**(_groups(program) | _groups(ctx.attr.library))),
         RunEnvironmentInfo(environment, getattr(ctx.attr, "env_inherit", [])),
         ctx.attr.library[HipInfo],
@@ -37,6 +47,9 @@ hip_test = rule(
     implementation = _executable_impl,
     attrs = _ATTRS | {
         "env_inherit": attr.string_list(),
+        "_emulator": attr.label(default = in_hub("emulator")),
+        "_use_emulator": attr.label(default = Label(":emulator")),
+
         # Bazel's coverage scripts look for these two by name.
         "_collect_cc_coverage": attr.label(default = "@bazel_tools//tools/test:collect_cc_coverage", cfg = "exec", executable = True),
         "_lcov_merger": attr.label(default = configuration_field(fragment = "coverage", name = "output_generator"), cfg = "exec", executable = True),

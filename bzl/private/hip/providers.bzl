@@ -8,6 +8,7 @@ HipInfo = provider(
         "code_objects": "Maps each GPU target to a list of this target's own code objects.",
         "prebuilt": "A depset of the archives and objects that dependencies import.",
         "rdc": "An RdcInfo, or None if neither this target nor a dependency has relocatable device code.",
+        "target_lists": "A depset of tuples: the target IDs of each library, this one or a dependency, that has HIP sources.",
         "targets": "The target IDs that this target's own sources are compiled for.",
         "toolkits": "A depset of the canonical names of the toolkits' repositories that it depends on.",
     },

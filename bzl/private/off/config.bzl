@@ -506,6 +506,13 @@ HIP = struct(
     splits = False,
     never_split = ["amdgcnspirv"],
     has_gpu = False,
+    emulator = struct(
+        library = "",
+        configs = {},
+        runs = {},
+        looked = "",
+        cure = "",
+    ),
     processors = [
         "gfx600",
         "gfx601",

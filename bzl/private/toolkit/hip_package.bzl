@@ -2,6 +2,7 @@
 
 load(":private/flags.bzl", "bool_flag", "repeated_flag", "string_flag")
 load(":private/hip/conditions.bzl", "gpu_condition", "processor_condition")
+load(":private/hip/emulator.bzl", "emulator")
 load(":private/hip/targets.bzl", "gpu_targets")
 load(":private/hip/toolchain.bzl", "hip_toolchain")
 load(":private/toolkit/crosstool_config.bzl", "DRIVER")
@@ -37,7 +38,21 @@ def hip_package(name, enabled, configured_targets, hip, system_listing):
 
     native.alias(name = "runtime", actual = "//rocm:hip")
 
-    # With ROCm off this is incompatible, and so is every rule that would use it.
+    # With ROCm off these are incompatible, and so is every rule that would use them.
+    compatible_with = [] if enabled else ["@platforms//:incompatible"]
+    emulator(
+        name = "emulator",
+        configs = hip.emulator.configs,
+        cure = hip.emulator.cure,
+        files = [file for file in [hip.emulator.library] + hip.emulator.configs.values() if file and not file.startswith("/")],
+        gpu_targets = ":gpu_targets",
+        launcher = "rocm_emulate" if enabled else None,
+        library = hip.emulator.library,
+        looked = hip.emulator.looked,
+        runs = hip.emulator.runs,
+        tags = ["manual"],
+        target_compatible_with = compatible_with,
+    )
     hip_toolchain(
         name = name,
         driver = "//crosstool:" + DRIVER if enabled else None,
@@ -49,7 +64,7 @@ def hip_package(name, enabled, configured_targets, hip, system_listing):
         runtime = ":runtime",
         supports_split_compile = hip.splits,
         system_listing = system_listing,
-        target_compatible_with = [] if enabled else ["@platforms//:incompatible"],
+        target_compatible_with = compatible_with,
         toolkit_copt_flag = ":copt",
     )
 

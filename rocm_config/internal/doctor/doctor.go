@@ -95,6 +95,7 @@ func checks() []check {
 		{installed, otherOpenCL},
 		{installed, rocBLASKernels},
 		{installed, staleKernelCaches},
+		{installed, emulatorWithoutGPU},
 	}
 }
 

@@ -42,6 +42,15 @@ func (st step) planDeviceLink(s *Settings) (Command, error) {
 	return Command{Args: line}, err
 }
 
+// linkToAssembly runs lld, which from some release on gives the assembly a name of its own.
+func linkToAssembly(cmd Command, output string) (int, error) {
+	status, err := cmd.runChild(os.Stderr)
+	if _, absent := os.Stat(output); status == 0 && err == nil && absent != nil {
+		err = os.Rename(output+".lto.s", output)
+	}
+	return status, err
+}
+
 // deviceOnly are the options for a question about one target's pass, which needs no header or bitcode.
 func deviceOnly(target string) []string {
 	return []string{"--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-nogpulib", "--offload-arch=" + target, "-x", "hip"}

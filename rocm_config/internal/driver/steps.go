@@ -101,6 +101,9 @@ func (st step) run(s *Settings, getenv Getenv) (int, error) {
 	if show, err := st.show(s, cmd, getenv); show {
 		return 0, err
 	}
+	if st.name == stepLink && st.args.has("-S") {
+		return linkToAssembly(cmd, st.args.last("-o"))
+	}
 	return 1, cmd.exec()
 }
 

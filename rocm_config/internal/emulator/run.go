@@ -13,6 +13,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// LauncherName is the name under which rocm_config does nothing but Run.
+const LauncherName = "rocm_emulate"
+
 const (
 	// configPathFile, in the runtime directory, is how the library learns of its configuration.
 	configPathFile = "config_path"

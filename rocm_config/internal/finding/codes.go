@@ -62,6 +62,7 @@ const (
 	OverrideMismatch Code = "override-mismatch"
 	NoKernels        Code = "no-kernels"
 	OtherOpenCL      Code = "other-opencl"
+	Emulator         Code = "emulator"
 	StaleKernelCache Code = "stale-kernel-cache"
 	CompileFailed    Code = "compile-failed"
 	CrashRepeats     Code = "crash-repeats"

@@ -83,6 +83,13 @@ func (h hipValues) bzl() starlark.Value {
 		truth("splits", h.splits),
 		list("never_split", []string{gfx.SPIRV}),
 		truth("has_gpu", h.hasGPU),
+		starlark.Set("emulator", starlark.Struct(
+			text("library", h.emulation.library),
+			starlark.Set("configs", starlark.Dict(h.emulation.configs, starlark.String)),
+			starlark.Set("runs", starlark.Dict(h.emulation.runs, starlark.Strings)),
+			text("looked", h.emulation.looked),
+			text("cure", h.emulation.cure),
+		)),
 		list("processors", slices.SortedFunc(maps.Keys(processors), gfx.Compare)),
 		starlark.Set("spellings", starlark.Dict(h.spellings, func(targets []gfx.Target) starlark.Value {
 			return starlark.Strings(gfx.Strings(targets))

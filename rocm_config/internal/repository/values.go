@@ -33,6 +33,7 @@ type values struct {
 type hipValues struct {
 	splits, hasGPU bool
 	spellings      map[string][]gfx.Target
+	emulation      emulation
 }
 
 func (b *builder) values(s *driver.Settings) values {
@@ -53,7 +54,7 @@ func (b *builder) values(s *driver.Settings) values {
 		toolkit:         b.toolkitFiles(),
 		resourceName:    resourceName(b.Clang.ResourceDir, b.Clang.Major),
 		crosstool:       b.crosstool(s),
-		hip:             hipValues{s.Steps.Known(), len(b.GPUs) > 0, b.Spellings},
+		hip:             hipValues{s.Steps.Known(), len(b.GPUs) > 0, b.Spellings, b.emulation()},
 	}
 	for _, c := range b.Components {
 		v.libraries[c.Name] = b.library(c)
