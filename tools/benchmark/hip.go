@@ -30,7 +30,7 @@ void* large[] = {(void*)Multiply<36>, (void*)Multiply<40>, (void*)Multiply<44>, 
 #endif
 `
 
-const fourTargets = "--@local_config_rocm//hip:targets=gfx900,gfx906,gfx908,gfx90a"
+const fourTargets = "--@rules_rocm//bzl:targets=gfx900,gfx906,gfx908,gfx90a"
 
 // hipLibrary compares one action for each target with the single call, on the real install.
 func hipLibrary(b *bench) error {

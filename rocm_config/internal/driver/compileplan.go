@@ -47,6 +47,7 @@ func (st step) planCompile(s *Settings, host hostcc.Options, getenv Getenv) (Com
 		}
 		line = append(line, words...)
 	}
+	line = append(line, host.SearchFor(slices.Concat(st.copts, appended))...)
 	if s.HIPInclude != "" {
 		line = append(line, "-isystem", s.HIPInclude)
 	}

@@ -53,6 +53,9 @@ func (st step) fingerprintSystem(s *Settings) error {
 	set := fingerprint.NewSet()
 	addPrograms(set, []string{st.hostCompiler, programBehind(st.hostCompiler, "cc1plus")})
 	dirs := answer.Includes
+	if s.ResourceDir != "" { // clang's own libc++, for a target that asks for it
+		dirs = append(dirs, path.Join(s.ResourceDir, "../../../include/c++/v1"))
+	}
 	for _, dir := range st.includeDirs { // a toolchain may allow far more than headers, such as all of /usr
 		if slices.Contains(strings.Split(dir, "/"), "include") && dir != s.HIPInclude {
 			dirs = append(dirs, dir)

@@ -19,7 +19,7 @@ func isCompilersOwn(dir string) bool {
 // searchOptions gives clang the toolchain's system directories, in their order, with clang's own
 // headers in the place of the other compiler's. They are cc1's options, since -isystem would come
 // before clang's cuda_wrappers, whose <new> and <algorithm> device code needs.
-func searchOptions(searched, plainDirs []string, clangsOwn string) []Option {
+func searchOptions(searched, plainDirs []string, clangsOwn string) []string {
 	dirs := slices.DeleteFunc(slices.Clone(searched), func(dir string) bool { return slices.Contains(plainDirs, path.Clean(dir)) })
 	i := slices.IndexFunc(dirs, isCompilersOwn)
 	if i < 0 { // after the C++ library, which wraps some of them
@@ -30,9 +30,9 @@ func searchOptions(searched, plainDirs []string, clangsOwn string) []Option {
 		}
 		i++
 	}
-	options := []Option{{Words: []string{"-nostdinc"}}}
+	options := []string{"-nostdinc"}
 	for _, dir := range slices.Insert(slices.DeleteFunc(dirs, isCompilersOwn), i, clangsOwn) {
-		options = append(options, Option{Words: []string{"-Xclang", "-internal-isystem", "-Xclang", dir}})
+		options = append(options, "-Xclang", "-internal-isystem", "-Xclang", dir)
 	}
 	return options
 }

@@ -47,6 +47,21 @@ type Options struct {
 	// Target is the option that names the host's target, or none if it is clang's own.
 	Target []string `json:"target"`
 	List   []Option `json:"list"`
+	// Search are the options that give clang the toolchain's system directories.
+	Search []string `json:"search"`
+	// Unknown are the toolchain's options that clang does not take. They are here for a user to read.
+	Unknown []string `json:"unknown"`
+}
+
+// ownSearch are the starts of the options by which a target chooses other system directories.
+var ownSearch = [...]string{"-stdlib=", "--stdlib=", "--sysroot", "-isysroot", "--gcc-", "-nostdinc", "-nostdlibinc"}
+
+// SearchFor returns Search, unless a target's own options choose the directories. Clang then searches by those.
+func (o Options) SearchFor(options []string) []string {
+	if slices.ContainsFunc(options, func(option string) bool { return hasAnyPrefix(option, ownSearch[:]) }) {
+		return nil
+	}
+	return o.Search
 }
 
 // Fill returns the options with a target's own in their slots, or last if the toolchain has no place for them.

@@ -137,7 +137,7 @@ func (s *sorter) refused(option *Option, k kind, pass Pass, err error) {
 	case pass == Device:
 		option.Pass = Host
 	default:
-		option.Words = nil
+		s.Unknown, option.Words = append(s.Unknown, strings.Join(option.Words, " ")), nil
 	}
 }
 
@@ -176,9 +176,7 @@ func (s *sorter) candidates() ([]*Option, map[*Option]kind) {
 			add(hostTuning, option)
 		}
 	}
-	for _, option := range searchOptions(s.answer.Includes, plainDirs, s.clang.ResourceDir+"/include") {
-		add(preprocessor, option)
-	}
+	s.Search = searchOptions(s.answer.Includes, plainDirs, s.clang.ResourceDir+"/include")
 	if uninstrumented != nil {
 		s.warnings = append(s.warnings, fmt.Sprintf("HIP sources get no coverage or profile (%s): they are compiled by clang %d, which cannot share that data with %s\n"+
 			"  fix: use a C++ toolchain of clang %[2]d", strings.Join(uninstrumented, " "), s.clang.Major, s.answer.Banner))
@@ -213,9 +211,9 @@ func gccSanitizerOptions(arguments [][]string) []Option {
 
 // question returns a pass's options without those that read or write a file of the real compile.
 func (s *sorter) question(pass Pass) []string {
-	return wordsFor(pass, slices.DeleteFunc(slices.Clone(s.List), func(option Option) bool {
+	return append(wordsFor(pass, slices.DeleteFunc(slices.Clone(s.List), func(option Option) bool {
 		return option.Slot != "" || classify(option.Words).kind == forcedInclude || classify(option.Words).kind == instrumentation
-	}))
+	})), s.Search...)
 }
 
 // insert adds options where a target's own can still override them.
