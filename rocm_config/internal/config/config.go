@@ -3,6 +3,8 @@
 package config
 
 import (
+	"slices"
+
 	"rules_rocm/rocm_config/internal/compiler"
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
@@ -133,6 +135,7 @@ func resolve(h *host.Host, request Request, need Need) *resolver {
 		r.readComponents()
 		r.chooseRelease()
 	}
+	aboutInstall := len(r.Findings)
 	if need.Bitcode || need.Targets || need.Compilers {
 		r.choosePair()
 	}
@@ -143,6 +146,9 @@ func resolve(h *host.Host, request Request, need Need) *resolver {
 	}
 	if need.Targets {
 		r.chooseTargets()
+	}
+	if r.Components != nil && need.Compilers { // the cures name the targets' packages, so they are worded last
+		r.Findings = slices.Insert(r.Findings, aboutInstall, r.absentComponents()...)
 	}
 	r.Findings = append(Faults(append(r.Topology.Faults, h.Faults()...)), r.Findings...)
 	return r

@@ -109,5 +109,5 @@ func (r *resolver) judgeHost(err error) {
 		severity = finding.Error
 	}
 	r.Findings.Add(severity, finding.NoHostCompiler, "the host compiler cannot preprocess C++: "+c.Path+" "+err.Error(),
-		install.DistributionOf(r.h).Command("g++")+", or set GCC_HOST_COMPILER_PATH")
+		install.HowToAddToSystem(r.h, install.CXXCompilerPart, 0)+", or set GCC_HOST_COMPILER_PATH")
 }

@@ -102,8 +102,7 @@ func (r *resolver) clangCandidates() ([]install.Clang, origin.Origin) {
 		for _, prefix := range append(tried, slices.DeleteFunc(r.Install.LLVMPrefixes(), func(p string) bool { return slices.Contains(tried, p) })...) {
 			where = append(where, "looked for "+path.Join(prefix, "bin/clang++"))
 		}
-		packages := install.Packages{AMD: "rocm-llvm", Debian: "hipcc", Fedora: "hipcc", Arch: "rocm-llvm"}
-		r.Findings.Error(finding.NoCompiler, r.Install.Root()+" has no clang", r.Install.HowToAdd(packages)+"; or "+advice, where...)
+		r.Findings.Error(finding.NoCompiler, r.Install.Root()+" has no clang", r.HowToAdd(install.ClangPart)+"; or "+advice, where...)
 	}
 	return clangs, origin.Install
 }
@@ -137,9 +136,10 @@ func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([
 	})
 	if len(found) == 0 && r.need.Bitcode {
 		dirs := slices.DeleteFunc(looked, func(p string) bool { return !strings.HasSuffix(p, "amdgcn/bitcode") })
-		packages := install.Packages{AMD: "rocm-device-libs", Debian: "rocm-device-libs", Fedora: "rocm-device-libs", Arch: "rocm-device-libs"}
+		purpose := r.purpose()
+		purpose.Clang = install.PairedClang(r.hip.Version, clangs)
 		r.Findings.Error(finding.NoBitcode, r.Install.Root()+" has no device libraries (ocml.bc and ockl.bc)",
-			r.Install.HowToAdd(packages)+"; or "+advice, finding.Labelled("looked in", append(dirs, r.Install.LibDirs()...))...)
+			r.Install.HowToAdd(purpose, install.BitcodePart)+"; or "+advice, finding.Labelled("looked in", append(dirs, r.Install.LibDirs()...))...)
 	}
 	return found, origin.Install
 }

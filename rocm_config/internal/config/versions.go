@@ -34,7 +34,7 @@ func (r *resolver) readComponents() {
 	if miopen := r.Component(install.MIOpen); !miopen.Found.Exists() && len(r.h.Faults()) == 0 {
 		if dir := r.Install.IncludeDir(miopen.Component); dir != "" && len(r.h.List(dir+"/miopen", "")) > 0 {
 			r.Findings.Error(finding.BadVersion, "MIOpen's headers are in "+dir+", but miopen/version.h gives no version",
-				"reinstall it: "+r.Install.HowToAdd(miopen.Packages))
+				"reinstall it: "+r.HowToAdd(miopen.Name))
 		}
 	}
 }
@@ -91,9 +91,6 @@ func (r *resolver) chooseRelease() {
 		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("ROCm %s is older than the %s that compat = %q requires: rocm_config.h will not compile", r.Release, oldest, r.Compat.Name),
 			"use a newer ROCm")
 	}
-	if r.need.Compilers {
-		r.reportAbsent()
-	}
 }
 
 func (r *resolver) deriveRelease(looked []string) {
@@ -116,37 +113,5 @@ func (r *resolver) deriveRelease(looked []string) {
 	if d.Others != "" {
 		r.Findings.Warn(finding.ReleaseUncertain,
 			fmt.Sprintf("no file records the ROCm release; HIP %s is taken for ROCm %s, but %s had it too", r.hip, d.Release, d.Others), cure)
-	}
-}
-
-// Lacks says what is missing of a component that is not Usable, and where it was looked for.
-func (c *Config) Lacks(component Component) string {
-	root := strings.TrimSuffix(c.Install.Root(), "/")
-	if component.Headers != nil && component.IncludeDir == "" {
-		return "no " + root + "/include/" + component.Headers[0]
-	}
-	name := component.Libraries[len(component.Libraries)-1]
-	if component.Name == install.HIP {
-		name = component.Libraries[0]
-	}
-	return "no " + name + ".so in " + strings.Join(append(c.Install.LibDirs(), root+"/lib")[:max(len(c.Install.LibDirs()), 1)], ", ")
-}
-
-// reportAbsent names, in one finding, what TensorFlow and XLA would miss in this release.
-func (r *resolver) reportAbsent() {
-	if hip := r.Component(install.HIP); !hip.Usable() {
-		r.Findings.Warn(finding.NoHIPHeaders, "HIP is only partly installed, so nothing can be built against it",
-			r.Install.HowToAdd(hip.Packages), r.Lacks(hip))
-	}
-	var titles, where []string
-	var packages []install.Packages
-	for _, c := range r.Components {
-		if c.Since.Major != 0 && !r.Release.Before(c.Since.Major, c.Since.Minor) && !c.Usable() {
-			titles, where, packages = append(titles, c.Title), append(where, r.Lacks(c)), append(packages, c.Packages)
-		}
-	}
-	if titles != nil {
-		r.Findings.Note(finding.ComponentsAbsent, "absent: "+strings.Join(titles, ", ")+"; only the targets that use them will fail",
-			r.Install.HowToAdd(packages...), where...)
 	}
 }

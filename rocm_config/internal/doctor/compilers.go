@@ -107,7 +107,8 @@ func cxxHeaders(e *exam) {
 		}
 	}
 	where := append([]string{"clang picks " + gcc, "no " + headers}, finding.Labelled("there is", e.h.Newest(path.Dir(headers), ""))...)
-	e.Findings.Warn(finding.NoCXXHeaders, "clang picks GCC "+release+", which has no C++ headers, so no HIP source will compile", e.addCXXHeaders(release), where...)
+	e.Findings.Warn(finding.NoCXXHeaders, "clang picks GCC "+release+", which has no C++ headers, so no HIP source will compile",
+		install.HowToAddToSystem(e.h, install.CXXHeadersPart, version.Major(release)), where...)
 }
 
 // newestGCC does clang's search, for one that could not be asked. A directory without crtbegin.o
@@ -119,15 +120,4 @@ func (e *exam) newestGCC() string {
 		}
 	}
 	return ""
-}
-
-func (e *exam) addCXXHeaders(release string) string {
-	switch d := install.DistributionOf(e.h); d {
-	case install.Fedora:
-		return d.Command("libstdc++-devel")
-	case install.Arch:
-		return d.Command("gcc")
-	default:
-		return d.Command(fmt.Sprintf("libstdc++-%d-dev", version.Major(release)))
-	}
 }

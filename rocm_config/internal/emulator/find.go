@@ -16,7 +16,6 @@ import (
 const (
 	libraryName = "librocjitsu.so"
 	configDir   = "share/rocjitsu/configs"
-	amdPackage  = "amdrocm-emulation"
 )
 
 // An Emulator is what an install has of rocjitsu, which may be nothing.
@@ -45,10 +44,7 @@ type Skipped struct{ Path, Reason string }
 
 // Find looks for the emulator in an install.
 func Find(h *host.Host, in *install.Install) Emulator {
-	e := Emulator{HowToAdd: "use a ROCm built by TheRock, with its " + amdPackage + " package or its rocm-sdk-devel wheel"}
-	if in.TheRock() {
-		e.HowToAdd = in.HowToAdd(install.Packages{AMD: amdPackage})
-	}
+	e := Emulator{HowToAdd: in.HowToAdd(install.Purpose{}, install.EmulatorPart)}
 	if e.Library, e.Missing = findLibrary(h, in); e.Library == "" {
 		return e
 	}

@@ -86,7 +86,7 @@ func TestFindSaysWhereItLooked(t *testing.T) {
 		},
 		"only the core wheel": {
 			"dir /_rocm_sdk_core/lib/rocm_sysdeps", "/_rocm_sdk_core",
-			Emulator{Missing: []string{"/_rocm_sdk_core/lib/librocjitsu.so"}, HowToAdd: `pip install "rocm[libraries,devel]", then rocm-sdk init`},
+			Emulator{Missing: []string{"/_rocm_sdk_core/lib/librocjitsu.so"}, HowToAdd: `pip install "rocm[libraries,devel]" --index-url URL_THAT_ROCM_CAME_FROM && rocm-sdk init; then set ROCM_PATH=/_rocm_sdk_devel`},
 		},
 		"no configuration": {
 			"file /r/lib/librocjitsu.so.0", "/r",

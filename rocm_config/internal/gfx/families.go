@@ -60,3 +60,14 @@ func Members(name string) []string {
 	}
 	return nil
 }
+
+// PackageFamily returns what TheRock's packages for one family end in, such as gfx110x for gfx1101.
+// Each processor of gfx115x is packaged alone.
+func PackageFamily(processor string) string {
+	for _, g := range groups {
+		if g.series != "gfx115x" && slices.Contains(g.members, processor) {
+			return g.series
+		}
+	}
+	return processor
+}

@@ -3,7 +3,7 @@ package install
 import "rules_rocm/rocm_config/internal/version"
 
 // Component is one row of the table of ROCm's parts. Adding a row gives the part an entry in the
-// JSON, a target in //rocm, its place in rocm_dist, and its package in messages.
+// JSON, a target in //rocm and its place in rocm_dist. Its packages are a row in packages.go.
 type Component struct {
 	Name  string // the key in the JSON and the Bazel target
 	Title string
@@ -26,8 +26,6 @@ type Component struct {
 	Since version.Version
 	// Legacy is how TensorFlow's find_rocm_config.py prints it, if it does.
 	Legacy Legacy
-	// Packages are its development packages.
-	Packages Packages
 }
 
 // Legacy is the start of a key of find_rocm_config.py, and the release from which it is printed.
@@ -70,43 +68,38 @@ var components = [...]Component{
 		Macros:   [3][]string{{"HIP_VERSION_MAJOR"}, {"HIP_VERSION_MINOR"}, {"HIP_VERSION_PATCH"}},
 		Encoding: version.Short,
 		Includes: []string{"hip", "hip_prof_str.h"}, Libraries: []string{"libamdhip64", "libhip_hcc"},
-		Loads:    []string{"amd_comgr", "hiprtc"},
-		Legacy:   Legacy{Key: "hipruntime"},
-		Packages: Packages{"hip-dev", "libamdhip64-dev", "rocm-hip-devel", "hip-runtime-amd"},
+		Loads:  []string{"amd_comgr", "hiprtc"},
+		Legacy: Legacy{Key: "hipruntime"},
 	},
 	{
 		Name: MIOpen, Title: "MIOpen", Folder: "miopen",
 		Headers:  []string{"miopen/version.h"},
 		Macros:   [3][]string{{"MIOPEN_VERSION_MAJOR"}, {"MIOPEN_VERSION_MINOR"}, {"MIOPEN_VERSION_PATCH"}},
 		Includes: []string{"miopen"}, Libraries: []string{"libMIOpen"}, ShareData: "miopen",
-		Since:    version.Version{Major: 2},
-		Legacy:   Legacy{Key: "miopen"},
-		Packages: Packages{"miopen-hip-dev", "libmiopen-dev", "miopen-devel", "miopen-hip"},
+		Since:  version.Version{Major: 2},
+		Legacy: Legacy{Key: "miopen"},
 	},
 	{
 		Name: RocBLAS, Title: "rocBLAS", Folder: "rocblas",
 		Headers:  []string{"rocblas/internal/rocblas-version.h", "rocblas/rocblas-version.h", "internal/rocblas-version.h", "rocblas-version.h"},
 		Macros:   [3][]string{{"ROCBLAS_VERSION_MAJOR"}, {"ROCBLAS_VERSION_MINOR"}, {"ROCBLAS_VERSION_PATCH"}},
 		Includes: []string{"rocblas", "rocblas.h"}, Libraries: []string{"librocblas"}, LibData: "rocblas",
-		Since:    version.Version{Major: 2},
-		Legacy:   Legacy{Key: "rocblas"},
-		Packages: Packages{"rocblas-dev", "librocblas-dev", "rocblas-devel", "rocblas"},
+		Since:  version.Version{Major: 2},
+		Legacy: Legacy{Key: "rocblas"},
 	},
 	{
 		Name: "hipblas", Title: "hipBLAS", Folder: "hipblas",
 		Headers:  []string{"hipblas/hipblas-version.h", "hipblas-version.h"},
 		Macros:   [3][]string{{"hipblasVersionMajor"}, {"hipblasVersionMinor", "hipblaseVersionMinor"}, {"hipblasVersionPatch"}},
 		Includes: []string{"hipblas", "hipblas.h"}, Libraries: []string{"libhipblas"},
-		Since:    version.Version{Major: 2},
-		Packages: Packages{"hipblas-dev", "libhipblas-dev", "hipblas-devel", "hipblas"},
+		Since: version.Version{Major: 2},
 	},
 	{
 		Name: HipBLASLt, Title: "hipBLASLt",
 		Headers:  []string{"hipblaslt/hipblaslt-version.h"},
 		Macros:   [3][]string{{"HIPBLASLT_VERSION_MAJOR"}, {"HIPBLASLT_VERSION_MINOR"}, {"HIPBLASLT_VERSION_PATCH"}},
 		Includes: []string{"hipblaslt"}, Libraries: []string{"libhipblaslt"}, LibData: "hipblaslt",
-		Since:    version.Version{Major: 6},
-		Packages: Packages{"hipblaslt-dev", "libhipblaslt-dev", "hipblaslt-devel", "hipblaslt"},
+		Since: version.Version{Major: 6},
 	},
 	{
 		Name: "rocrand", Title: "rocRAND", Folder: "rocrand",
@@ -114,9 +107,8 @@ var components = [...]Component{
 		Macros:   [3][]string{{"ROCRAND_VERSION"}},
 		Encoding: version.Wide,
 		Includes: []string{"rocrand", "rocrand.h"}, Libraries: []string{"librocrand"},
-		Since:    version.Version{Major: 2},
-		Legacy:   Legacy{Key: "rocrand"},
-		Packages: Packages{"rocrand-dev", "librocrand-dev", "rocrand-devel", "rocrand"},
+		Since:  version.Version{Major: 2},
+		Legacy: Legacy{Key: "rocrand"},
 	},
 	{
 		Name: "hiprand", Title: "hipRAND", Folder: "hiprand",
@@ -124,137 +116,117 @@ var components = [...]Component{
 		Macros:   [3][]string{{"HIPRAND_VERSION"}},
 		Encoding: version.Wide,
 		Includes: []string{"hiprand", "hiprand.h"}, Libraries: []string{"libhiprand"},
-		Since:    version.Version{Major: 5, Minor: 1},
-		Packages: Packages{"hiprand-dev", "libhiprand-dev", "hiprand-devel", "hiprand"},
+		Since: version.Version{Major: 5, Minor: 1},
 	},
 	{
 		Name: "rocfft", Title: "rocFFT", Folder: "rocfft",
 		Headers:  []string{"rocfft/rocfft-version.h", "rocfft-version.h"},
 		Macros:   [3][]string{{"rocfft_version_major"}, {"rocfft_version_minor"}, {"rocfft_version_patch"}},
 		Includes: []string{"rocfft", "rocfft.h"}, Libraries: []string{"librocfft"}, LibData: "rocfft",
-		Since:    version.Version{Major: 2},
-		Legacy:   Legacy{Key: "rocfft"},
-		Packages: Packages{"rocfft-dev", "librocfft-dev", "rocfft-devel", "rocfft"},
+		Since:  version.Version{Major: 2},
+		Legacy: Legacy{Key: "rocfft"},
 	},
 	{
 		Name: "hipfft", Title: "hipFFT", Folder: "hipfft",
 		Headers:  []string{"hipfft/hipfft-version.h", "hipfft-version.h"},
 		Macros:   [3][]string{{"hipfftVersionMajor"}, {"hipfftVersionMinor"}, {"hipfftVersionPatch"}},
 		Includes: []string{"hipfft", "hipfft.h"}, Libraries: []string{"libhipfft"},
-		Since:    version.Version{Major: 4, Minor: 1},
-		Legacy:   Legacy{Key: "hipfft", Since: version.Version{Major: 4, Minor: 1}},
-		Packages: Packages{"hipfft-dev", "libhipfft-dev", "hipfft-devel", "hipfft"},
+		Since:  version.Version{Major: 4, Minor: 1},
+		Legacy: Legacy{Key: "hipfft", Since: version.Version{Major: 4, Minor: 1}},
 	},
 	{
 		Name: "hipsparse", Title: "hipSPARSE", Folder: "hipsparse",
 		Headers:  []string{"hipsparse/hipsparse-version.h", "hipsparse-version.h"},
 		Macros:   [3][]string{{"hipsparseVersionMajor"}, {"hipsparseVersionMinor"}, {"hipsparseVersionPatch"}},
 		Includes: []string{"hipsparse", "hipsparse.h"}, Libraries: []string{"libhipsparse"},
-		Since:    version.Version{Major: 2},
-		Legacy:   Legacy{Key: "hipsparse"},
-		Packages: Packages{"hipsparse-dev", "libhipsparse-dev", "hipsparse-devel", "hipsparse"},
+		Since:  version.Version{Major: 2},
+		Legacy: Legacy{Key: "hipsparse"},
 	},
 	{
 		Name: "rocsparse", Title: "rocSPARSE", Folder: "rocsparse",
 		Headers:  []string{"rocsparse/rocsparse-version.h", "rocsparse-version.h"},
 		Macros:   [3][]string{{"ROCSPARSE_VERSION_MAJOR"}, {"ROCSPARSE_VERSION_MINOR"}, {"ROCSPARSE_VERSION_PATCH"}},
 		Includes: []string{"rocsparse", "rocsparse.h"}, Libraries: []string{"librocsparse"},
-		Packages: Packages{"rocsparse-dev", "librocsparse-dev", "rocsparse-devel", "rocsparse"},
 	},
 	{
 		Name: "hipsolver", Title: "hipSOLVER", Folder: "hipsolver",
 		Headers:  []string{"hipsolver/internal/hipsolver-version.h", "hipsolver/hipsolver-version.h", "internal/hipsolver-version.h", "hipsolver-version.h"},
 		Macros:   [3][]string{{"hipsolverVersionMajor"}, {"hipsolverVersionMinor"}, {"hipsolverVersionPatch"}},
 		Includes: []string{"hipsolver", "hipsolver.h"}, Libraries: []string{"libhipsolver"},
-		Since:    version.Version{Major: 4, Minor: 5},
-		Legacy:   Legacy{Key: "hipsolver", Since: version.Version{Major: 4, Minor: 5}},
-		Packages: Packages{"hipsolver-dev", "libhipsolver-dev", "hipsolver-devel", "hipsolver"},
+		Since:  version.Version{Major: 4, Minor: 5},
+		Legacy: Legacy{Key: "hipsolver", Since: version.Version{Major: 4, Minor: 5}},
 	},
 	{
 		Name: "rocsolver", Title: "rocSOLVER", Folder: "rocsolver",
 		Headers:  []string{"rocsolver/rocsolver-version.h", "rocsolver-version.h"},
 		Macros:   [3][]string{{"ROCSOLVER_VERSION_MAJOR"}, {"ROCSOLVER_VERSION_MINOR"}, {"ROCSOLVER_VERSION_PATCH"}},
 		Includes: []string{"rocsolver", "rocsolver.h"}, Libraries: []string{"librocsolver"},
-		Since:    version.Version{Major: 3, Minor: 5},
-		Legacy:   Legacy{Key: "rocsolver"},
-		Packages: Packages{"rocsolver-dev", "librocsolver-dev", "rocsolver-devel", "rocsolver"},
+		Since:  version.Version{Major: 3, Minor: 5},
+		Legacy: Legacy{Key: "rocsolver"},
 	},
 	{
 		Name: "rccl", Title: "RCCL", Folder: "rccl",
 		Headers:  []string{"rccl/rccl.h", "rccl.h"},
 		Macros:   [3][]string{{"NCCL_MAJOR"}, {"NCCL_MINOR"}, {"NCCL_PATCH"}},
 		Includes: []string{"rccl", "rccl.h"}, Libraries: []string{"librccl"}, ShareData: "rccl",
-		Since:    version.Version{Major: 3, Minor: 3},
-		Packages: Packages{"rccl-dev", "librccl-dev", "rccl-devel", "rccl"},
+		Since: version.Version{Major: 3, Minor: 3},
 	},
 	{
 		Name: "roctracer", Title: "roctracer", Folder: "roctracer",
 		Headers:  []string{"roctracer/roctracer.h", "roctracer.h"},
 		Macros:   [3][]string{{"ROCTRACER_VERSION_MAJOR"}, {"ROCTRACER_VERSION_MINOR"}},
 		Includes: []string{"roctracer", "roctracer.h"}, Libraries: []string{"libroctracer64"},
-		Legacy:   Legacy{Key: "roctracer"},
-		Packages: Packages{"roctracer-dev", "", "roctracer-devel", "roctracer"},
+		Legacy: Legacy{Key: "roctracer"},
 	},
 	{
 		Name: "roctx", Title: "rocTX", Folder: "roctracer",
 		Libraries: []string{"libroctx64"},
-		Packages:  Packages{"roctracer-dev", "libroctx-dev", "roctracer-devel", "roctracer"},
 	},
 	{
 		Name: "rocprofiler_sdk", Title: "rocprofiler-sdk",
 		Headers:  []string{"rocprofiler-sdk/version.h"},
 		Macros:   [3][]string{{"ROCPROFILER_VERSION_MAJOR"}, {"ROCPROFILER_VERSION_MINOR"}, {"ROCPROFILER_VERSION_PATCH"}},
 		Includes: []string{"rocprofiler-sdk", "rocprofiler-sdk-roctx"}, Libraries: []string{"librocprofiler-sdk"},
-		Packages: Packages{AMD: "rocprofiler-sdk"},
 	},
 	{
 		Name: "rocprofiler_register", Title: "rocprofiler-register",
 		Includes: []string{"rocprofiler-register"}, Libraries: []string{"librocprofiler-register"},
-		Packages: Packages{"rocprofiler-register", "", "rocprofiler-register-devel", "rocprofiler-register"},
 	},
 	{
 		Name: "rocprim", Title: "rocPRIM", Folder: "rocprim",
 		Headers:  []string{"rocprim/rocprim_version.hpp"},
 		Macros:   [3][]string{{"ROCPRIM_VERSION_MAJOR"}, {"ROCPRIM_VERSION_MINOR"}, {"ROCPRIM_VERSION_PATCH"}},
 		Includes: []string{"rocprim"},
-		Packages: Packages{"rocprim-dev", "librocprim-dev", "rocprim-devel", "rocprim"},
 	},
 	{
 		Name: "hipcub", Title: "hipCUB", Folder: "hipcub",
 		Headers:  []string{"hipcub/hipcub_version.hpp"},
 		Macros:   [3][]string{{"HIPCUB_VERSION_MAJOR"}, {"HIPCUB_VERSION_MINOR"}, {"HIPCUB_VERSION_PATCH"}},
 		Includes: []string{"hipcub"},
-		Packages: Packages{"hipcub-dev", "libhipcub-dev", "hipcub-devel", "hipcub"},
 	},
 	{
 		Name: "hiprtc", Title: "hipRTC", Folder: "hip",
 		Libraries: []string{"libhiprtc"},
-		Packages:  Packages{"hip-dev", "libamdhip64-dev", "rocm-hip-devel", "hip-runtime-amd"},
 	},
 	{
 		Name: "hsa_runtime", Title: "the HSA runtime", Folder: "hsa",
 		Includes: []string{"hsa"}, Libraries: []string{"libhsa-runtime64"},
-		Packages: Packages{"hsa-rocr-dev", "libhsa-runtime-dev", "rocm-runtime-devel", "hsa-rocr"},
 	},
 	{
 		Name: "hsakmt", Title: "libhsakmt",
 		Includes: []string{"hsakmt", "hsakmt.h", "hsakmttypes.h"}, Libraries: []string{"libhsakmt.a", "libhsakmt"},
-		Packages: Packages{"hsa-rocr-dev", "libhsakmt-dev", "rocm-runtime-devel", "hsa-rocr"},
 	},
 	{
 		Name: "amd_comgr", Title: "comgr",
 		Includes: []string{"amd_comgr", "amd_comgr.h"}, Libraries: []string{"libamd_comgr"},
-		Packages: Packages{"comgr", "libamd-comgr-dev", "rocm-comgr-devel", "comgr"},
 	},
 	{
 		Name: "rocm_smi", Title: "ROCm SMI", Folder: "rocm_smi",
 		Includes: []string{"rocm_smi"}, Libraries: []string{"librocm_smi64"},
-		Packages: Packages{"rocm-smi-lib", "librocm-smi-dev", "rocm-smi-devel", "rocm-smi-lib"},
 	},
 	{
 		Name: "rocm_core", Title: "rocm-core",
 		Includes: []string{"rocm-core", "rocm_version.h"}, Libraries: []string{"librocm-core"},
-		Packages: Packages{"rocm-core", "librocm-core-dev", "rocm-core-devel", "rocm-core"},
 	},
 }
 

@@ -89,7 +89,7 @@ func FuzzFiles(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, name := range []string{"/.info/version", "/share/hip/version", "/share/therock/therock_manifest.json", "/etc/os-release"} {
 			in := at(t, "/", fmt.Sprintf("text %s %q", name, text))
-			in.HowToAdd(Named(HIP).Packages)
+			in.HowToAdd(Purpose{}, HIP)
 			for _, found := range append(in.Releases(), in.HIPVersion()) {
 				if min(found.Major, found.Minor, found.Patch) < 0 || found.Exists() && found.From != name {
 					t.Errorf("%s gives %+v", name, found)

@@ -3,7 +3,6 @@ package install
 import (
 	"path"
 	"slices"
-	"strconv"
 )
 
 // OpenMP finds the OpenMP library of a clang with that default target. It also returns where it looked.
@@ -20,9 +19,4 @@ func (in *Install) OpenMP(c Clang, triple string) (Library, []string) {
 		}
 	}
 	return Library{}, dirs
-}
-
-// OpenMPPackages are the packages of that library, for a major version of clang.
-func OpenMPPackages(major int) Packages {
-	return Packages{AMD: "openmp-extras-dev", Debian: "libomp-" + strconv.Itoa(major) + "-dev", Fedora: "libomp-devel", Arch: "rocm-llvm"}
 }

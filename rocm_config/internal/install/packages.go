@@ -1,87 +1,106 @@
 package install
 
-import (
-	"path"
-	"slices"
-	"strings"
-
-	"rules_rocm/rocm_config/internal/host"
-)
-
-// Packages are one thing's package names, by who packages it. "" means that none is known.
-type Packages struct{ AMD, Debian, Fedora, Arch string }
-
-// Distribution is a family of Linux distributions.
-type Distribution string
-
-// The families whose package names are known.
+// The parts of ROCm that a cure can add, besides the components.
 const (
-	Debian Distribution = "debian"
-	Fedora Distribution = "fedora"
-	Arch   Distribution = "arch"
+	ClangPart    = "clang"
+	LinkerPart   = "lld"
+	BitcodePart  = "bitcode"
+	OpenMPPart   = "openmp"
+	EmulatorPart = "emulator"
+	// DXGPart is the library through which the runtime reaches a GPU under WSL2.
+	DXGPart = "rocdxg"
 )
 
-// DistributionOf reads the machine's family from os-release, or returns "".
-func DistributionOf(h *host.Host) Distribution {
-	text, _ := h.Lenient().Text("/etc/os-release")
-	var ids []string
-	for line := range strings.Lines(text) {
-		if key, value, _ := strings.Cut(line, "="); key == "ID" || key == "ID_LIKE" {
-			ids = append(ids, strings.Fields(strings.Trim(value, "\"' \n"))...)
-		}
-	}
-	for _, family := range []struct {
-		Distribution
-		ids []string
-	}{{Debian, []string{"debian", "ubuntu"}}, {Fedora, []string{"fedora", "rhel"}}, {Arch, []string{"arch"}}} {
-		if slices.ContainsFunc(ids, func(id string) bool { return slices.Contains(family.ids, id) }) {
-			return family.Distribution
-		}
-	}
-	return ""
+// The parts of the system that a cure can add.
+const (
+	CXXCompilerPart = "g++"
+	CXXHeadersPart  = "libstdc++-dev"
+)
+
+// packages holds the package of one part for each packager, or "" where none is known.
+// A # in a name stands for the major version of clang or GCC.
+type packages struct {
+	// amd is the name in AMD's repositories up to ROCm 7.2. Its rpm ends in -devel in place of -dev.
+	amd string
+	// theRock follows "amdrocm-". A -dev is added for a component in theRockGroups.
+	theRock                     string
+	debian, fedora, arch, conda string
 }
 
-// Command returns the command that installs packages, or words to that effect.
-func (d Distribution) Command(packages ...string) string {
-	verb := map[Distribution]string{Debian: "sudo apt install", Fedora: "sudo dnf install", Arch: "sudo pacman -S"}[d]
-	if verb == "" {
-		verb = "install"
-	}
-	return verb + " " + strings.Join(packages, " ")
+// packageTable has a row for each component and part. docs/installs.md says which names were checked against an index.
+var packageTable = [...]struct {
+	part string
+	packages
+}{
+	{HIP, packages{"hip-dev", "runtime", "libamdhip64-dev", "rocm-hip-devel", "hip-runtime-amd", "hip-devel"}},
+	{MIOpen, packages{"miopen-hip-dev", "dnn", "libmiopen-dev", "miopen-devel", "miopen-hip", ""}},
+	{RocBLAS, packages{"rocblas-dev", "blas", "librocblas-dev", "rocblas-devel", "rocblas", ""}},
+	{"hipblas", packages{"hipblas-dev", "blas", "libhipblas-dev", "hipblas-devel", "hipblas", ""}},
+	{HipBLASLt, packages{"hipblaslt-dev", "blas", "libhipblaslt-dev", "hipblaslt-devel", "hipblaslt", ""}},
+	{"rocrand", packages{"rocrand-dev", "rand", "librocrand-dev", "rocrand-devel", "rocrand", ""}},
+	{"hiprand", packages{"hiprand-dev", "rand", "libhiprand-dev", "hiprand-devel", "hiprand", ""}},
+	{"rocfft", packages{"rocfft-dev", "fft", "librocfft-dev", "rocfft-devel", "rocfft", "rocfft"}},
+	{"hipfft", packages{"hipfft-dev", "fft", "libhipfft-dev", "hipfft-devel", "hipfft", "hipfft"}},
+	{"hipsparse", packages{"hipsparse-dev", "sparse", "libhipsparse-dev", "hipsparse-devel", "hipsparse", ""}},
+	{"rocsparse", packages{"rocsparse-dev", "sparse", "librocsparse-dev", "rocsparse-devel", "rocsparse", ""}},
+	{"hipsolver", packages{"hipsolver-dev", "solver", "libhipsolver-dev", "hipsolver-devel", "hipsolver", ""}},
+	{"rocsolver", packages{"rocsolver-dev", "solver", "librocsolver-dev", "rocsolver-devel", "rocsolver", ""}},
+	{"rccl", packages{"rccl-dev", "rccl", "librccl-dev", "rccl-devel", "rccl", ""}},
+	{"roctracer", packages{"roctracer-dev", "profiler-base", "", "roctracer-devel", "roctracer", ""}},
+	{"roctx", packages{"roctracer-dev", "profiler-base", "libroctx-dev", "roctracer-devel", "roctracer", ""}},
+	{"rocprofiler_sdk", packages{"rocprofiler-sdk", "profiler-base", "", "", "", ""}},
+	{"rocprofiler_sdk_roctx", packages{"rocprofiler-sdk-roctx", "profiler-base", "", "", "", ""}},
+	{"rocprofiler_register", packages{"rocprofiler-register", "base", "", "rocprofiler-register-devel", "rocprofiler-register", ""}},
+	{"rocprim", packages{"rocprim-dev", "ccl-dev", "librocprim-dev", "rocprim-devel", "rocprim", ""}},
+	{"hipcub", packages{"hipcub-dev", "ccl-dev", "libhipcub-dev", "hipcub-devel", "hipcub", ""}},
+	{"hiprtc", packages{"hip-dev", "runtime", "libamdhip64-dev", "rocm-hip-devel", "hip-runtime-amd", "hip-runtime-amd"}},
+	{"hsa_runtime", packages{"hsa-rocr-dev", "runtime", "libhsa-runtime-dev", "rocm-runtime-devel", "hsa-rocr", "rocr-runtime"}},
+	{"hsakmt", packages{"hsa-rocr-dev", "runtime", "libhsakmt-dev", "rocm-runtime-devel", "hsa-rocr", "rocr-runtime"}},
+	{"amd_comgr", packages{"comgr", "runtime", "libamd-comgr-dev", "rocm-comgr-devel", "comgr", "rocm-comgr"}},
+	{"rocm_smi", packages{"rocm-smi-lib", "base", "librocm-smi-dev", "rocm-smi-devel", "rocm-smi-lib", "rocm-smi"}},
+	{"amdsmi", packages{"amd-smi-lib", "amdsmi", "libamd-smi-dev", "amdsmi-devel", "amdsmi", ""}},
+	{"smi", packages{"amd-smi-lib", "amdsmi", "libamd-smi-dev", "amdsmi-devel", "amdsmi", "rocm-smi"}},
+	{"hipdnn", packages{theRock: "dnn"}},
+	{"hipdnn_frontend", packages{theRock: "dnn"}},
+	{"rocm_core", packages{"rocm-core", "base", "librocm-core-dev", "rocm-core-devel", "rocm-core", "rocm-core"}},
+
+	{ClangPart, packages{"rocm-llvm", "llvm", "hipcc", "hipcc", "rocm-llvm", "clangxx lld"}},
+	{LinkerPart, packages{"rocm-llvm", "llvm", "lld-#", "rocm-lld", "rocm-llvm", "lld=#"}},
+	{BitcodePart, packages{"rocm-device-libs", "llvm", "rocm-device-libs-#", "rocm-device-libs", "rocm-device-libs", "rocm-device-libs"}},
+	{OpenMPPart, packages{"openmp-extras-dev", "llvm", "libomp-#-dev", "libomp-devel", "rocm-llvm", "llvm-openmp"}},
+	{EmulatorPart, packages{theRock: "emulation"}},
+	{DXGPart, packages{theRock: "runtime"}},
+
+	{CXXCompilerPart, packages{debian: "g++", fedora: "gcc-c++", arch: "gcc"}},
+	{CXXHeadersPart, packages{debian: "libstdc++-#-dev", fedora: "libstdc++-devel", arch: "gcc"}},
 }
 
-// HowToAdd says how to add things to this install, in the names of whoever packaged it.
-func (in *Install) HowToAdd(things ...Packages) string {
-	d, system := DistributionOf(in.h), in.h.Real(in.Root()) == "/usr"
-	if system && d == "" {
-		d = Fedora
-		if len(in.under("lib/"+Triplets()[0])) > 0 {
-			d = Debian
+// theRockGroups are TheRock's packages whose headers are in a -dev package. Those that are
+// perTarget have their kernels in a package for each GPU target.
+var theRockGroups = [...]struct {
+	name      string
+	perTarget bool
+}{
+	{"runtime", false}, {"blas", true}, {"dnn", true}, {"fft", true}, {"rand", true}, {"rccl", true}, {"solver", true}, {"sparse", true},
+}
+
+// inDebian12 lists what Debian 12 has of the table. The other names need a newer release.
+var inDebian12 = [...]string{
+	"libamdhip64-dev", "librocrand-dev", "libhiprand-dev", "libhipsparse-dev", "librocsparse-dev", "librocprim-dev", "libhsa-runtime-dev",
+	"libhsakmt-dev", "libamd-comgr-dev", "librocm-smi-dev", "hipcc", "lld-#", "rocm-device-libs-#", "libomp-#-dev",
+}
+
+// firstNumberedBitcode is the first clang whose version is in the name of Debian's device libraries.
+const firstNumberedBitcode = 17
+
+// debianClangs gives the clang that Debian builds each series of HIP with.
+var debianClangs = [...]struct{ major, minor, clang int }{{5, 2, 15}, {5, 7, 17}, {6, 4, 21}, {7, 1, 21}, {7, 2, 22}}
+
+func packagesOf(part string) packages {
+	for _, row := range packageTable {
+		if row.part == part {
+			return row.packages
 		}
 	}
-	fromAMD := !system && strings.HasPrefix(in.Root(), DefaultRoot) && !in.TheRock()
-	var names, amdNames []string
-	for _, p := range things {
-		name := p.AMD
-		switch {
-		case system && d == Debian:
-			name = p.Debian
-		case system && d == Fedora:
-			name = p.Fedora
-		case d == Arch:
-			name = p.Arch
-		case d == Fedora && strings.HasSuffix(name, "-dev"):
-			name += "el"
-		}
-		if amdNames = append(amdNames, p.AMD); name != "" {
-			names = append(names, name)
-		}
-	}
-	switch {
-	case strings.HasPrefix(path.Base(in.Root()), "_rocm_sdk_core"):
-		return `pip install "rocm[libraries,devel]", then rocm-sdk init`
-	case (system || fromAMD) && len(names) == len(things):
-		return d.Command(names...)
-	}
-	return "add to this install what AMD packages as " + strings.Join(amdNames, " ")
+	return packages{}
 }

@@ -29,7 +29,7 @@ func (b *builder) library(c config.Component) library {
 	if !c.Usable() {
 		file := "missing/" + c.Name + ".txt"
 		b.files["rocm/"+file] = "error: this build needs " + c.Title + ", which the ROCm in " + b.Install.Root() + " lacks\n" +
-			"    " + b.Lacks(c) + "\n  fix: " + b.Install.HowToAdd(c.Packages) + "\n"
+			"    " + b.Lacks(c) + "\n  fix: " + b.HowToAdd(c.Name) + "\n"
 		return library{missing: file}
 	}
 	l := library{includes: b.includeDirs(b.Compat.BareIncludesOf[c.Name])}

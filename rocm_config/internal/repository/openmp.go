@@ -17,7 +17,7 @@ func (b *builder) openMP() library {
 		for _, dir := range looked {
 			text += "    no libomp.so in " + b.place.ActionPath(dir) + "\n"
 		}
-		b.files["rocm/"+file] = text + "  fix: " + b.Install.HowToAdd(install.OpenMPPackages(b.Clang.Major)) + "\n"
+		b.files["rocm/"+file] = text + "  fix: " + b.HowToAdd(install.OpenMPPart) + "\n"
 		return library{missing: file}
 	}
 	if b.place.IsInput(found.Path) {
