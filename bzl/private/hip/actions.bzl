@@ -104,10 +104,9 @@ def link_device(compilation, target, bitcode, options, assembly = False):
 
 def embed(compilation, binary, host_objects):
     """Makes the object through which a depset of host objects finds the linked device code."""
-    options = compilation.host_options
-    arguments = ["--hip-binary=" + binary.path, "--hip-options=" + options.path, _operands(compilation, host_objects)]
-    output = _output(compilation, "_linked/device_link.o")
-    return _run(compilation, "HipEmbed", "embed", arguments, depset([binary, options], transitive = [host_objects]), output, "Embedding the device code of %{label}")
+    arguments = ["--hip-binary=" + binary.path, "--hip-options=" + compilation.host_options.path, _operands(compilation, host_objects)]
+    inputs = depset([binary, compilation.host_options], transitive = [host_objects])
+    return _run(compilation, "HipEmbed", "embed", arguments, inputs, _output(compilation, "_linked/device_link.o"), "Embedding the device code of %{label}")
 
 def link_all_targets(compilation, objects, options):
     """Links a depset of objects that hold relocatable bitcode into one plain object, in one call."""

@@ -42,9 +42,9 @@ def merge_hip_infos(infos, prebuilt = [], toolkits = []):
         toolkits = depset(toolkits, transitive = [info.toolkits for info in infos]),
     )
 
-def replace(provider, info, **changes):
+def replace(kind, info, **changes):
     """Returns a copy of a provider's instance with some fields changed."""
-    return provider(**({field: getattr(info, field) for field in dir(info) if field not in ["to_json", "to_proto"]} | changes))
+    return kind(**({field: getattr(info, field) for field in dir(info) if field not in ["to_json", "to_proto"]} | changes))
 
 def _dependencies(attributes):
     found = []

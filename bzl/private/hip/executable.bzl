@@ -43,16 +43,15 @@ _ATTRS = {
 
 hip_binary = rule(implementation = _executable_impl, attrs = _ATTRS, executable = True)
 
+# Bazel's coverage scripts look for _collect_cc_coverage and _lcov_merger by name.
 hip_test = rule(
     implementation = _executable_impl,
     attrs = _ATTRS | {
         "env_inherit": attr.string_list(),
-        "_emulator": attr.label(default = in_hub("emulator")),
-        "_use_emulator": attr.label(default = Label(":emulator")),
-
-        # Bazel's coverage scripts look for these two by name.
         "_collect_cc_coverage": attr.label(default = "@bazel_tools//tools/test:collect_cc_coverage", cfg = "exec", executable = True),
+        "_emulator": attr.label(default = in_hub("emulator")),
         "_lcov_merger": attr.label(default = configuration_field(fragment = "coverage", name = "output_generator"), cfg = "exec", executable = True),
+        "_use_emulator": attr.label(default = Label(":emulator")),
     },
     test = True,
 )

@@ -83,14 +83,14 @@ func planClang(s *Settings, args arguments, getenv Getenv) (Command, error) {
 	if links {
 		line = append(line, runtimeFlags(s, args)...)
 	}
-	gathering, depfile := gatherDependencies(s, args)
+	gathering, depfile := gatherDependencies(args)
 	return Command{Args: slices.Concat(line, gathering, appended), Unset: compiler.Overriding(), Stdout: depfile}, nil
 }
 
 // gatherDependencies returns flags, and a file for stdout, that make a dependency file whole. Clang's
 // own has only what the host's pass read, so an edit of a header that only device code includes would
 // rebuild nothing. Here each pass prints its rule, and they follow each other in the file.
-func gatherDependencies(s *Settings, args arguments) (flags []string, depfile string) {
+func gatherDependencies(args arguments) (flags []string, depfile string) {
 	depfile, output := args.last("-MF"), args.last("-o")
 	if !args.has("-MD", "-MMD") || !args.has("-c", "-S") || args.has("-E") || depfile == "" || depfile == "-" || output == "" || output == "-" {
 		return nil, ""

@@ -2,6 +2,7 @@ package repository
 
 import (
 	"path"
+	"strings"
 
 	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/placement"
@@ -13,11 +14,11 @@ func (b *builder) openMP() library {
 	found, looked := b.Install.OpenMP(b.Clang.Clang, b.Clang.Answer.Triple)
 	if !found.Exists() {
 		file := "missing/openmp.txt"
-		text := "error: a HIP source is compiled with -fopenmp, and " + b.DescribeClang() + " has no OpenMP library\n"
+		lines := []string{"error: a HIP source is compiled with -fopenmp, and " + b.DescribeClang() + " has no OpenMP library"}
 		for _, dir := range looked {
-			text += "    no libomp.so in " + b.place.ActionPath(dir) + "\n"
+			lines = append(lines, "    no libomp.so in "+b.place.ActionPath(dir))
 		}
-		b.files["rocm/"+file] = text + "  fix: " + b.HowToAdd(install.OpenMPPart) + "\n"
+		b.files["rocm/"+file] = strings.Join(lines, "\n") + "\n  fix: " + b.HowToAdd(install.OpenMPPart) + "\n"
 		return library{missing: file}
 	}
 	if b.place.IsInput(found.Path) {
