@@ -115,12 +115,23 @@ func (s *Set) Sum(links string) (Fingerprint, error) {
 	for i, file := range files {
 		fmt.Fprintf(total, "%q %x\n", file, sums[i])
 		if links != "" && sums[i] != nil {
-			if err := os.Symlink(file, path.Join(links, strconv.Itoa(i))); err != nil {
+			if err := os.Symlink(withoutDots(file), path.Join(links, strconv.Itoa(i))); err != nil {
 				return Fingerprint{}, err
 			}
 		}
 	}
 	return Fingerprint{hex.EncodeToString(total.Sum(nil)), slices.Sorted(maps.Keys(s.directories))}, nil
+}
+
+// withoutDots resolves a path up to its last "..". Bazel would remove those from a link's target as text, even after another link.
+func withoutDots(file string) string {
+	const up = "/../"
+	if i := strings.LastIndex(file, up); i >= 0 {
+		if dir, err := filepath.EvalSymlinks(file[:i+len(up)]); err == nil {
+			return path.Join(dir, file[i+len(up):])
+		}
+	}
+	return file
 }
 
 // hashFile returns nil for a file that cannot be read.

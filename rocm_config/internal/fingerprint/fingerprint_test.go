@@ -68,3 +68,16 @@ func TestCovers(t *testing.T) {
 		}
 	}
 }
+
+func TestLinksHoldNoDots(t *testing.T) {
+	top, links := tree(t), t.TempDir()
+	set := NewSet()
+	set.AddFile(top + "/include/linked/../beside.h")
+	_, err := set.Sum(links)
+	must(t, err)
+	target, err := os.Readlink(links + "/0")
+	must(t, err)
+	if _, err := os.Stat(filepath.Clean(target)); err != nil {
+		t.Errorf("the link leads to %s, which Bazel would not find: %v", target, err)
+	}
+}
