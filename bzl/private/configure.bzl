@@ -6,6 +6,7 @@ load(":private/reply.bzl", "DRIVER", "LAUNCHER", "REPLY", "ask", "borrow")
 load(":private/watch.bzl", "system_listing")
 
 ATTRS = {
+    "behaviours": attr.string_dict(doc = "Single behaviours of TensorFlow's rules, which win over compat and xla."),
     "clang_path": attr.string(doc = "The directory of the clang that compiles HIP, in place of HIP_CLANG_PATH."),
     "compat": attr.string(doc = "The generation of TensorFlow's rules to behave as, where they differ: \"tf2.15\", \"2025\" or \"2026\"."),
     "device_lib_path": attr.string(doc = "The directory of the device libraries, in place of HIP_DEVICE_LIB_PATH."),
@@ -14,6 +15,7 @@ ATTRS = {
     "rocm_path": attr.string(doc = "The install, in place of ROCM_PATH."),
     "rocm_version": attr.string(doc = "The release, in place of ROCM_CONFIG_VERSION."),
     "targets": attr.string_list(doc = "The targets, in place of TF_ROCM_AMDGPU_TARGETS."),
+    "xla": attr.label(doc = "Any source file of the XLA that this workspace builds on. Its text gives the behaviours, in place of compat."),
 }
 
 # Each maps files of the repository to their sources in this directory.

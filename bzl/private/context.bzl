@@ -31,6 +31,21 @@ def watched(ctx, label):
         ctx.watch(path)
     return path
 
+def repository_root(ctx, label):
+    """Returns the root directory of the repository that holds a file.
+
+    Args:
+      ctx: a repository context.
+      label: the file.
+
+    Returns:
+      Its path.
+    """
+    path = ctx.path(label)
+    for _ in "{}/{}".format(label.package, label.name).strip("/").split("/"):
+        path = path.dirname
+    return path
+
 def in_workspace(ctx, path):
     """Returns a path that a user gave, which may be relative to the workspace."""
     return ctx.path(path if path.startswith("/") else "{}/{}".format(ctx.workspace_root, path))

@@ -1,6 +1,6 @@
 """Obtains rocm_config's reply: the files and links of the repository."""
 
-load(":private/context.bzl", "in_repository", "refuse", "sibling", "toolkit_name", "variable", "watched")
+load(":private/context.bzl", "in_repository", "refuse", "repository_root", "sibling", "toolkit_name", "variable", "watched")
 load(":private/inputs.bzl", "VARIABLES", "VARIABLES_FOR_EXECUTOR")
 load(":private/names.bzl", "DEFAULT_REPOSITORY", "toolkit_repository")
 load(":private/pinned.bzl", "pinned_toolkit")
@@ -30,6 +30,8 @@ def _escape(text):
     return "".join([byte if byte >= " " and byte <= "~" and byte not in "\\\"" else "\\x" + ("0%x" % hash(byte))[-2:] for byte in text.elems()])
 
 def _run_here(ctx, tool, arguments):
+    if ctx.attr.xla:
+        arguments = arguments + ["--xla={}".format(repository_root(ctx, ctx.attr.xla))]
     toolkit, warning = pinned_toolkit(ctx)
     if toolkit:
         arguments = arguments + ["--toolkit={}".format(toolkit)]
@@ -42,6 +44,8 @@ def _run_here(ctx, tool, arguments):
 def _run_on_executor(ctx, arguments):
     if ctx.attr.distro_url:
         refuse("error: remote_rocm_configure describes the executor's own ROCm\n  fix: for a pinned toolkit use rocm_configure, whose actions run anywhere")
+    if ctx.attr.xla:
+        refuse("error: remote_rocm_configure runs on the executor, which cannot read the repository that xla names\n  fix: set compat or behaviours in its place")
     environment = {"PATH": _EXECUTOR_PATH} | ctx.attr.environ
     environment |= {name: ctx.os.environ[name] for name in VARIABLES_FOR_EXECUTOR if name in ctx.os.environ}
     return ctx.execute([sibling(ctx, "_tool", TOOL), "--remote"] + arguments, environment = environment), ""
@@ -70,6 +74,7 @@ def ask(ctx):
         "--targets=" + ",".join(ctx.attr.targets),
     ]
     arguments += [flag + value for flag, value in [("--clang-path=", ctx.attr.clang_path), ("--device-lib-path=", ctx.attr.device_lib_path)] if value]
+    arguments += ["--behaviour={}={}".format(name, value) for name, value in ctx.attr.behaviours.items()]
     if toolkit_name(ctx) and (ctx.attr.rocm_path or ctx.attr.distro_url):
         arguments.append("--own-install")
     result, warning = _run_on_executor(ctx, arguments) if hasattr(ctx.attr, "_remote") else _run_here(ctx, tool, arguments)

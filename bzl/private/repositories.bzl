@@ -14,8 +14,8 @@ load(":private/watch.bzl", "roots_repository")
 # All that a user may set.
 USER_ATTRS = ATTRS | PINNED_ATTRS | TOOL_ATTRS
 
-# Those of a named toolkit. It is on whenever it is chosen, and compat is for the default one, which TensorFlow uses.
-TOOLKIT_ATTRS = {key: value for key, value in (ATTRS | PINNED_ATTRS).items() if key not in ["compat", "enabled"]}
+# Those of a named toolkit. It is on whenever it is chosen, and the behaviours are for the default one, which TensorFlow uses.
+TOOLKIT_ATTRS = {key: value for key, value in (ATTRS | PINNED_ATTRS).items() if key not in ["behaviours", "compat", "enabled", "xla"]}
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 

@@ -232,6 +232,7 @@ ROCM = struct(
     hipblaslt = False,
     defines = [],
     includes = [],
+    header_deps = [],
     rpaths = [],
     hermetic_rpaths = [],
     openmp = struct(

@@ -35,7 +35,7 @@ def _declare_headers(rocm, headers, link_options):
         features = ["-parse_headers"],
         includes = [".", "rocm/include"] + rocm.includes,
         tags = [TOOLKIT_TAG],
-        deps = [":rocm_rpath"],
+        deps = [":rocm_rpath"] + rocm.header_deps,
     )
     cc_library(name = "rocm_rpath", tags = [TOOLKIT_TAG], deps = select({":link_only": [], "//conditions:default": [":rpath"]}))
     declare_link_options(link_options, "rpath", select({":build_hermetic": rocm.hermetic_rpaths + rocm.rpaths, "//conditions:default": rocm.rpaths}))

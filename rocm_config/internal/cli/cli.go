@@ -41,12 +41,12 @@ func commands() []command {
 		{name: "snapshot", summary: "what was read from this machine, for a bug report", run: snapshot},
 		{
 			name: "vendor", usage: "DIR", summary: "install the rules in a Bazel tree",
-			flags: []string{"prebuilt", "dry-run", "check", "into", "compat"}, minOperands: 1, maxOperands: 1, run: vendor,
+			flags: []string{"prebuilt", "dry-run", "check", "into", "compat", "reread"}, minOperands: 1, maxOperands: 1, run: vendor,
 		},
 		{name: "cc", usage: "ARGS", summary: "the compiler driver; --dry-run prints its command", flags: []string{"dry-run"}, minOperands: 1, maxOperands: -1, run: cc},
 		{
 			name: "configure", summary: "one JSON reply for the repository rule",
-			flags: []string{"compat", "repository", "toolkit", "remote", "setenv", "clang-path", "device-lib-path", "own-install"}, run: configure,
+			flags: []string{"compat", "behaviour", "xla", "repository", "toolkit", "remote", "setenv", "clang-path", "device-lib-path", "own-install"}, run: configure,
 		},
 		{name: "version", summary: "this program's version", run: func(*call) status { return answer("rocm_config " + rulesrocm.Version + "\n") }},
 		{name: "help", summary: "this text", maxOperands: 1, run: help},
@@ -114,6 +114,6 @@ func (c *call) open() (*host.Host, config.Request, error) {
 			f.into.By = origin.Attribute(f.attribute)
 		}
 	}
-	request.Compat, err = config.CompatNamed(c.compat)
+	request.Compat, err = c.chooseCompat(h)
 	return h, request, err
 }

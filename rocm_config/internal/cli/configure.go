@@ -3,12 +3,15 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/placement"
 	"rules_rocm/rocm_config/internal/render"
 	"rules_rocm/rocm_config/internal/repository"
+	"rules_rocm/rocm_config/internal/xlatree"
 )
 
 // configure puts failures into the reply too, and writes nothing else: a remote executor may mix the streams.
@@ -39,4 +42,18 @@ func (c *call) reply() repository.Reply {
 		request.Toolkit = place.Toolkit
 	}
 	return repository.Build(h, config.Resolve(h, request, config.Everything()), place)
+}
+
+// chooseCompat starts from the preset, follows the XLA that was named, and lets single behaviours win.
+func (c *call) chooseCompat(h *host.Host) (config.Compat, error) {
+	compat, err := config.CompatNamed(c.compat)
+	problems := []error{err}
+	if c.xla != "" {
+		problems = append(problems, compat.Follow(config.TreeAt(h, c.xla)))
+	}
+	for _, pair := range c.behaviours {
+		name, value, _ := strings.Cut(pair, "=")
+		problems = append(problems, compat.Set(xlatree.Behaviour(name), value))
+	}
+	return compat, errors.Join(problems...)
 }

@@ -21,6 +21,9 @@ type options struct {
 	targetGiven                 bool
 	json, compile               bool
 	prebuilt, dryRun, check     bool
+	reread                      bool
+	behaviours                  []string
+	xla                         string
 	into, compat                string
 	repository, toolkit         string
 	clangPath, deviceLibPath    string
@@ -66,15 +69,20 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	}
 	for name, value := range map[string]*string{
 		"format": &o.format, "target": &o.target, "into": &o.into, "compat": &o.compat, "repository": &o.repository, "toolkit": &o.toolkit,
+		"xla": &o.xla,
 	} {
 		set.StringVar(value, name, "", "")
 	}
 	for name, value := range map[string]*bool{
 		"json": &o.json, "compile": &o.compile, "prebuilt": &o.prebuilt, "dry-run": &o.dryRun, "check": &o.check, "remote": &o.remote,
-		"own-install": &o.ownInstall, "help": &o.help, "h": &o.help, "version": &o.versionAsFlag,
+		"own-install": &o.ownInstall, "reread": &o.reread, "help": &o.help, "h": &o.help, "version": &o.versionAsFlag,
 	} {
 		set.BoolVar(value, name, false, "")
 	}
+	set.Func("behaviour", "", func(pair string) error {
+		o.behaviours = append(o.behaviours, pair)
+		return nil
+	})
 	set.Func("setenv", "", func(pair string) error {
 		name, value, _ := strings.Cut(pair, "=")
 		return os.Setenv(name, value)

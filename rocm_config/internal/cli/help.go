@@ -16,7 +16,8 @@ Flags go before or after the command. A flag beats its variable:
 show:    --format=summary, header, json, bzl or legacy
 doctor:  --json; --compile also builds a small kernel for each target
 vendor:  --prebuilt adds this binary; --dry-run shows the diff; --check fails
-         if the tree is out of date; --into SUBDIR; --compat tf2.15|2025|2026
+         if the tree is out of date; --into SUBDIR; --compat tf2.15|2025|2026;
+         --reread replaces the calls' behaviours by those that the tree shows
 
 Exit status: 0 usable, 1 not usable, 2 bad usage.
 `

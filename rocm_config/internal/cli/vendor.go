@@ -21,7 +21,7 @@ func vendor(c *call) status {
 	if err != nil {
 		return failure(err)
 	}
-	change, err := vendoring.Plan(vendoring.Options{Dir: c.operands[0], Files: files, Version: rulesrocm.Version, Into: c.into, Compat: c.compat})
+	change, err := vendoring.Plan(vendoring.Options{Dir: c.operands[0], Files: files, Version: rulesrocm.Version, Into: c.into, Compat: c.compat, Reread: c.reread})
 	switch {
 	case err != nil:
 		return failure(err)
@@ -41,6 +41,9 @@ func vendor(c *call) status {
 func (c *call) checkVendorFlags() error {
 	if c.root+c.rocmPath+c.targets+c.release+c.sysfs != "" {
 		return errors.New("vendor looks at no machine, so it takes none of --root, --rocm-path, --targets, --rocm-version and --sysfs")
+	}
+	if c.reread && c.compat != "" {
+		return errors.New("--reread follows the tree and --compat a preset: give one of them")
 	}
 	if names := config.CompatNames(); c.compat != "" && !slices.Contains(names, c.compat) {
 		return fmt.Errorf("unknown compat %q: use one of %s, or leave it out", c.compat, strings.Join(names, ", "))

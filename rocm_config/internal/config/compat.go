@@ -7,6 +7,7 @@ import (
 
 	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/version"
+	"rules_rocm/rocm_config/internal/xlatree"
 )
 
 // Compat holds each behaviour that exists for TensorFlow's and XLA's sake. The zero value has none.
@@ -39,6 +40,10 @@ type Compat struct {
 	WarnOfBitcodeForXLA bool
 	// XLAIgnoresDeviceLibPath is set for an XLA that only ROCM_PATH can lead to the bitcode.
 	XLAIgnoresDeviceLibPath bool
+	// XLAEmbedsBitcode is set for an XLA that carries its own bitcode, and looks for none.
+	XLAEmbedsBitcode bool
+	// LibdrmHeaders is the label of the tree's own headers of libdrm, for an install that lacks them.
+	LibdrmHeaders string
 
 	// Dialect is the C++ standard of host code, if not c++17.
 	Dialect string
@@ -46,7 +51,16 @@ type Compat struct {
 	HostClang bool
 	// Oldest is the oldest release that the header lets compile.
 	Oldest version.Version
+
+	// setSingly are the behaviours that no longer come from the preset.
+	setSingly []xlatree.Behaviour
 }
+
+// The macros that newer trees define for all that uses ROCm's headers.
+const (
+	miopenBetaAPI       = "MIOPEN_BETA_API=1"
+	disableCppFunctions = "__HIP_DISABLE_CPP_FUNCTIONS__"
+)
 
 // commonCompat returns what all generations of TensorFlow expect and what harms no other project.
 func commonCompat() Compat {
@@ -76,7 +90,7 @@ func Generations() []Compat {
 	of2025.RunfilesOnly = []string{install.RocBLAS, install.MIOpen, install.HipBLASLt, "roctracer"}
 
 	of2026 := tensorFlowCompat("2026")
-	of2026.Defines = append(of2026.Defines, "MIOPEN_BETA_API=1", "__HIP_DISABLE_CPP_FUNCTIONS__")
+	of2026.Defines = append(of2026.Defines, miopenBetaAPI, disableCppFunctions)
 	of2026.OnlyChosenKernels, of2026.HostClang, of2026.Oldest = true, true, version.Version{Major: 7, Minor: 1}
 
 	return []Compat{commonCompat(), tf215, of2025, of2026}

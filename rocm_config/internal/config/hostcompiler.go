@@ -12,6 +12,7 @@ import (
 	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/origin"
+	"rules_rocm/rocm_config/internal/xlatree"
 )
 
 // HostCompiler is the compiler of everything but device code in //crosstool, and its tools.
@@ -47,7 +48,7 @@ func (r *resolver) chooseHost() {
 	if wantClang {
 		variable, c.From = envvar.ClangPath, origin.ClangOnRequest
 	} else if r.Compat.HostClang {
-		variable, c.From, wantClang = envvar.ClangPath, origin.ClangForCompat(r.Compat.Name), true
+		variable, c.From, wantClang = envvar.ClangPath, origin.ClangForCompat(r.Compat.Source(xlatree.HostCompiler)), true
 	}
 	if name := r.h.Getenv(variable); name != "" {
 		c.From = origin.Variable(variable)

@@ -10,6 +10,7 @@ import (
 	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/origin"
 	"rules_rocm/rocm_config/internal/version"
+	"rules_rocm/rocm_config/internal/xlatree"
 )
 
 func (r *resolver) readComponents() {
@@ -88,7 +89,7 @@ func (r *resolver) chooseRelease() {
 		}
 	}
 	if oldest := r.Compat.Oldest; r.Release.Number != 0 && r.Release.Before(oldest.Major, oldest.Minor) {
-		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("ROCm %s is older than the %s that compat = %q requires: rocm_config.h will not compile", r.Release, oldest, r.Compat.Name),
+		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("ROCm %s is older than the %s that %s requires: rocm_config.h will not compile", r.Release, oldest, r.Compat.Source(xlatree.OldestROCm)),
 			"use a newer ROCm")
 	}
 }

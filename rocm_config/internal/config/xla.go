@@ -11,7 +11,7 @@ import (
 // AdviseXLA says what to set where XLA would miss the bitcode: when it runs, it looks only in one
 // place under TF_ROCM_TOOLKIT_PATH.
 func (c *Config) AdviseXLA(h *host.Host) {
-	if c.Install == nil || c.Bitcode == nil {
+	if c.Install == nil || c.Bitcode == nil || c.Compat.XLAEmbedsBitcode {
 		return
 	}
 	expected := path.Join(c.Install.Root(), "amdgcn/bitcode")

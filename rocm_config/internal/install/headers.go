@@ -47,7 +47,42 @@ func (in *Install) Includes() []Entry {
 			add(dir, in.h.List(dir, ""))
 		}
 	}
-	return in.merge("", sources)
+	if bundled := in.under("lib/rocm_sysdeps/include"); len(bundled) > 0 && sources[Libdrm] == nil { // TheRock's
+		add(bundled[0], []string{Libdrm})
+	}
+	return withoutLoops(in.h, in.merge("", sources))
+}
+
+// Libdrm is the directory of libdrm's headers, which those of ROCm SMI and AMD SMI include.
+const Libdrm = "libdrm"
+
+// withoutLoops replaces each directory that has a link back to itself by its other contents, since
+// Bazel's glob fails on such a link. Debian's include/hsa has one.
+func withoutLoops(h *host.Host, entries []Entry) []Entry {
+	var kept []Entry
+	var split func(e Entry, loops []string)
+	split = func(e Entry, loops []string) {
+		switch {
+		case slices.Contains(loops, e.Path):
+		case !slices.ContainsFunc(loops, func(loop string) bool { return Within(loop, e.Path) }):
+			kept = append(kept, e)
+		default:
+			for _, name := range h.List(e.Path, "") {
+				split(Entry{path.Join(e.Name, name), path.Join(e.Path, name)}, loops)
+			}
+		}
+	}
+	for _, e := range entries {
+		if Within(h.Real(path.Dir(e.Path)), h.Real(e.Path)) {
+			continue
+		}
+		var loops []string
+		for _, name := range h.Survey(e.Path).Loops {
+			loops = append(loops, path.Join(e.Path, name))
+		}
+		split(e, loops)
+	}
+	return kept
 }
 
 func ownIncludes() []string {

@@ -39,7 +39,7 @@ type (
 	Environment envvar.Name
 	// DerivedFromHIP is the version of HIP from which a ROCm release follows.
 	DerivedFromHIP version.Version
-	// ClangForCompat is the name of the compat that makes the install's clang the host compiler.
+	// ClangForCompat names the compat or the behaviour that makes the install's clang the host compiler.
 	ClangForCompat string
 )
 

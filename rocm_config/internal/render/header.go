@@ -10,6 +10,7 @@ import (
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/version"
+	"rules_rocm/rocm_config/internal/xlatree"
 )
 
 // sonameMacros are the components whose library XLA opens by its soname, as the macros spell them.
@@ -44,7 +45,7 @@ func Header(c *config.Config, toolkit string) string {
 		define("TF_"+row.macro+"_SOVERSION", cString(c.Component(row.component).Library.SoVersion()))
 	}
 	if oldest, _ := version.Standard.Encode(c.Compat.Oldest); oldest != 0 { // the table's versions all fit
-		fmt.Fprintf(&text, "\n#if TF_ROCM_VERSION < %d\n#error \"compat = %s needs ROCm %s or later\"\n#endif\n", oldest, c.Compat.Name, c.Compat.Oldest)
+		fmt.Fprintf(&text, "\n#if TF_ROCM_VERSION < %d\n#error \"%s needs ROCm %s or later\"\n#endif\n", oldest, c.Compat.Source(xlatree.OldestROCm), c.Compat.Oldest)
 	}
 	text.WriteString("\n#endif /* ROCM_ROCM_CONFIG_H_ */\n")
 	return text.String()

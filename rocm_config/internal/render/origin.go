@@ -32,7 +32,7 @@ func Origin(o origin.Origin) string {
 	case origin.DerivedFromHIP:
 		return "HIP " + version.Version(o).String()
 	case origin.ClangForCompat:
-		return "the install; compat is " + string(o)
+		return "the install, because of " + string(o)
 	}
 	return ""
 }

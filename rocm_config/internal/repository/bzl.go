@@ -27,6 +27,7 @@ func (v values) bzl(c *config.Config, place placement.Placement) string {
 			truth("hipblaslt", v.hipBLASLt),
 			list("defines", v.defines),
 			list("includes", v.includes),
+			list("header_deps", v.headerDeps),
 			list("rpaths", v.rpaths),
 			list("hermetic_rpaths", v.hermeticRpaths),
 			starlark.Set("openmp", v.openMP.bzl()),

@@ -75,6 +75,16 @@ func (b *builder) includeDirs(components []string) []string {
 	return dirs
 }
 
+// headerDeps returns the tree's own headers of libdrm, where the install has none. The machine's
+// would not do for a toolchain with a sysroot.
+func (b *builder) headerDeps() []string {
+	isLibdrm := func(e install.Entry) bool { return install.Within(e.Name, install.Libdrm) }
+	if b.Compat.LibdrmHeaders == "" || slices.ContainsFunc(b.includes, isLibdrm) {
+		return nil
+	}
+	return []string{b.Compat.LibdrmHeaders}
+}
+
 // libraryDirs returns the directories of the install's libraries that the loader must be told of.
 func (b *builder) libraryDirs() []string {
 	var dirs []string

@@ -19,6 +19,8 @@ type values struct {
 	openMP             library
 	umbrella           []string
 	defines, includes  []string
+	// headerDeps are labels of the tree that rocm_headers brings with it.
+	headerDeps []string
 	// rpaths are linkopts, and hermeticRpaths go before them when a flag asks for runfiles.
 	rpaths, hermeticRpaths []string
 	unwantedKernels        []string
@@ -46,6 +48,7 @@ func (b *builder) values(s *driver.Settings) values {
 		umbrella:        b.umbrellaDeps(),
 		defines:         slices.Concat([]string{"__HIP_PLATFORM_AMD__"}, b.Compat.Defines),
 		includes:        b.includeDirs(b.Compat.BareIncludes),
+		headerDeps:      b.headerDeps(),
 		rpaths:          asLinkopts(searchFlags("-rpath", rpaths.Always)...),
 		hermeticRpaths:  asLinkopts(searchFlags("-rpath", rpaths.Hermetic)...),
 		unwantedKernels: b.unwantedKernels(),

@@ -3,21 +3,25 @@ package vendoring
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"rules_rocm/rocm_config/internal/xlatree"
 )
 
 // A Change is everything that one run would do to a tree.
 type Change struct {
-	dir, into string
-	version   string
-	compat    string // written into the tree by this change, or ""
-	want      manifest
-	present   *installed // the copy in into
-	edits     []edit
-	leftovers bool // of an interrupted run
-	notes     []string
+	dir, into  string
+	version    string
+	compat     string            // written into the tree by this change, or ""
+	behaviours []xlatree.Reading // written likewise
+	want       manifest
+	present    *installed // the copy in into
+	edits      []edit
+	leftovers  bool // of an interrupted run
+	notes      []string
 }
 
 // An edit replaces one of the tree's own files.
@@ -27,7 +31,11 @@ type edit struct {
 	before, after []byte
 }
 
-func (c *Change) note(text string) { c.notes = append(c.notes, text) }
+func (c *Change) note(text string) {
+	if !slices.Contains(c.notes, text) {
+		c.notes = append(c.notes, text)
+	}
+}
 
 // copied returns the paths in the tree that the copy's files are written to.
 func (c *Change) copied() []string {
@@ -89,6 +97,12 @@ func (c *Change) Summary() string {
 	b.WriteString("\n")
 	if c.compat != "" && len(c.edits) > 0 {
 		fmt.Fprintf(&b, "  compat: %s\n", c.compat)
+	}
+	if len(c.behaviours) > 0 && len(c.edits) > 0 {
+		b.WriteString("  behaviours:\n")
+		for _, r := range c.behaviours {
+			fmt.Fprintf(&b, "    %-34s %s\n", string(r.Behaviour)+" = "+r.Value, r.Evidence)
+		}
 	}
 	if n := len(c.copied()); n > 0 {
 		fmt.Fprintf(&b, "  copy:   %s\n", countFiles(n))

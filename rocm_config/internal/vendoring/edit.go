@@ -17,6 +17,7 @@ type source struct {
 	original []byte
 	created  bool
 	crlf     bool   // every line ends in CRLF; text has LF
+	marked   bool   // the file starts with a byte-order mark; text does not
 	text     string // as parsed, before any splice
 	file     *build.File
 	splices  []splice
@@ -28,11 +29,20 @@ type splice struct {
 	text       string
 }
 
-func parseSource(name string, data []byte) (*source, error) {
-	s := &source{name: name, original: data, text: string(data)}
+const byteOrderMark = "\ufeff"
+
+// newSource returns a file that is not Starlark, or not parsed yet.
+func newSource(name string, data []byte) *source {
+	s := &source{name: name, original: data}
+	s.text, s.marked = strings.CutPrefix(string(data), byteOrderMark)
 	if n := strings.Count(s.text, "\r\n"); n > 0 && n == strings.Count(s.text, "\n") {
 		s.crlf, s.text = true, strings.ReplaceAll(s.text, "\r\n", "\n")
 	}
+	return s
+}
+
+func parseSource(name string, data []byte) (*source, error) {
+	s := newSource(name, data)
 	var err error
 	s.file, err = build.Parse(name, []byte(s.text))
 	return s, err
@@ -56,14 +66,19 @@ func (s *source) result() ([]byte, error) {
 		done = sp.end
 	}
 	out = append(out, s.text[done:]...)
-	edited, err := build.Parse(s.name, out)
-	if err != nil {
-		return nil, fmt.Errorf("the edited file would not parse (%w): run buildifier on it and try again", err)
+	if s.file != nil {
+		edited, err := build.Parse(s.name, out)
+		if err != nil {
+			return nil, fmt.Errorf("the edited file would not parse (%w): run buildifier on it and try again", err)
+		}
+		// In a file that was formatted, formatting touches only what the edits
+		// disturbed, such as the place of a load among its sorted neighbours.
+		if s.wasFormatted() {
+			out = build.Format(edited)
+		}
 	}
-	// In a file that was formatted, formatting touches only what the edits
-	// disturbed, such as the place of a load among its sorted neighbours.
-	if s.wasFormatted() {
-		out = build.Format(edited)
+	if s.marked {
+		out = append([]byte(byteOrderMark), out...)
 	}
 	if s.crlf {
 		out = bytes.ReplaceAll(out, []byte("\n"), []byte("\r\n"))
@@ -137,44 +152,6 @@ func (s *source) addParagraph(at int, text string) {
 		text += "\n"
 	}
 	s.insert(at, text)
-}
-
-// setString gives a call's keyword argument a string value. A new argument
-// follows the last one that may precede it, and copies its layout.
-func (s *source) setString(call *build.CallExpr, key, value string) {
-	if old := keyword(call, key); old != nil {
-		if stringValue(old) != value {
-			s.replace(old, quote(value))
-		}
-		return
-	}
-	argument := key + " = " + quote(value)
-	var previous build.Expr
-	for _, arg := range call.List {
-		if unary, ok := arg.(*build.UnaryExpr); ok && strings.HasPrefix(unary.Op, "*") {
-			break
-		}
-		previous = arg
-	}
-	if previous == nil {
-		if len(call.List) > 0 {
-			argument += ", "
-		}
-		s.insert(call.ListStart.Byte+1, argument)
-		return
-	}
-	s.addArgument(previous, argument)
-}
-
-// addArgument adds an argument to a call, after another and laid out like it.
-func (s *source) addArgument(previous build.Expr, argument string) {
-	_, end := span(previous)
-	code, next := s.restOfLine(end)
-	if indent, startsLine := s.indentation(previous); startsLine && code == "," {
-		s.insert(next, indent+argument+",\n")
-	} else {
-		s.insert(end, ", "+argument)
-	}
 }
 
 func quote(value string) string {

@@ -1,10 +1,10 @@
 package vendoring
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/bazelbuild/buildtools/build"
@@ -49,8 +49,8 @@ func (w *rewiring) hasOwnCall() bool {
 // createEntryPoint gives a tree that has none the kind that its Bazel reads by default.
 func (w *rewiring) createEntryPoint() error {
 	name := workspaceFile
-	text, _, _ := strings.Cut(w.tree.text(".bazelversion"), ".")
-	if major, err := strconv.Atoi(text); major >= 8 || err != nil && (w.compatValue() == "" || w.compat == hipccCompat) {
+	compat := cmp.Or(w.options.Compat, w.expected.compat)
+	if bazel, pinned := w.tree.bazelVersion(); bazel.Major >= 8 || !pinned && (compat == "" || compat == hipccCompat) {
 		name = moduleFile
 	}
 	if w.tree.exists(name) {
@@ -91,12 +91,7 @@ func (w *rewiring) addToWorkspace(s *source) error {
 	default:
 		text = fmt.Sprintf("load(%s, %s = %q)\n\n", label, local, configureMacro)
 	}
-	if compat := w.compatValue(); compat != "" {
-		text += fmt.Sprintf("%s(\n    name = %q,\n    compat = %q,\n)\n", local, rocmRepo, compat)
-	} else {
-		text += fmt.Sprintf("%s(name = %q)\n", local, rocmRepo)
-	}
-	s.addParagraph(at, text)
+	s.addParagraph(at, text+w.newCall(s, local, attribute{"name", quote(rocmRepo)}))
 	return nil
 }
 

@@ -34,6 +34,14 @@ func (b binding) calls() []call { return b.source.callsTo(b.local) }
 // isOurs reports whether the load already names these rules, here or elsewhere.
 func (b binding) isOurs(t *tree) bool { return t.isOurLabel(b.load.Module.Value, b.macro) }
 
+// site describes one of the binding's calls.
+func (b binding) site(t *tree, call *build.CallExpr) site {
+	return site{b.source, call, b.macro == remoteMacro, b.isOurs(t), isVendored(b.load.Module.Value)}
+}
+
+// isVendored reports whether a label of these rules is that of a copy.
+func isVendored(label string) bool { return labels.Parse(label).Repository == "" }
+
 func (t *tree) isOurLabel(label, stem string) bool {
 	parsed := labels.Parse(label)
 	if parsed.Target != stem+".bzl" || path.Base(parsed.Package) != "bzl" {

@@ -72,6 +72,7 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 	ownCall := w.hasOwnCall()
 	connected := false
 	var foreign string
+	var overridden []usage
 	for _, u := range w.tree.usages() {
 		switch label := stringValue(u.label); {
 		case w.tree.isOurLabel(label, extensionsStem):
@@ -82,6 +83,8 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 		case ownCall && labels.Parse(label).Repository == "":
 			u.importHub()
 			connected = true
+		case labels.Parse(label).Repository != "" && w.tree.hasOverrideRepo():
+			overridden = append(overridden, u)
 		default:
 			foreign = fmt.Sprintf("%s takes @%s from %s, which is not an extension of this tree that calls %s", u.source.name, rocmRepo, label, configureMacro)
 		}
@@ -91,19 +94,30 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 	case connected:
 	case foreign != "":
 		// Our extension would give this module a second repository, and leave the other module with its own.
-		const cure = "run vendor on the tree that holds that extension, or remove the use_repo"
+		cure := "run vendor on the tree that holds that extension, or remove the use_repo"
+		if !w.tree.hasOverrideRepo() {
+			cure = "move .bazelversion to 7.4 or later, which has override_repo, or " + cure
+		}
 		if !hasWorkspace {
 			return errors.New(foreign + ": " + cure)
 		}
 		w.note(foreign + ", so only WORKSPACE builds use the copy. For Bzlmod, " + cure + ".")
 		return nil
-	case ownCall && hasWorkspace:
+	case ownCall && hasWorkspace && len(overridden) == 0:
 		return nil
 	default:
 		if err := checkNameIsFree(w.tree.moduleSources()); err != nil {
 			return err
 		}
-		addition = append(addition, w.extensionUsage(module))
+		home := module
+		if len(overridden) > 0 { // an extension's proxy is known only in its own file
+			home = overridden[0].source
+		}
+		if text := w.extensionUsage(home, overridden); home == module {
+			addition = append(addition, text)
+		} else {
+			home.addParagraph(len(home.text), text)
+		}
 	}
 	deps, err := w.tree.missingDeps()
 	if deps != "" {
@@ -116,23 +130,21 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 }
 
 func (w *rewiring) repointExtension(u usage) {
+	vendored := isVendored(stringValue(u.label))
 	if label := ruleLabel(w.into, extensionsStem); stringValue(u.label) != label {
 		u.source.replace(u.label, quote(label))
-	}
-	if w.asked == "" {
-		return
 	}
 	tagged := false
 	for _, c := range u.source.calls() {
 		if tag, ok := c.X.(*build.DotExpr); ok && identName(tag.X) == u.proxy && tag.Name == "configure" {
-			u.source.setString(c.CallExpr, "compat", w.compatValue())
+			w.settle(site{source: u.source, call: c.CallExpr, ours: true, vendored: vendored})
 			tagged = true
 		}
 	}
-	if !tagged {
+	if !tagged && (w.options.Compat != "" || w.options.Reread) {
 		_, end := span(u.assign)
 		_, next := u.source.restOfLine(end)
-		tag := configureTag(u.proxy, w.compatValue())
+		tag := w.newCall(u.source, u.proxy+".configure")
 		if !strings.HasSuffix(u.source.text[:next], "\n") {
 			tag = "\n" + tag
 		}
@@ -140,21 +152,63 @@ func (w *rewiring) repointExtension(u usage) {
 	}
 }
 
-func configureTag(proxy, compat string) string {
-	return fmt.Sprintf("%s.configure(compat = %q)\n", proxy, compat)
-}
-
-func (w *rewiring) extensionUsage(module *source) string {
+// extensionUsage returns the statements that take the repositories from the copy's extension. They
+// also hand them to the modules whose extensions supplied them until now.
+func (w *rewiring) extensionUsage(module *source, overridden []usage) string {
 	proxy := module.freeName("rocm")
-	text := fmt.Sprintf("%s = use_extension(%s, \"rocm\")\n", proxy, quote(ruleLabel(w.into, extensionsStem)))
-	repos := quote(rocmRepo) + ", " + quote(hubRepo)
-	if w.compatValue() != "" {
-		text += configureTag(proxy, w.compat)
+	text := fmt.Sprintf("%s = use_extension(%s, \"rocm\")\n", proxy, quote(ruleLabel(w.into, extensionsStem))) + w.newCall(module, proxy+".configure")
+	var overrides strings.Builder
+	withHipcc := w.compat == hipccCompat && !w.tree.importsElsewhere(hipccRepo, overridden)
+	for _, u := range overridden {
+		// Bazel refuses to override a repository that the extension lacks, and only an import shows that it has one.
+		var repos []string
+		for _, repo := range []string{hipccRepo, rocmRepo} {
+			if u.importOf(repo) != nil {
+				repos = append(repos, repo)
+			}
+		}
+		withHipcc = withHipcc || slices.Contains(repos, hipccRepo)
+		u.dropImports(repos)
+		fmt.Fprintf(&overrides, "\n# That module builds with the same ROCm as this one.\noverride_repo(%s, \"%s\")\n", u.proxy, strings.Join(repos, `", "`))
 	}
-	if w.compat == hipccCompat {
+	repos := quote(rocmRepo) + ", " + quote(hubRepo)
+	if withHipcc {
 		repos = quote(hipccRepo) + ", " + repos
 	}
-	return text + fmt.Sprintf("use_repo(%s, %s)\n", proxy, repos)
+	return text + fmt.Sprintf("use_repo(%s, %s)\n", proxy, repos) + overrides.String()
+}
+
+// hasOverrideRepo reports whether the tree's Bazel lets a module replace a repository of another's extension.
+func (t *tree) hasOverrideRepo() bool {
+	bazel, pinned := t.bazelVersion()
+	return !pinned || !bazel.Before(7, 4)
+}
+
+// importsElsewhere reports whether the module has a repository of that name that does not come through those usages.
+func (t *tree) importsElsewhere(repo string, except []usage) bool {
+	return slices.ContainsFunc(t.usages(), func(u usage) bool { return u.importOf(repo) != nil && !slices.Contains(except, u) }) ||
+		slices.ContainsFunc(t.moduleSources(), func(s *source) bool {
+			return slices.ContainsFunc(s.calls(), func(c call) bool { return c.name == repo && c.function != "use_repo" })
+		})
+}
+
+// dropImports takes repositories out of the usage's use_repo calls, and removes a call that is left with none.
+func (u usage) dropImports(repos []string) {
+	unwanted := func(arg build.Expr) bool {
+		if assign, ok := arg.(*build.AssignExpr); ok {
+			return slices.Contains(repos, identName(assign.LHS))
+		}
+		return slices.Contains(repos, stringValue(arg))
+	}
+	for _, c := range u.source.callsTo("use_repo") {
+		switch {
+		case len(c.List) < 2 || identName(c.List[0]) != u.proxy:
+		case len(slices.DeleteFunc(slices.Clone(c.List), unwanted)) == 1:
+			u.source.removeStatement(c.CallExpr, false)
+		default:
+			u.source.removeArguments(c.CallExpr, unwanted)
+		}
+	}
 }
 
 // missingDeps returns bazel_dep lines for the modules that the generated

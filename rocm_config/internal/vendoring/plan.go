@@ -29,8 +29,10 @@ type Options struct {
 	// present copy, or else for third_party/rules_rocm.
 	Into string
 	// Compat names one of config.Generations. "" keeps what the tree's calls
-	// say, or else picks it from the tree.
+	// say, or else reads the behaviours from the tree.
 	Compat string
+	// Reread replaces what the tree's calls say by what its text shows.
+	Reread bool
 }
 
 // Plan works out what the tree needs. Its error lists every problem found, one a line.
@@ -47,7 +49,7 @@ func Plan(o Options) (*Change, error) {
 	c := &Change{dir: dir, into: into, version: o.Version, leftovers: t.exists(stagingDir)}
 	problems := append([]error{intoErr}, t.problems...)
 	if intoErr == nil {
-		problems = append(problems, c.planCopy(t, o.Files), c.planEdits(t, o.Compat))
+		problems = append(problems, c.planCopy(t, o.Files), c.planEdits(t, o))
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err

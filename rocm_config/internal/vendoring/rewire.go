@@ -15,16 +15,18 @@ type rewiring struct {
 	*Change
 	tree     *tree
 	bindings []binding
-	asked    string // the compat option
-	picked   bool
+	options  Options
+	expected expectations
+	// plainFiles are the edited files that are not Starlark.
+	plainFiles []*source
 }
 
 // planEdits works out the edits to the tree's own files.
-func (c *Change) planEdits(t *tree, compat string) error {
-	w := &rewiring{Change: c, tree: t, bindings: t.bindings(), asked: compat}
+func (c *Change) planEdits(t *tree, o Options) error {
+	w := &rewiring{Change: c, tree: t, bindings: t.bindings(), options: o, expected: t.expectations()}
 	repoint(w.bindings, c.into)
 	for _, b := range w.bindings {
-		w.setCompat(b)
+		w.settleCalls(b)
 	}
 	problems := []error{w.connectEntryPoints()}
 	for _, s := range t.sources {
@@ -33,6 +35,7 @@ func (c *Change) planEdits(t *tree, compat string) error {
 			problems = append(problems, s.dropHipcc())
 		}
 	}
+	w.offerDriver()
 	for _, dir := range t.nested {
 		if t.isFile(path.Join(dir, upstreamRule)) && !t.isFile(path.Join(dir, defaultInto, recordName)) {
 			c.note(dir + " is a repository of its own and was left alone. To build it by itself with these rules, run vendor there too.")
@@ -41,40 +44,22 @@ func (c *Change) planEdits(t *tree, compat string) error {
 	return errors.Join(append(problems, w.collectEdits())...)
 }
 
-// compatValue returns the compat for a call that is new to these rules.
-func (w *rewiring) compatValue() string {
-	if w.picked {
-		return w.compat
-	}
-	w.picked, w.compat = true, w.asked
-	for _, b := range w.bindings {
-		for _, c := range b.calls() {
-			if w.compat == "" && b.isOurs(w.tree) {
-				w.compat = stringValue(keyword(c.CallExpr, "compat"))
-			}
-		}
-	}
-	if w.compat == "" {
-		var certain bool
-		if w.compat, certain = w.tree.pickCompat(); !certain {
-			w.note("compat " + w.compat + " is assumed, since the tree has no " + upstreamDefs + " to tell by. Run with --compat to change it.")
-		}
-	}
-	return w.compat
-}
-
-// setCompat passes compat in a binding's calls. Calls that already use these
-// rules are the user's to tune, and change only on request.
-func (w *rewiring) setCompat(b binding) {
-	if w.asked == "" && b.isOurs(w.tree) || w.compatValue() == "" {
-		return
-	}
+// settleCalls edits the attributes of a binding's calls.
+func (w *rewiring) settleCalls(b binding) {
 	calls := b.calls()
 	for _, c := range calls {
-		b.source.setString(c.CallExpr, "compat", w.compat)
+		w.settle(b.site(w.tree, c.CallExpr))
 	}
-	if b.source.mentions(b.local) > len(calls) {
-		w.note(fmt.Sprintf("%s passes %s on without calling it. Give it compat = %q where it is called.", b.source.name, b.local, w.compat))
+	if b.source.mentions(b.local) == len(calls) || b.isOurs(w.tree) && w.options.Compat == "" {
+		return
+	}
+	set, _ := w.attributesFor(b.site(w.tree, nil))
+	var texts []string
+	for _, a := range set {
+		texts = append(texts, strings.Join(strings.Fields(a.text("")), " "))
+	}
+	if len(texts) > 0 {
+		w.note(fmt.Sprintf("%s passes %s on without calling it. Give it %s where it is called.", b.source.name, b.local, strings.Join(texts, ", ")))
 	}
 }
 
@@ -91,7 +76,7 @@ func (w *rewiring) collectEdits() error {
 	// have removed a hipcc call whose replacement is still to come.
 	var first, rest []edit
 	var problems []error
-	for _, s := range w.tree.sources {
+	for _, s := range slices.Concat(w.tree.sources, w.plainFiles) {
 		after, err := s.result()
 		if err != nil {
 			problems = append(problems, err)

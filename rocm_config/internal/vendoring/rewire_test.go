@@ -86,6 +86,15 @@ func TestRewire(t *testing.T) {
 				wantTexts(t, texts{name: got[name]}, texts{name: text})
 			}
 		})
+		t.Run(name+" with a byte-order mark", func(t *testing.T) {
+			got := tc.run(t, func(text string) string { return byteOrderMark + text })
+			for name, text := range want {
+				if _, existed := tc.before[name]; existed {
+					text = byteOrderMark + text
+				}
+				wantTexts(t, texts{name: got[name]}, texts{name: text})
+			}
+		})
 		t.Run(name+" with no final newline", func(t *testing.T) {
 			tc.run(t, func(text string) string { return strings.TrimSuffix(text, "\n") })
 		})
@@ -102,7 +111,7 @@ func TestEveryGenerationIsRecognized(t *testing.T) {
 	for _, generation := range config.Generations() {
 		for _, root := range []string{"", "third_party/xla/"} {
 			tree := &tree{dir: writeTree(t, t.TempDir(), texts{root + upstreamDefs: templates[generation.Name]})}
-			if got, certain := tree.pickCompat(); got != generation.Name || !certain {
+			if got, certain := tree.generation(); got != generation.Name || !certain {
 				t.Errorf("a tree of generation %q under %q: got %q, certain = %t", generation.Name, root, got, certain)
 			}
 		}

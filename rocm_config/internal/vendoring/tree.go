@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/bazelbuild/buildtools/labels"
+
+	"rules_rocm/rocm_config/internal/version"
 )
 
 const (
@@ -44,8 +46,20 @@ func (t *tree) isFile(name string) bool {
 
 // text returns a file that serves only as a hint, or "" if it cannot be read.
 func (t *tree) text(name string) string {
+	if !t.isFile(name) {
+		return ""
+	}
 	data, _ := os.ReadFile(t.abs(name))
-	return string(data)
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), byteOrderMark), "\r\n", "\n")
+}
+
+// readPlain returns a file that is not Starlark, for an edit.
+func (t *tree) readPlain(name string) (*source, error) {
+	if info, err := os.Lstat(t.abs(name)); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is a symbolic link", name)
+	}
+	data, err := os.ReadFile(t.abs(name))
+	return newSource(name, data), err
 }
 
 func (t *tree) isRepository(dir string) bool {
@@ -142,4 +156,13 @@ func (t *tree) readSource(name string, entryPoint bool) {
 			t.readSource(part, true)
 		}
 	}
+}
+
+// bazelVersion returns the release in .bazelversion, if that names one.
+func (t *tree) bazelVersion() (v version.Version, pinned bool) {
+	n, _ := fmt.Sscanf(t.text(".bazelversion"), "%d.%d", &v.Major, &v.Minor)
+	if n == 1 { // "7.x" stands for the newest of that series
+		v.Minor = 99
+	}
+	return v, n > 0
 }

@@ -1,0 +1,43 @@
+package vendoring
+
+import "regexp"
+
+// driverConfig is the --config that compiles with our driver, in a tree whose own ROCm configs do not.
+const driverConfig = "rocm_driver"
+
+// driverLines define it. The tree's rocm_clang_local turns the hermetic toolchain off, but may name
+// our toolchain in only one of the two ways, and fixes the host compiler to a path that few machines have.
+const driverLines = `# ROCm with the compiler driver of rules_rocm, and ROCm's clang for host code too. For
+# another clang, add --repo_env=CLANG_COMPILER_PATH=PATH after --config=rocm_driver.
+build:rocm_driver --config=rocm_clang_local
+build:rocm_driver --crosstool_top=@local_config_rocm//crosstool:toolchain
+build:rocm_driver --extra_toolchains=@local_config_rocm//crosstool:toolchain-linux-x86_64
+build:rocm_driver --repo_env=TF_ROCM_CLANG=1 --repo_env=CLANG_COMPILER_PATH=
+`
+
+func definesConfig(text, name string) bool {
+	return regexp.MustCompile(`(?m)^[ \t]*(?:common|build):` + name + `\s`).MatchString(text)
+}
+
+// offerDriver adds driverConfig beside the configs that compile with rules_ml_toolchain's wrapper.
+func (w *rewiring) offerDriver() {
+	for _, name := range []string{".bazelrc", "tensorflow.bazelrc", "build/rocm/rocm.bazelrc"} {
+		text := w.tree.text(name)
+		if !definesConfig(text, "rocm_clang_hermetic") || definesConfig(text, driverConfig) {
+			continue
+		}
+		const theirs = "--config=rocm_clang_hermetic, and each config that includes it, still compiles with rules_ml_toolchain's Python wrapper and hipcc. "
+		if !definesConfig(text, "rocm_clang_local") {
+			w.note(theirs + "For the driver of these rules, use the C++ toolchain of @" + rocmRepo + "//crosstool.")
+			continue
+		}
+		s, err := w.tree.readPlain(name)
+		if err != nil {
+			w.note(theirs + "No config for the driver of these rules was added: " + err.Error() + ".")
+			continue
+		}
+		s.addParagraph(len(s.text), driverLines)
+		w.plainFiles = append(w.plainFiles, s)
+		w.note(theirs + "For the driver of these rules, build with --config=" + driverConfig + ", which is now in " + name + ".")
+	}
+}
