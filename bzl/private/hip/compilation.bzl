@@ -48,11 +48,11 @@ def new_compilation(ctx, name, toolchain, cc_arguments, context, dep_contexts, c
     _refuse_reserved(copts + host_copts + device_copts)
     targets = expand_targets(toolchain.gpu_targets, ",".join(targets), "targets")
 
-    # Bazel adds gcov's option only to the command lines of its own actions.
+    # A toolchain with this feature gives gcov's option only to Bazel's own actions. Others give it to every command line.
     instrumented = ctx.configuration.coverage_enabled and ctx.coverage_instrumented()
-    gcov = instrumented and has_feature(cc_arguments, "gcc_coverage_map_format")
+    command = host_command(ctx, cc_arguments, ["--coverage"] if instrumented and has_feature(cc_arguments, "gcc_coverage_map_format") else [])
+    gcov = instrumented and ("--coverage" in command or "-ftest-coverage" in command)
     host = ctx.attr._hip_host[HostToolchainInfo]
-    command = host_command(ctx, cc_arguments, ["--coverage"] if gcov else [])
     host_options = host.options
     if command != host.command:
         host_options = sort_options(ctx, toolchain, cc_arguments, command, host.fingerprint, ctx.actions.declare_file("_hip/{}/options.json".format(name)))
