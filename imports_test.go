@@ -9,8 +9,10 @@ import (
 
 // layers lists the packages from the bottom up, as docs/architecture.md draws them.
 var layers = [][]string{
+	{"kpack"},
 	{"rules_rocm", "binfmt", "cdefine", "codeobject", "envvar", "finding", "fingerprint", "gfx", "starlark", "version", "words", "xlatree"},
 	{"host", "origin"},
+	{"loader"},
 	{"compiler", "gpu", "install", "redact"},
 	{"emulator", "hostcc"},
 	{"config", "driver", "placement"},

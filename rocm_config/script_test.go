@@ -76,7 +76,7 @@ func cmdMachine(ts *testscript.TestScript, neg bool, args []string) {
 		}
 		ts.Check(err)
 		for line := range strings.Lines(string(part.Comment)) {
-			if line != magic && !strings.HasPrefix(line, "texts ") {
+			if !strings.HasPrefix(line, "rocm_config snapshot ") && !strings.HasPrefix(line, "texts ") {
 				whole.Comment = append(whole.Comment, line...)
 			}
 		}

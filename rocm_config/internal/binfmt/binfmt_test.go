@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
+	"os"
 	"strings"
 	"testing"
 
@@ -56,7 +57,7 @@ func sharedObject(tb testing.TB) []byte {
 func TestReadLibrary(t *testing.T) {
 	data := sharedObject(t)
 	got, err := ReadLibrary(bytes.NewReader(data))
-	want := Library{"libamdhip64.so.6", []string{"libamd_comgr.so.2"}, []string{"$ORIGIN", "$ORIGIN/sysdeps"}}
+	want := Library{Soname: "libamdhip64.so.6", Needed: []string{"libamd_comgr.so.2"}, RunPath: []string{"$ORIGIN", "$ORIGIN/sysdeps"}}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
@@ -65,6 +66,47 @@ func TestReadLibrary(t *testing.T) {
 			t.Fatalf("the first %d bytes gave %v", size, got)
 		}
 	}
+}
+
+// loaderCache returns a cache that has libz.so.1 for a particular CPU, and for any.
+func loaderCache() []byte {
+	const names = "libz.so.1\x00/lib/v3/libz.so.1\x00/lib/libz.so.1\x00"
+	order, start := binary.LittleEndian, uint32(cacheHeaderSize+2*cacheEntrySize)
+	data := append(order.AppendUint32([]byte(cacheMagic), 2), make([]byte, 24)...)
+	for _, entry := range [][6]uint32{{0, start, start + 10, 0, 0, 1 << 30}, {0, start, start + 28}} {
+		for _, field := range entry {
+			data = order.AppendUint32(data, field)
+		}
+	}
+	return append(data, names...)
+}
+
+func TestReadLoaderCache(t *testing.T) {
+	data := loaderCache()
+	older := append([]byte(olderMagic+"\x00\x01\x00\x00\x00"), make([]byte, 16)...)
+	for _, file := range [][]byte{data, append(older, data...)} {
+		got, err := ReadLoaderCache(file)
+		if diff := cmp.Diff(LoaderCache{"libz.so.1": {"/lib/libz.so.1"}}, got); diff != "" || err != nil {
+			t.Errorf("%v (-want +got):\n%s", err, diff)
+		}
+	}
+	for size := range data {
+		if got, err := ReadLoaderCache(data[:size]); err == nil {
+			t.Fatalf("the first %d bytes gave %v", size, got)
+		}
+	}
+}
+
+func FuzzReadLoaderCache(f *testing.F) {
+	f.Add(loaderCache())
+	f.Fuzz(func(t *testing.T, data []byte) {
+		cache, _ := ReadLoaderCache(data)
+		for name, files := range cache {
+			if !bytes.Contains(data, []byte(name+"\x00")) || !bytes.Contains(data, []byte(files[0]+"\x00")) {
+				t.Errorf("%q and %q are not both in the file", name, files[0])
+			}
+		}
+	})
 }
 
 func FuzzProducer(f *testing.F) {
@@ -78,6 +120,9 @@ func FuzzProducer(f *testing.F) {
 
 func FuzzReadLibrary(f *testing.F) {
 	f.Add(sharedObject(f))
+	if program, err := os.ReadFile("/bin/true"); err == nil { // it has program headers and symbol versions
+		f.Add(program)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if lib, err := ReadLibrary(bytes.NewReader(data)); err == nil && !bytes.Contains(data, []byte(lib.Soname)) {
 			t.Errorf("the soname %q is not in the file", lib.Soname)

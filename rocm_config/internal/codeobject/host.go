@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"rules_rocm/rocm_config/internal/kpack"
 )
 
 // readELF returns the bundles of an ELF file, be it for the host or for a GPU.
@@ -36,6 +38,11 @@ func (s *scanner) readELF(file *io.SectionReader) ([]Bundle, error) {
 func (s *scanner) readHostObject(file *io.SectionReader, header elf.Header64) ([]Bundle, error) {
 	if header.Shoff == 0 {
 		return nil, errors.New("the section table was stripped, so device code cannot be located: give the file as it was linked")
+	}
+	if packs, err := readPackReference(file, header); err != nil {
+		return nil, err
+	} else if packs != nil {
+		return []Bundle{{KernelPacks: packs}}, s.countEntry()
 	}
 	unlinked := elf.Type(header.Type) == elf.ET_REL
 	var bundles []Bundle
@@ -77,6 +84,21 @@ func (s *scanner) readHostObject(file *io.SectionReader, header elf.Header64) ([
 		bundles = append(bundles, Bundle{Targets: rdcTargets, Relocatable: true})
 	}
 	return bundles, nil
+}
+
+// readPackReference returns the search paths of a split library, whose .hip_fatbin is empty, or nil.
+func readPackReference(file *io.SectionReader, header elf.Header64) (packs []string, err error) {
+	err = eachSection(file, header, func(sec section) error {
+		if string(sec.name) != kpack.Section || elf.SectionType(sec.Type) == elf.SHT_NOBITS || packs != nil {
+			return nil
+		}
+		data, err := sec.open(file)
+		if err == nil {
+			packs, err = kpack.SearchPaths(data)
+		}
+		return err
+	})
+	return packs, err
 }
 
 const (

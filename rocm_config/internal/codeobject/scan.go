@@ -27,11 +27,13 @@ type Unit struct {
 // some bundles of a unit and not others.
 type Bundle struct {
 	// Targets are the target IDs as recorded, such as "gfx90a:xnack-",
-	// "gfx11-generic" or "amdgcnspirv". The list is never empty.
+	// "gfx11-generic" or "amdgcnspirv". Only a split library has none.
 	Targets    []string
 	Compressed bool
 	// Relocatable marks code that still awaits a device link (-fgpu-rdc).
 	Relocatable bool
+	// KernelPacks are the search paths of a split library, which stands as one bundle without targets.
+	KernelPacks []string
 }
 
 // Scan returns the units of r that hold device code, in file order.

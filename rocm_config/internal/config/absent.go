@@ -8,9 +8,10 @@ import (
 )
 
 // HowToAdd says how to add components or other parts to the install, for the targets and the clang in use.
-func (c *Config) HowToAdd(parts ...string) string { return c.Install.HowToAdd(c.purpose(), parts...) }
+func (c *Config) HowToAdd(parts ...string) string { return c.Install.HowToAdd(c.Purpose(), parts...) }
 
-func (c *Config) purpose() install.Purpose {
+// Purpose returns what the names of packages depend on.
+func (c *Config) Purpose() install.Purpose {
 	p := install.Purpose{Release: c.Release.Version, Targets: c.Targets}
 	if c.Clang != nil {
 		p.Clang = c.Clang.Major

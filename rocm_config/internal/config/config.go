@@ -42,6 +42,8 @@ type Config struct {
 	Findings finding.List
 
 	rocminfoAttempts []Attempt
+	// detectsDXG is set if the user has told the runtime to look for the GPUs of WSL2.
+	detectsDXG bool
 }
 
 // TargetsNamed reports whether the user named the targets, so that they were not detected.

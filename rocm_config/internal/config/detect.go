@@ -65,6 +65,7 @@ func (r *resolver) findGPUs(mayRun bool) []gpu.GPU {
 	if r.WSL = gpu.WSL(r.h); !mayRun || !r.WSL && t.Exists {
 		return nil
 	}
+	r.detectsDXG = r.WSL && r.h.Getenv(envvar.DXGDetection) == "1"
 	programs := []string{r.h.Which("rocminfo")}
 	if r.Install != nil && !r.h.Same(r.Install.Tool("rocminfo"), programs[0]) {
 		programs = slices.Insert(programs, 0, r.Install.Tool("rocminfo"))

@@ -47,7 +47,11 @@ func (c *Config) ExplainNoTargets(restate func(Attempt) Attempt) finding.Finding
 		}
 		if c.WSL {
 			what = "no AMD GPU was found under WSL2, where only rocminfo can list them"
-			cure = "make rocminfo list the GPU (ROCm 7.2 needs HSA_ENABLE_DXG_DETECTION=1), or " + cure
+			needs := "ROCm 7.2 needs " + string(envvar.DXGDetection) + "=1"
+			if c.detectsDXG {
+				needs = "from ROCm 7.2 it needs librocdxg, and AMD's driver in Windows"
+			}
+			cure = "make rocminfo list the GPU (" + needs + "), or " + cure
 		}
 	}
 	return finding.Finding{Code: finding.NoTargets, Severity: finding.Error, What: what + ", and no target is named", Where: where, Cure: cure}

@@ -136,7 +136,7 @@ func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([
 	})
 	if len(found) == 0 && r.need.Bitcode {
 		dirs := slices.DeleteFunc(looked, func(p string) bool { return !strings.HasSuffix(p, "amdgcn/bitcode") })
-		purpose := r.purpose()
+		purpose := r.Purpose()
 		purpose.Clang = install.PairedClang(r.hip.Version, clangs)
 		r.Findings.Error(finding.NoBitcode, r.Install.Root()+" has no device libraries (ocml.bc and ockl.bc)",
 			r.Install.HowToAdd(purpose, install.BitcodePart)+"; or "+advice, finding.Labelled("looked in", append(dirs, r.Install.LibDirs()...))...)

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -66,7 +67,9 @@ type failure struct {
 type builder struct {
 	*exam
 	settings *driver.Settings
-	dir      string
+	// interrupt ends when the user stops the command.
+	interrupt context.Context
+	dir       string
 	// keep is set once dir holds the reproducer of a crash.
 	keep     bool
 	failures []failure
@@ -85,7 +88,9 @@ func (e *exam) compile(progress io.Writer) {
 		e.Findings.Error(finding.CompileFailed, "--compile has no target to build for", "name one, as in --targets=gfx90a")
 		return
 	}
-	b := builder{exam: e, settings: settings.New(e.Config, placement.Placement{})}
+	interrupt, finish := holdSignals()
+	defer finish() // after the directory has been removed
+	b := builder{exam: e, settings: settings.New(e.Config, placement.Placement{}), interrupt: interrupt}
 	var err error
 	if b.dir, err = os.MkdirTemp("", "rocm_doctor"); err == nil {
 		defer b.tidy()
@@ -97,7 +102,11 @@ func (e *exam) compile(progress io.Writer) {
 	}
 	for i, t := range e.Config.Targets {
 		fmt.Fprintf(progress, "[%d/%d] building for %s ... ", i+1, len(e.Builds), t)
-		e.Builds[i].Outcome = b.build(t, progress)
+		if e.Builds[i].Outcome = b.build(t, progress); interrupt.Err() != nil {
+			b.keep = false
+			fmt.Fprintln(progress, "interrupted")
+			return
+		}
 		fmt.Fprintln(progress, e.Builds[i].Outcome)
 	}
 	for _, f := range b.failures {
@@ -143,7 +152,7 @@ func (b *builder) take(s step, progress io.Writer) Outcome {
 		if len(crashes) > 0 {
 			fmt.Fprint(progress, "crashed, again ... ")
 		}
-		result, err := b.h.Run(host.Command{Args: cmd.Args, Unset: cmd.Unset, Limit: stepTimeLimit})
+		result, err := b.h.Run(host.Command{Args: cmd.Args, Unset: cmd.Unset, Limit: stepTimeLimit, Context: b.interrupt})
 		if err == nil && crashOf(result) != "" {
 			crashes = append(crashes, result)
 			continue
@@ -167,6 +176,9 @@ func (b *builder) take(s step, progress io.Writer) Outcome {
 
 // diagnostics returns the first few lines of a failed run that say what went wrong.
 func diagnostics(r host.Result) string {
+	if line := loaderComplaint(r.Stderr); line != "" {
+		return line
+	}
 	var lines []string
 	for line := range strings.Lines(r.Stderr) {
 		if len(lines) < 3 && slices.ContainsFunc([]string{"error", "undefined", "cannot"}, func(word string) bool { return strings.Contains(line, word) }) {
@@ -189,6 +201,13 @@ func (b *builder) fail(s step, err error) Outcome {
 		f.code, f.what = finding.BitcodeMismatch, "clang cannot use the bitcode"
 		f.cure = b.request.PairCure()
 		f.evidence = append(f.evidence, b.Config.DescribeClang(), "bitcode in "+b.Config.Bitcode.Dir)
+	}
+	if loaderComplaint(said) != "" {
+		f.code, f.what = finding.CannotLoad, "a tool of the compiler cannot start, so nothing builds"
+		f.cure = "install the library that the loader names, or add its directory to LD_LIBRARY_PATH"
+		if known := b.Findings.With(finding.CannotLoad); len(known) > 0 && strings.Contains(known[0].What, "cannot start") {
+			f.cure = known[0].Cure
+		}
 	}
 	b.record(f, s.target)
 	return Failed

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -24,7 +25,7 @@ func crashOf(r host.Result) string {
 	switch signal := syscall.Signal(r.Status - shellSignals); {
 	case r.Signal != 0:
 		return r.Signal.String()
-	case r.Status == 0:
+	case r.Status == 0, didNotStart(r.Stderr):
 		return ""
 	case signal >= syscall.SIGILL && signal <= syscall.SIGSEGV:
 		return signal.String()
@@ -39,6 +40,23 @@ func crashOf(r host.Result) string {
 	for _, sign := range []string{"PLEASE submit a bug report", "Stack dump:", "terminated with signal", "signal terminated program"} {
 		if strings.Contains(r.Stderr, sign) {
 			return "a signal"
+		}
+	}
+	return ""
+}
+
+// didNotStart reports whether a compiler says that one of its tools could not be run. Clang calls that a signal too.
+func didNotStart(stderr string) bool {
+	return loaderComplaint(stderr) != "" || slices.ContainsFunc([]string{"Executable ", "No such file", "Permission denied", "posix_spawn failed", "Program could not be executed"},
+		func(cause string) bool { return strings.Contains(stderr, "unable to execute command: "+cause) })
+}
+
+// loaderComplaint returns the line in which the dynamic loader refuses a program, or "".
+func loaderComplaint(stderr string) string {
+	for line := range strings.Lines(stderr) {
+		if slices.ContainsFunc([]string{": error while loading shared libraries: ", "' not found (required by ", ": symbol lookup error: "},
+			func(sign string) bool { return strings.Contains(line, sign) }) {
+			return fmt.Sprintf("%.500s", strings.TrimSpace(line))
 		}
 	}
 	return ""

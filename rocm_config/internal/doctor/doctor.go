@@ -9,6 +9,7 @@ import (
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/loader"
 	"rules_rocm/rocm_config/internal/origin"
 	"rules_rocm/rocm_config/internal/repository"
 )
@@ -44,6 +45,9 @@ type exam struct {
 	request config.Request
 	// detected is the configuration as it would be if no target were named.
 	detected *config.Config
+	loader   *loader.Loader
+	// otherDirs caches rocmDirs.
+	otherDirs []string
 }
 
 // scope says when a check applies.
@@ -71,6 +75,7 @@ func checks() []check {
 		{running, withheldGPUs},
 		{running, gpusWithoutCompute},
 		{running, wslDetection},
+		{running, wslLibrary},
 		{running, brokenMasks},
 		{running, cudaMask},
 		{running, malformedOverrides},
@@ -85,6 +90,8 @@ func checks() []check {
 		{building, outrankedVariables},
 		{building, danglingLinks},
 		{installed, unusablePaths},
+		{installed, unloadableTools},
+		{installed, unloadableLibraries},
 		{installed, clangInVariable},
 		{installed, clangTooNew},
 		{installed, clangOnPath},
@@ -94,6 +101,7 @@ func checks() []check {
 		{installed, shadowedLibraries},
 		{installed, otherOpenCL},
 		{installed, rocBLASKernels},
+		{installed, kernelPacks},
 		{installed, staleKernelCaches},
 		{installed, emulatorWithoutGPU},
 	}
@@ -101,7 +109,7 @@ func checks() []check {
 
 // Examine configures as a build would, and then runs every check that applies.
 func Examine(h *host.Host, request config.Request, options Options) *Report {
-	e := &exam{h: h.Lenient(), request: request}
+	e := &exam{h: h.Lenient(), request: request, loader: loader.New(h)}
 	e.filesOnly = len(options.Files) > 0 && !options.Compile
 	e.configure(h)
 	e.System = describeSystem(e.h)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_rocm/rocm_config/internal/binfmt"
 	"rules_rocm/rocm_config/internal/codeobject"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
@@ -19,6 +20,8 @@ type File struct {
 	Parts   []Part   `json:"parts"`
 	// Fits has an entry for each kind of GPU.
 	Fits []Fit `json:"gpus"`
+
+	soname string
 }
 
 // Part is the file itself, a member of it, or a directory of loose kernels in it.
@@ -29,19 +32,23 @@ type Part struct {
 	Compressed  bool     `json:"compressed"`
 	Relocatable bool     `json:"relocatable"`
 
+	// KernelPacks are the search paths of a split library. Its targets are those that have a pack there.
+	KernelPacks []string `json:"kernel_packs,omitempty"`
+
 	// choices holds the targets of each bundle. The runtime needs one from each.
 	choices [][]string
 }
 
 func (e *exam) examineFile(name string) {
-	units, err := e.scan(name)
+	units, lib, err := e.scan(name)
+	e.unloadableFile(name, lib)
 	if err != nil {
 		lines := strings.Split(err.Error(), "\n")
 		e.Findings.Error(finding.BadFile, "cannot read "+name+": "+lines[0], "name an intact object, library, executable, static archive or wheel", brief(lines[1:])...)
 	} else if len(units) == 0 {
 		e.Findings.Note(finding.NoDeviceCode, name+" holds no code for AMD GPUs", "if it uses a GPU, the code is in a library that it loads (see ldd), or is compiled as it runs")
 	}
-	f := File{Path: name, Targets: []string{}, Parts: partsOf(units), Fits: []Fit{}}
+	f := File{Path: name, Targets: []string{}, Parts: e.followPacks(name, partsOf(units)), Fits: []Fit{}, soname: lib.Soname}
 	for _, part := range f.Parts {
 		f.Targets = union(f.Targets, part.Targets)
 	}
@@ -57,13 +64,40 @@ func (e *exam) examineFile(name string) {
 	e.judgeFile(f)
 }
 
-func (e *exam) scan(name string) ([]codeobject.Unit, error) {
+// scan reads a file's device code, and what the loader reads. The latter is zero for a file that is not loaded.
+func (e *exam) scan(name string) ([]codeobject.Unit, binfmt.Library, error) {
 	file, size, err := e.h.OpenBinary(name)
 	if err != nil {
-		return nil, err
+		return nil, binfmt.Library{}, err
 	}
 	defer func() { _ = file.Close() }()
-	return codeobject.Scan(file, size)
+	units, err := codeobject.Scan(file, size)
+	lib, _ := binfmt.ReadLibrary(file)
+	return units, lib, err
+}
+
+// followPacks gives a split library the targets of its kernel packs. Those of a wheel's member are in
+// other wheels, so such a part is only named.
+func (e *exam) followPacks(name string, parts []Part) []Part {
+	var members []string
+	parts = slices.DeleteFunc(parts, func(p Part) bool {
+		if p.KernelPacks != nil && p.Member != "" {
+			members = append(members, p.Member)
+		}
+		return p.KernelPacks != nil && p.Member != ""
+	})
+	if members != nil {
+		e.Findings.Note(finding.NoDeviceCode, name+" has split libraries, whose code is in the kernel packs of other wheels",
+			"install the wheels, and name the installed library", brief(members)...)
+	}
+	for i, p := range parts {
+		if p.KernelPacks != nil {
+			h := e.h.OfBinaries()
+			parts[i].Targets = packedTargets(h, h.Abs(name), p.KernelPacks)
+			parts[i].KernelPacks, parts[i].choices = packPatterns(h, h.Abs(name), p.KernelPacks), [][]string{parts[i].Targets}
+		}
+	}
+	return parts
 }
 
 // partsOf pools the loose kernels of each directory. A library picks its GPU's among them, so it
@@ -86,6 +120,7 @@ func partsOf(units []codeobject.Unit) []Part {
 		for _, b := range unit.Bundles {
 			part.Targets, part.choices = union(part.Targets, b.Targets), append(part.choices, b.Targets)
 			part.Compressed, part.Relocatable = part.Compressed || b.Compressed, part.Relocatable || b.Relocatable
+			part.KernelPacks = append(part.KernelPacks, b.KernelPacks...)
 			part.Bundles++
 		}
 		if loose {

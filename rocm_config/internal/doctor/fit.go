@@ -3,12 +3,15 @@ package doctor
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
+	"rules_rocm/rocm_config/internal/install"
+	"rules_rocm/rocm_config/internal/kpack"
 )
 
 // Verdict says how much of a file a GPU can run.
@@ -45,7 +48,12 @@ func (f File) fit(mode gfx.Target, visible bool) Fit {
 				lacking++
 			}
 		}
-		if name := cmp.Or(part.Member, "it"); lacking == len(part.choices) {
+		if name := cmp.Or(part.Member, "it"); part.KernelPacks != nil && lacking > 0 {
+			fit.gaps = append(fit.gaps, "it has kernel packs for "+cmp.Or(strings.Join(part.Targets, ", "), "no target"))
+			for _, pattern := range part.KernelPacks {
+				fit.gaps = append(fit.gaps, "looked for "+strings.ReplaceAll(pattern, kpack.Placeholder, mode.Processor))
+			}
+		} else if lacking == len(part.choices) {
 			fit.gaps = append(fit.gaps, name+" has "+strings.Join(part.Targets, ", "))
 		} else if lacking > 0 {
 			fit.gaps = append(fit.gaps, fmt.Sprintf("%s has none in %d of %d bundles", name, lacking, len(part.choices)))
@@ -81,6 +89,13 @@ func (e *exam) judgeFile(f File) {
 			continue
 		}
 		cure := "build it with " + fit.mode.Processor + " among its targets"
+		if f.Parts[0].KernelPacks != nil {
+			var components []string
+			if c := install.Owner(cmp.Or(f.soname, path.Base(f.Path))); c != nil {
+				components = []string{c.Name}
+			}
+			cure = e.cureMissingPack(components, []string{fit.mode.Processor})
+		}
 		for _, other := range []struct {
 			setting gfx.Setting
 			value   string

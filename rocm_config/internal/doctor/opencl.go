@@ -1,11 +1,12 @@
 package doctor
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/loader"
 )
 
 // The libraries of OpenCL: the dispatcher that every vendor ships, and AMD's driver.
@@ -17,7 +18,7 @@ const (
 // ownOpenCL returns the install's copy of one of OpenCL's libraries, or "".
 func (e *exam) ownOpenCL(name string) string {
 	in := e.Config.Install
-	return e.firstIn(append(in.LibDirs(), in.Root()+"/lib/opencl", in.Root()+"/opencl/lib", in.Root()+"/opencl/lib/x86_64"), name)
+	return e.loader.First(loader.In(append(in.LibDirs(), in.Root()+"/lib/opencl", in.Root()+"/opencl/lib", in.Root()+"/opencl/lib/x86_64"), name), "")
 }
 
 // otherOpenCL lists the registered drivers that are not the install's. Only a second one from AMD
@@ -25,12 +26,12 @@ func (e *exam) ownOpenCL(name string) string {
 func otherOpenCL(e *exam) {
 	var where []string
 	severity := finding.Note
-	for _, file := range e.glob("/", "/etc/OpenCL/vendors/*.icd") {
+	for _, file := range loader.Glob(e.h, "/", "/etc/OpenCL/vendors/*.icd") {
 		text, _ := e.h.Text(file)
 		name, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 		driver := name
 		if !path.IsAbs(name) {
-			driver = e.firstIn(append(e.h.Dirs(envvar.LibraryPath), e.loaderDirs()...), name)
+			driver = cmp.Or(e.loader.ByVariable(name), e.loader.BySystem(name))
 		}
 		switch own := e.ownOpenCL(openCLDriver); {
 		case name == "" || driver == "" && name == openCLDriver: // as ROCm's own package writes it

@@ -136,6 +136,9 @@ func (f File) rows() []render.Row {
 }
 
 func (p Part) describe(withCount bool) string {
+	if p.KernelPacks != nil {
+		return cmp.Or(strings.Join(p.Targets, ", "), "none") + " (in kernel packs)"
+	}
 	var traits []string
 	if withCount && p.Bundles > 1 {
 		traits = append(traits, count(p.Bundles, "bundle"))

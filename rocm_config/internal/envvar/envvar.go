@@ -133,7 +133,7 @@ var all = [...]Variable{
 
 	{CUDAVisible, Command, "HIP obeys it when `HIP_VISIBLE_DEVICES` is unset. Builds do not"},
 	{XNACK, Command, "Checked for its form, and used to match code to GPUs"},
-	{LibraryPath, Command, "Searched for libraries that shadow the install's"},
+	{LibraryPath, Command, "Searched as the loader searches it"},
 	{MIOpenCache, Command, "Where MIOpen's kernel cache is"},
 	{TensilePath, Command, "Where rocBLAS's kernels are"},
 	{Home, Command, "Where MIOpen's kernel cache is otherwise"},

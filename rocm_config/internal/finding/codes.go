@@ -49,6 +49,7 @@ const (
 	DanglingLink     Code = "dangling-link"
 	OtherInstall     Code = "other-install"
 	ShadowedLibrary  Code = "shadowed-library"
+	CannotLoad       Code = "cannot-load"
 	ForeignClang     Code = "foreign-clang"
 	ClangTooNew      Code = "clang-too-new"
 	NoCXXHeaders     Code = "no-cxx-headers"

@@ -26,3 +26,11 @@ func (h *Host) OpenBinary(p string) (*os.File, int64, error) {
 	file, err := os.OpenFile(p, os.O_RDONLY|unix.O_NONBLOCK, 0)
 	return file, info.Size, cause(err)
 }
+
+// OfBinaries returns the machine on which OpenBinary finds its files.
+func (h *Host) OfBinaries() *Host {
+	if !h.IsSnapshot() {
+		return h
+	}
+	return &Host{&machine{tree: disk{}, live: true}, h.lenient}
+}

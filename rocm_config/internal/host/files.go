@@ -35,6 +35,7 @@ type tree interface {
 	names(p string) ([]string, error)
 	read(p string, limit int) ([]byte, error)
 	library(p string) (binfmt.Library, error)
+	cache(p string) (binfmt.LoaderCache, error)
 	producer(p string) (string, error)
 	device(p string) (Device, error)
 }

@@ -28,6 +28,8 @@ type machine struct {
 	live    bool              // this very machine: programs can be run
 	flags   map[string]string // what a snapshot was taken with
 	replies []reply           // what its programs said
+	// recorded is the format of the snapshot that this machine was first recorded in, or 0.
+	recorded int
 	record
 }
 
@@ -58,6 +60,16 @@ func (h *Host) Lenient() *Host { return &Host{h.machine, true} }
 
 // Live reports whether h is the machine that we run on.
 func (h *Host) Live() bool { return h.live }
+
+// IsSnapshot reports whether h is described by a snapshot.
+func (h *Host) IsSnapshot() bool {
+	_, inMemory := h.tree.(memory)
+	return inMemory
+}
+
+// RecordedBefore reports whether h was recorded by a release that wrote an older format. What that
+// release never looked for is absent from h, and may well have been on the machine.
+func (h *Host) RecordedBefore(format int) bool { return h.recorded != 0 && h.recorded < format }
 
 // RecordedFlag returns the value of a flag that a snapshot was taken with.
 func (h *Host) RecordedFlag(name string) string { return h.flags[name] }

@@ -19,6 +19,7 @@ type node struct {
 	target   string
 	text     *string
 	library  *binfmt.Library
+	cache    binfmt.LoaderCache
 	producer string
 	device   *Device
 	failure  error // what reading it gives

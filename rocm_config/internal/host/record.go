@@ -30,6 +30,7 @@ const (
 	useBitcode
 	useListing
 	useDevice
+	useCache
 )
 
 // question is what was asked about one path, as it was spelled.
@@ -42,7 +43,8 @@ type question struct {
 	refused    bool // it exists, but its content could not be had
 	library    binfmt.Library
 	libraryErr error
-	names      []string
+	cache      binfmt.LoaderCache
+	names      []string // of a directory, or those that were asked of the cache
 	prefixes   []string
 	listErr    error
 }

@@ -19,25 +19,35 @@ import (
 // describes the format.
 const (
 	snapshotMagic  = "rocm_config snapshot "
-	snapshotFormat = 1
-	maxPathLength  = 4096 // the kernel's own limit
+	snapshotFormat = 2
+	// endMark is the name of an empty last file, from format 2. Without it, the snapshot was cut off.
+	endMark       = "end of snapshot"
+	maxPathLength = 4096 // the kernel's own limit
 )
 
 var errLongPath = errors.New("a path is longer than any real one")
 
 // FromSnapshot returns the machine that a snapshot describes.
 func FromSnapshot(data []byte) (*Host, error) {
-	archive := txtar.Parse([]byte(decode(data)))
-	first, rest, _ := strings.Cut(strings.TrimLeft(string(archive.Comment), " \n"), "\n")
-	number, ok := strings.CutPrefix(strings.TrimSpace(first), snapshotMagic)
-	if format, err := strconv.Atoi(number); !ok || err != nil || format < 1 {
+	text, skipped := unpaste(decode(data))
+	archive := txtar.Parse([]byte(text))
+	first, rest, _ := strings.Cut(string(archive.Comment), "\n")
+	format, err := strconv.Atoi(strings.TrimPrefix(first, snapshotMagic))
+	if err != nil || format < 1 {
 		return nil, fmt.Errorf("neither a directory nor a snapshot: it does not start with %q", snapshotMagic+"N")
 	} else if format > snapshotFormat {
 		return nil, fmt.Errorf("a snapshot of format %d, and this rocm_config reads up to %d: use a newer one", format, snapshotFormat)
 	}
+	count := len(archive.Files)
+	if archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == endMark }); format > 1 && len(archive.Files) == count {
+		return nil, fmt.Errorf("the snapshot lacks its last line, %q, so it was cut off or edited: attach the whole file", "-- "+endMark+" --")
+	}
 	files := memory{}
 	files.add("/", fs.ModeDir)
 	m := &machine{tree: files, cwd: "/", flags: map[string]string{}}
+	if strings.Contains("\n"+rest, "\ntexts ") { // one that was written by hand has no such line
+		m.recorded = format
+	}
 	for _, f := range archive.Files {
 		if len(f.Name) > maxPathLength {
 			return nil, errLongPath
@@ -46,7 +56,7 @@ func FromSnapshot(data []byte) (*Host, error) {
 	}
 	for i, line := range strings.Split(rest, "\n") {
 		if err := m.replay(files, line, len(archive.Files)); err != nil {
-			return nil, fmt.Errorf("line %d of the snapshot: %w", i+2, err)
+			return nil, fmt.Errorf("line %d of the snapshot: %w", skipped+i+2, err)
 		}
 	}
 	return &Host{machine: m}, nil
@@ -71,6 +81,9 @@ func (m *machine) replay(files memory, line string, texts int) error {
 		if args[0] != strconv.Itoa(texts) {
 			return fmt.Errorf("%s files were recorded and %d are here: it was cut off or edited", args[0], texts)
 		}
+	case "recorded":
+		m.recorded, err = strconv.Atoi(args[0])
+		return err
 	case "cwd":
 		m.cwd = args[0]
 	case "flag":
@@ -93,6 +106,16 @@ func (m *machine) replay(files memory, line string, texts int) error {
 		at(0).producer = args[1]
 	case "library":
 		at(0).library = &binfmt.Library{Soname: args[1], RunPath: strings.FieldsFunc(args[2], isColon), Needed: args[3:]}
+	case "machine", "rpath", "interpreter", "defines", "requires", "kernelpacks":
+		return extendLibrary(at(0).library, kind, args[1:])
+	case "cache":
+		n := at(0)
+		if n.cache == nil {
+			n.cache = binfmt.LoaderCache{}
+		}
+		if len(args) > 1 {
+			n.cache[args[1]] = args[2:]
+		}
 	case "unreadable":
 		at(0).failure = failureOf(args[1])
 	case "device":
@@ -110,16 +133,40 @@ func (m *machine) replay(files memory, line string, texts int) error {
 
 func minimumWords(kind string) int {
 	switch kind {
-	case "texts", "cwd", "dir", "file", "absent", "fifo", "run", "out", "err", "status", "signal", "failure":
+	case "texts", "recorded", "rpath", "cache", "cwd", "dir", "file", "absent", "fifo", "run", "out", "err", "status", "signal", "failure":
 		return 1
-	case "flag", "env", "link", "text", "bitcode", "unreadable":
+	case "flag", "env", "link", "text", "bitcode", "unreadable", "machine", "interpreter", "defines", "kernelpacks":
 		return 2
-	case "library":
+	case "library", "requires":
 		return 3
 	case "device":
 		return 5
 	}
 	return maxSnapshotSize
+}
+
+// extendLibrary adds to what a library line has said.
+func extendLibrary(lib *binfmt.Library, kind string, values []string) error {
+	if lib == nil {
+		return fmt.Errorf("%q comes before the library line of its path", kind)
+	}
+	switch kind {
+	case "machine":
+		lib.Machine = values[0]
+	case "rpath":
+		lib.RPath = true
+	case "interpreter":
+		lib.Interpreter = values[0]
+	case "defines":
+		lib.Defines = values
+	case "kernelpacks":
+		lib.KernelPacks = values
+	case "requires":
+		for _, name := range values[1:] {
+			lib.Requires = append(lib.Requires, binfmt.SymbolVersion{Library: values[0], Name: name})
+		}
+	}
+	return nil
 }
 
 // extendReply adds to the answer of the program that was named last.

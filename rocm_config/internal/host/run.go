@@ -31,6 +31,8 @@ type Command struct {
 	Set   map[envvar.Name]string
 	Unset []envvar.Name
 	Limit time.Duration // 0 for the default
+	// Context ends the program early. It may be nil.
+	Context context.Context
 }
 
 // Result is what a program said and how it ended.
@@ -75,7 +77,7 @@ func (h *Host) ask(args []string, now func() (Result, error)) (Result, error) {
 
 func (h *Host) execute(c Command) (Result, error) {
 	limit := cmp.Or(c.Limit, defaultTimeLimit)
-	ctx, stop := context.WithCancelCause(context.Background())
+	ctx, stop := context.WithCancelCause(cmp.Or(c.Context, context.Background()))
 	defer stop(nil)
 	timer := time.AfterFunc(limit, func() { stop(fmt.Errorf("gave no answer within %v", limit)) })
 	defer timer.Stop()

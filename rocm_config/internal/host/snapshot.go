@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"rules_rocm/rocm_config/internal/binfmt"
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/version"
 )
@@ -22,6 +23,9 @@ import (
 // FromSnapshot replays. Every name, value and text passes through redact.
 func (h *Host) Snapshot(flags map[string]string, redact func(string) string) []byte {
 	w := snapshotWriter{redact: redact}
+	if h.RecordedBefore(snapshotFormat) {
+		w.line("recorded", strconv.Itoa(h.recorded))
+	}
 	if h.cwd != "" && h.cwd != "/" {
 		w.line("cwd", h.cwd)
 	}
@@ -43,6 +47,7 @@ func (h *Host) Snapshot(flags map[string]string, redact func(string) string) []b
 		w.reply(r)
 	}
 	w.archive.Comment = fmt.Appendf(nil, "%s%d\ntexts %d\n%s", snapshotMagic, snapshotFormat, len(w.archive.Files), w.list.String())
+	w.archive.Files = append(w.archive.Files, txtar.File{Name: endMark})
 	return txtar.Format(&w.archive)
 }
 
@@ -75,6 +80,8 @@ func (h *Host) copyAsked() memory {
 			if q.libraryErr == nil {
 				n.library = &q.library
 			}
+		case useCache:
+			n.cache = q.askedOfCache()
 		case useBitcode:
 			n.producer, n.failure = h.tree.producer(at)
 		case useDevice:
@@ -146,7 +153,12 @@ func (w *snapshotWriter) node(p string, n *node) {
 		w.line("device", p, "0666", "0", "", "usable")
 	case n.failure != nil:
 	case n.library != nil:
-		w.line("library", append([]string{p, n.library.Soname, strings.Join(n.library.RunPath, ":")}, n.library.Needed...)...)
+		w.library(p, n.library)
+	case n.cache != nil:
+		w.line("cache", p)
+		for _, soname := range slices.Sorted(maps.Keys(n.cache)) {
+			w.line("cache", append([]string{p, soname}, n.cache[soname]...)...)
+		}
 	case n.producer != "":
 		w.line("bitcode", p, n.producer)
 	case n.text != nil:
@@ -156,6 +168,29 @@ func (w *snapshotWriter) node(p string, n *node) {
 	}
 	if n.failure != nil {
 		w.line("unreadable", p, n.failure.Error())
+	}
+}
+
+func (w *snapshotWriter) library(p string, lib *binfmt.Library) {
+	detail := func(kind string, values ...string) {
+		if len(values) > 0 && values[0] != "" {
+			w.line(kind, append([]string{p}, values...)...)
+		}
+	}
+	w.line("library", append([]string{p, lib.Soname, strings.Join(lib.RunPath, ":")}, lib.Needed...)...)
+	if lib.RPath {
+		w.line("rpath", p)
+	}
+	detail("machine", lib.Machine)
+	detail("interpreter", lib.Interpreter)
+	detail("defines", lib.Defines...)
+	detail("kernelpacks", lib.KernelPacks...)
+	required := map[string][]string{}
+	for _, v := range lib.Requires {
+		required[v.Library] = append(required[v.Library], v.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(required)) {
+		detail("requires", append([]string{name}, required[name]...)...)
 	}
 }
 
@@ -169,7 +204,8 @@ func (w *snapshotWriter) linkText(p, target string) string {
 
 // text adds a file to the archive or, if the archive could not hold it exactly, to the list.
 func (w *snapshotWriter) text(p, text string) {
-	if plain(p) && utf8.ValidString(text) && strings.HasSuffix(text, "\n") && !strings.Contains("\n"+text, "\n-- ") {
+	if plain(p) && utf8.ValidString(text) && strings.HasSuffix(text, "\n") && !strings.Contains("\n"+text, "\n-- ") &&
+		!strings.Contains(text, "```") && !strings.Contains(text, "~~~") {
 		w.archive.Files = append(w.archive.Files, txtar.File{Name: w.redact(p)[1:], Data: []byte(w.redact(text))})
 	} else {
 		w.line("text", p, text)

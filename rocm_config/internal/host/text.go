@@ -1,28 +1,15 @@
 package host
 
 import (
-	"bytes"
-	"encoding/binary"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// decode undoes what editors do to text: byte-order marks, UTF-16 and other line ends.
+// decode returns text with "\n" line ends, in the encoding that its byte-order mark names. Without
+// a mark the bytes stay as they are.
 func decode(data []byte) string {
-	text := string(data)
-	var order binary.ByteOrder
-	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) {
-		order = binary.LittleEndian
-	} else if bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
-		order = binary.BigEndian
-	}
-	if order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		text = string(utf16.Decode(units))
-	}
-	text = strings.TrimPrefix(text, "\ufeff")
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad UTF-16 becomes U+FFFD, and is no error
+	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n")
 }

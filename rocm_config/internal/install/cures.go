@@ -18,6 +18,8 @@ type Purpose struct {
 	Targets []gfx.Target
 	// Clang is the major version of the compiler of device code.
 	Clang int
+	// KernelsOnly is set when the parts are installed, and lack only their kernels for the targets.
+	KernelsOnly bool
 }
 
 // processors returns the real processors among the targets. Kernels are packaged for those alone.
@@ -51,10 +53,7 @@ func (in *Install) howToAdd(p Purpose, parts []string) string {
 	case in.TheRock() && d.family != archFamily && root != "/usr":
 		return cure(parts, inWords, func(row packages) []string { return theRockNames(row, d.family, version.Version{}, nil) })
 	case in.h.Exists(path.Join(root, "conda-meta")):
-		command := func(names []string) string {
-			return words.Join(append([]string{"conda", "install", "-c", "conda-forge", "-p", in.Root()}, names...))
-		}
-		return cure(parts, command, func(row packages) []string { return numbered(row.conda, p.Clang) })
+		return cure(parts, in.condaCommand, func(row packages) []string { return numbered(row.conda, p.Clang) })
 	case root == "/usr":
 		return in.systemCure(d, p, parts)
 	case !strings.HasPrefix(in.Root(), DefaultRoot) && !strings.HasPrefix(root, DefaultRoot):
@@ -173,6 +172,36 @@ func HowToAddToSystem(h *host.Host, part string, major int) string {
 		name = row.debian
 	}
 	return d.command(numbered(name, major))
+}
+
+// HowToAddLibrary says how to add a library that is no part of ROCm. The install, which may be nil, decides who packages it.
+func HowToAddLibrary(h *host.Host, in *Install, soname string) string {
+	d := distributionOf(h)
+	var row packages
+	for _, known := range systemLibraries {
+		if known.soname == soname {
+			row = known.packages
+		}
+	}
+	switch name := d.nameIn(row); {
+	case in != nil && row.conda != "" && h.Lenient().Exists(path.Join(in.Root(), "conda-meta")):
+		return in.condaCommand([]string{row.conda})
+	case d.family == fedoraFamily || d.family == suseFamily: // rpm knows packages by their sonames
+		return d.command([]string{words.Quote(soname + "()(64bit)")})
+	case name != "" && soname == "libxml2.so.2" && d.family == debianFamily:
+		return d.command([]string{name}) + "; where the distribution has only libxml2.so.16, use a ROCm that was built for it"
+	case name != "":
+		return d.command([]string{name})
+	case d.family == debianFamily:
+		return "install the package that apt-file search " + words.Quote(soname) + " names, or add the library's directory to LD_LIBRARY_PATH"
+	case d.family == archFamily:
+		return "install the package that pacman -F " + words.Quote(soname) + " names, or add the library's directory to LD_LIBRARY_PATH"
+	}
+	return "install the package that has " + soname + ", or add the library's directory to LD_LIBRARY_PATH"
+}
+
+func (in *Install) condaCommand(names []string) string {
+	return words.Join(append([]string{"conda", "install", "-c", "conda-forge", "-p", in.Root()}, names...))
 }
 
 // numbered puts a major version into some names. Without one they become the unnumbered names.

@@ -4,10 +4,10 @@ package install
 
 import (
 	"path"
-	"runtime"
 	"slices"
 
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/loader"
 )
 
 // Install is one ROCm, in one prefix or in a prefix per package.
@@ -44,12 +44,7 @@ func (in *Install) under(names ...string) []string {
 }
 
 // Triplets are Debian's names for library directories, this CPU's first.
-func Triplets() []string {
-	if runtime.GOARCH == "arm64" {
-		return []string{"aarch64-linux-gnu", "x86_64-linux-gnu", "powerpc64le-linux-gnu"}
-	}
-	return []string{"x86_64-linux-gnu", "aarch64-linux-gnu", "powerpc64le-linux-gnu"}
-}
+func Triplets() []string { return loader.Triplets() }
 
 // LibDirs returns the library directories. Plain lib is last where lib64 is a directory of its
 // own, for there it holds 32-bit code.
@@ -64,6 +59,24 @@ func (in *Install) LibDirs() []string {
 			names = append(names, "lib64")
 		}
 		dirs = append(dirs, Open(in.h, prefix).under(append(names, "lib")...)...)
+	}
+	return dirs
+}
+
+// RuntimeDirs returns every directory of shared libraries: the library directories, those that
+// TheRock and LLVM have below them, those of components up to ROCm 5.1, and those of the other wheels.
+func (in *Install) RuntimeDirs() []string {
+	names := []string{"lib/rocm_sysdeps/lib", "lib/host-math/lib", "lib/llvm/lib", "llvm/lib"}
+	for _, c := range Components() {
+		if c.Folder != "" {
+			names = append(names, c.Folder+"/lib")
+		}
+	}
+	dirs := appendNew(in.LibDirs(), in.under(names...)...)
+	if site := path.Dir(in.Root()); in.isWheel() {
+		for _, wheel := range in.h.List(site, "_rocm_sdk_") {
+			dirs = appendNew(dirs, Open(in.h, path.Join(site, wheel)).under(append([]string{"lib"}, names...)...)...)
+		}
 	}
 	return dirs
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_rocm/rocm_config/internal/loader"
 	"rules_rocm/rocm_config/internal/version"
 )
 
@@ -128,9 +129,8 @@ func (w *closure) library(name, p string) bool {
 			continue
 		}
 		for _, dir := range append([]string{"$ORIGIN"}, lib.RunPath...) {
-			relative, ok := strings.CutPrefix(strings.Replace(dir, "${ORIGIN}", "$ORIGIN", 1), "$ORIGIN")
-			next, at := path.Join(path.Dir(name), relative, needed), path.Join(path.Dir(p), relative, needed)
-			if private && ok && strings.HasPrefix(next, "lib/") && w.in.h.IsFile(at) {
+			next, at := path.Join(loader.Expand(dir, path.Dir(name))[0], needed), path.Join(loader.Expand(dir, path.Dir(p))[0], needed)
+			if private && strings.Contains(dir, "ORIGIN") && strings.HasPrefix(next, "lib/") && loader.New(w.in.h).First([]string{at}, lib.Machine) != "" {
 				w.library(next, at)
 				break
 			}

@@ -75,6 +75,26 @@ var packageTable = [...]struct {
 	{CXXHeadersPart, packages{debian: "libstdc++-#-dev", fedora: "libstdc++-devel", arch: "gcc"}},
 }
 
+// systemLibraries are the libraries of the system that ROCm and its compiler need.
+var systemLibraries = [...]struct {
+	soname string
+	packages
+}{
+	{"libatomic.so.1", packages{debian: "libatomic1", arch: "gcc-libs", conda: "libgcc"}},
+	{"libdrm.so.2", packages{debian: "libdrm2", arch: "libdrm", conda: "libdrm"}},
+	{"libdrm_amdgpu.so.1", packages{debian: "libdrm-amdgpu1", arch: "libdrm", conda: "libdrm"}},
+	{"libelf.so.1", packages{debian: "libelf1", arch: "libelf", conda: "elfutils"}},
+	{"libgfortran.so.5", packages{debian: "libgfortran5", arch: "gcc-libs"}},
+	{"libgomp.so.1", packages{debian: "libgomp1", arch: "gcc-libs", conda: "libgomp"}},
+	{"libnuma.so.1", packages{debian: "libnuma1", arch: "numactl", conda: "libnuma"}},
+	{"libstdc++.so.6", packages{debian: "libstdc++6", arch: "gcc-libs", conda: "libstdcxx"}},
+	{"libtinfo.so.6", packages{debian: "libtinfo6", arch: "ncurses", conda: "ncurses"}},
+	{"libxml2.so.2", packages{debian: "libxml2", arch: "libxml2-legacy"}},
+	{"libxml2.so.16", packages{debian: "libxml2-16", arch: "libxml2", conda: "libxml2-16"}},
+	{"libz.so.1", packages{debian: "zlib1g", arch: "zlib", conda: "libzlib"}},
+	{"libzstd.so.1", packages{debian: "libzstd1", arch: "zstd", conda: "zstd"}},
+}
+
 // theRockGroups are TheRock's packages whose headers are in a -dev package. Those that are
 // perTarget have their kernels in a package for each GPU target.
 var theRockGroups = [...]struct {

@@ -81,7 +81,7 @@ func (in *Install) wheelCure(p Purpose, parts []string) string {
 		return "pip install --force-reinstall --no-deps " + in.pinned(site, "rocm-sdk-core", p.Release) + in.wheelIndex(site, p.Release)
 	}
 	extras, complete := []string{"libraries", "devel"}, has(librariesWheel) && (has(develWheel) || has(packedDevelWheel))
-	if splitByTarget(p.Release) {
+	if splitByTarget(p.Release) || p.KernelsOnly {
 		for _, processor := range p.processors() {
 			extras, complete = append(extras, "device-"+processor), complete && in.hasDeviceWheel(site, processor)
 		}
@@ -90,7 +90,7 @@ func (in *Install) wheelCure(p Purpose, parts []string) string {
 	use := "set ROCM_PATH=" + devel
 	pip := `pip install "rocm[` + strings.Join(extras, ",") + `]"` + in.wheelIndex(site, p.Release) + " && rocm-sdk init"
 	switch {
-	case in.h.Same(devel, in.Root()):
+	case in.h.Same(devel, in.Root()), p.KernelsOnly:
 		return pip
 	case !has(develWheel) && complete:
 		return "rocm-sdk init; then " + use

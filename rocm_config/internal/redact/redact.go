@@ -23,7 +23,7 @@ func NamesOf(id host.Identity) []Name {
 	add := func(kind string, candidates []string) {
 		others := 1
 		for i, name := range candidates {
-			if anonymous(name) || slices.ContainsFunc(names, func(seen Name) bool { return seen.Real == name }) {
+			if anonymous(name) || slices.ContainsFunc(names, func(seen Name) bool { return strings.EqualFold(seen.Real, name) }) {
 				continue
 			}
 			standIn := kind
@@ -39,7 +39,11 @@ func NamesOf(id host.Identity) []Name {
 	if slices.Contains(id.Users, path.Base(id.Home)) || path.Dir(id.Home) == "/home" {
 		owner = path.Base(id.Home)
 	}
-	add("user", append([]string{owner}, id.Users...))
+	users := append([]string{owner}, id.Users...)
+	for _, name := range users {
+		users = append(users, accountOf(name))
+	}
+	add("user", users)
 	var hosts []string
 	for _, name := range id.Hosts {
 		short, _, _ := strings.Cut(name, ".")
@@ -50,9 +54,15 @@ func NamesOf(id host.Identity) []Name {
 	return names
 }
 
+// accountOf takes the domain off the names that directory services give: CORP\alice, CORP+alice and alice@corp.example.
+func accountOf(name string) string {
+	name, _, _ = strings.Cut(name, "@")
+	return name[strings.LastIndexAny(name, `\+`)+1:]
+}
+
 // anonymous reports whether a name is one that countless machines have.
 func anonymous(name string) bool {
-	return slices.Contains([]string{"", "root", "user", "host", "localhost", "debian", "ubuntu", "fedora", "rocm"}, name)
+	return slices.Contains([]string{"", "root", "user", "host", "localhost", "debian", "ubuntu", "fedora", "rocm", "public", "default"}, strings.ToLower(name))
 }
 
 // Redactor rewrites the texts of one snapshot.
@@ -90,23 +100,18 @@ func (r *Redactor) Names(text string) string {
 	return text
 }
 
-// replace replaces each occurrence that accept allows, given the text before and after it.
+// replace replaces each occurrence, in any letter case, that accept allows, given the text before and after it.
 func replace(text string, name Name, accept func(before, after string) bool) string {
 	var out strings.Builder
-	for at := 0; ; {
-		i := strings.Index(text[at:], name.Real)
-		if i < 0 {
-			return out.String() + text[at:]
-		}
-		start, end := at+i, at+i+len(name.Real)
-		if accept(text[:start], text[end:]) {
-			out.WriteString(text[at:start] + name.StandIn)
-			at = end
-		} else {
-			out.WriteString(text[at : start+1])
-			at = start + 1
+	done := 0
+	for start := 0; start+len(name.Real) <= len(text); start++ {
+		end := start + len(name.Real)
+		if start >= done && strings.EqualFold(text[start:end], name.Real) && accept(text[:start], text[end:]) {
+			out.WriteString(text[done:start] + name.StandIn)
+			done = end
 		}
 	}
+	return out.String() + text[done:]
 }
 
 func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }

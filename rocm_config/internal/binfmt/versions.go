@@ -1,0 +1,60 @@
+package binfmt
+
+import (
+	"debug/elf"
+	"io"
+	"iter"
+)
+
+// The sizes of the records of GNU symbol versioning. Each ends in the offset of the next.
+const (
+	verdefSize  = 20
+	verdauxSize = 8
+	verneedSize = 16
+	vernauxSize = 16
+)
+
+// records yields the offset and the bytes of each record of a chain.
+func (d *dynamic) records(table io.ReaderAt, offset int64, size int) iter.Seq2[int64, []byte] {
+	return func(yield func(int64, []byte) bool) {
+		for table != nil && d.err == nil {
+			record := make([]byte, size)
+			if d.read += size; d.read > maxNameBytes {
+				d.err = errDamaged
+			} else if _, err := table.ReadAt(record, offset); err != nil {
+				d.err = errDamaged
+			}
+			next := d.file.ByteOrder.Uint32(record[size-4:])
+			if d.err != nil || !yield(offset, record) || next == 0 {
+				return
+			}
+			offset += int64(next)
+		}
+	}
+}
+
+func (d *dynamic) definedVersions() []string {
+	var names []string
+	order, table := d.file.ByteOrder, d.tableAt(elf.DT_VERDEF)
+	for offset, verdef := range d.records(table, 0, verdefSize) {
+		for _, verdaux := range d.records(table, offset+int64(order.Uint32(verdef[12:])), verdauxSize) {
+			names = append(names, d.stringAt(d.strings, uint64(order.Uint32(verdaux))))
+			break // the others name its parents
+		}
+	}
+	return names
+}
+
+func (d *dynamic) requiredVersions() []SymbolVersion {
+	var versions []SymbolVersion
+	order, table := d.file.ByteOrder, d.tableAt(elf.DT_VERNEED)
+	for offset, verneed := range d.records(table, 0, verneedSize) {
+		library := d.stringAt(d.strings, uint64(order.Uint32(verneed[4:])))
+		for _, vernaux := range d.records(table, offset+int64(order.Uint32(verneed[8:])), vernauxSize) {
+			if elf.DynamicVersionFlag(order.Uint16(vernaux[4:]))&elf.VER_FLG_WEAK == 0 {
+				versions = append(versions, SymbolVersion{library, d.stringAt(d.strings, uint64(order.Uint32(vernaux[8:])))})
+			}
+		}
+	}
+	return versions
+}

@@ -1,0 +1,32 @@
+package doctor
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// holdSignals turns Ctrl-C and the like into the end of a context, so that the caller can clean up.
+// Calling finish then ends the process by that signal, as a shell expects.
+func holdSignals() (interrupt context.Context, finish func()) {
+	interrupt, cancel := context.WithCancel(context.Background())
+	signals, held := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	go func() {
+		held <- <-signals
+		cancel()
+	}()
+	return interrupt, func() {
+		signal.Stop(signals)
+		close(signals)
+		if s, caught := (<-held).(syscall.Signal); caught && syscall.Kill(os.Getpid(), s) == nil {
+			time.Sleep(time.Second) // another thread may be the one that takes the signal
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package host
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// unpaste takes a snapshot out of the report that it was pasted into. It drops the text before it, a
+// Markdown fence, the indentation or quotation marks of its lines, and blanks after them. It also
+// returns how many lines came first. Text without a snapshot gives "".
+func unpaste(text string) (snapshot string, skipped int) {
+	isMargin := func(r rune) bool { return r == '>' || unicode.IsSpace(r) }
+	bare := func(line string) string {
+		return strings.TrimRightFunc(strings.TrimLeftFunc(line, isMargin), unicode.IsSpace)
+	}
+	marginOf := func(line string) string { return line[:len(line)-len(strings.TrimLeftFunc(line, isMargin))] }
+
+	lines := strings.Split(text, "\n")
+	first := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(bare(line), snapshotMagic) })
+	if first < 0 {
+		return "", 0
+	}
+	fenced := slices.ContainsFunc(lines[:first], func(line string) bool { return isFence(bare(line)) })
+	lines = lines[first:]
+	margin := marginOf(lines[0])
+	if len(lines) > 1 && strings.HasPrefix(bare(lines[1]), "texts ") { // a paste often starts after the first line's margin
+		margin = marginOf(lines[1])
+	}
+	padded := strings.TrimRightFunc(lines[0], unicode.IsSpace) != lines[0]
+	lines[0] = bare(lines[0])
+	for i := 1; i < len(lines); i++ {
+		line, indented := strings.CutPrefix(lines[i], margin)
+		if !indented && bare(line) == "" {
+			line = ""
+		}
+		if padded || strings.HasPrefix(line, "-- ") {
+			line = strings.TrimRightFunc(line, unicode.IsSpace)
+		}
+		if lines[i] = line; fenced && isFence(bare(line)) {
+			lines = append(lines[:i], "")
+		}
+	}
+	return strings.Join(lines, "\n"), first
+}
+
+func isFence(line string) bool {
+	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
+}
