@@ -17,12 +17,12 @@ Selected GCC installation: /usr/lib/gcc/x86_64-linux-gnu/13
 
 func TestParseJobs(t *testing.T) {
 	want := Device{
-		Identity: Identity{
+		Identity: Identity{GCC: "/usr/lib/gcc/x86_64-linux-gnu/13",
 			IsClang: true, Version: "19.0.0", Banner: "AMD clang version 19.0.0git (roc-6.4.1)",
 			Triple: "x86_64-unknown-linux-gnu", Includes: []string{`/a "b"`},
 		},
-		ResourceDir: "/a b/$19", GCC: "/usr/lib/gcc/x86_64-linux-gnu/13",
-		Bitcode: []string{"/bc/oclc_abi_version_500.bc"}, CodeObject: 5,
+		ResourceDir: "/a b/$19",
+		Bitcode:     []string{"/bc/oclc_abi_version_500.bc"}, CodeObject: 5,
 		Steps: Steps{"/a b/lld", "/a b/clang-offload-bundler", "host-x86_64-unknown-linux", "hipv4-amdgcn-amd-amdhsa--", nil},
 	}
 	if diff := cmp.Diff(want, ParseJobs(jobs)); diff != "" {

@@ -20,6 +20,8 @@ type Identity struct {
 	Version string // such as "17.0.0"; "" if it did not say
 	Banner  string
 	Triple  string
+	// GCC is the directory of the GCC whose C++ library a clang takes.
+	GCC string
 	// Includes are its built-in include directories, as it spells them. Some may not exist.
 	Includes []string
 }
@@ -31,7 +33,6 @@ func (i Identity) Major() int { return version.Major(i.Version) }
 type Device struct {
 	Identity
 	ResourceDir string
-	GCC         string // the GCC whose C++ library it uses
 	// Bitcode are the device libraries that it links.
 	Bitcode []string
 	// CodeObject is its default code-object version, or 0 if it links no library for one.
@@ -104,6 +105,8 @@ func parseIdentity(text string) Identity {
 		line = strings.TrimSpace(line)
 		if triple, ok := strings.CutPrefix(line, "Target: "); ok {
 			id.Triple = triple
+		} else if dir, ok := strings.CutPrefix(line, "Selected GCC installation: "); ok {
+			id.GCC = dir
 		}
 		for _, name := range []string{"clang version ", "gcc version "} {
 			if _, rest, ok := strings.Cut(line, name); ok && id.Version == "" && version.Major(rest) > 0 {
@@ -119,9 +122,7 @@ func parseIdentity(text string) Identity {
 func ParseJobs(text string) Device {
 	d := Device{Identity: parseIdentity(text)}
 	for line := range strings.Lines(text) {
-		if dir, ok := strings.CutPrefix(line, "Selected GCC installation: "); ok {
-			d.GCC = strings.TrimSpace(dir)
-		} else if _, complaint, ok := strings.Cut(line, "error: cannot find ROCm device library"); ok {
+		if _, complaint, ok := strings.Cut(line, "error: cannot find ROCm device library"); ok {
 			d.Refusal = "cannot find ROCm device library"
 			if _, number, ok := strings.Cut(complaint, "ABI version "); ok {
 				d.CodeObject, d.Refusal = version.Major(number), ""

@@ -28,6 +28,7 @@ type Config struct {
 	BitcodeFrom origin.Origin
 	Clang       *Clang
 	Host        *HostCompiler
+	CXXLibrary  CXXLibrary
 	Extras      Extras
 
 	// GPUs are all that were seen, in the runtime's order.
@@ -145,6 +146,7 @@ func resolve(h *host.Host, request Request, need Need) *resolver {
 		r.chooseHost()
 		r.askCompilers()
 		r.readExtras()
+		r.chooseCXXLibrary()
 	}
 	if need.Targets {
 		r.chooseTargets()

@@ -72,10 +72,33 @@ func (r *resolver) chooseHost() {
 		}
 	}
 	if c.Path != "" {
+		c.Path = r.besideItsFiles(c.Path)
 		c.Sysroot = r.namedDir(envvar.Sysroot)
 		c.Binutils = cmp.Or(r.namedDir(envvar.BinutilsPrefix), c.Binutils)
 		r.Host = c
 	}
+}
+
+// besideItsFiles replaces a link to a compiler from another directory by the compiler. With
+// -no-canonical-prefixes, gcc and clang look for their parts around the name that they were called by.
+// A link to a wrapper such as ccache stays, since the wrapper reads that name.
+func (r *resolver) besideItsFiles(p string) string {
+	resolved := r.h.Real(p)
+	bin := path.Dir(resolved)
+	if r.h.Same(bin, path.Dir(p)) {
+		return p
+	}
+	if _, isGCC := compiler.GCCName(path.Base(resolved)); isGCC {
+		return resolved
+	}
+	h, prefix := r.h.Lenient(), path.Dir(r.h.Real(path.Dir(p)))
+	if own := bin + "/clang"; strings.HasPrefix(path.Base(resolved), "clang") && prefix != "/usr" && !h.IsDir(prefix+"/lib/clang") {
+		if r.h.Same(own, resolved) {
+			return own
+		}
+		return resolved
+	}
+	return p
 }
 
 // namedDir returns the directory in a variable, refusing one that does not exist.

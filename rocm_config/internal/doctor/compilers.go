@@ -14,7 +14,6 @@ import (
 	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/origin"
-	"rules_rocm/rocm_config/internal/version"
 )
 
 func describeClang(c install.Clang) string {
@@ -80,44 +79,4 @@ func (e *exam) shortcomings(major int) []string {
 		lines = append(lines, "it does not know "+strings.Join(unknown, ", "))
 	}
 	return lines
-}
-
-// cxxHeaders finds that the GCC whose C++ library clang takes, the newest, was installed without it.
-func cxxHeaders(e *exam) {
-	c := e.Config.Clang
-	if c == nil || e.Config.Host != nil && e.Config.Host.Sysroot != "" && !c.Asked {
-		return
-	}
-	gcc := c.Answer.GCC
-	if len(c.Answer.Includes) == 0 {
-		gcc = cmp.Or(gcc, e.newestGCC())
-	}
-	if gcc == "" {
-		return
-	}
-	gcc = e.h.Abs(gcc)
-	release := path.Base(gcc)
-	headers := path.Join(gcc, "../../../../include/c++", release)
-	if len(c.Answer.Includes) == 0 && (e.h.IsDir(headers) || len(e.h.List(gcc+"/include", "g++")) > 0) {
-		return
-	}
-	for _, dir := range c.Answer.Includes {
-		if path.Base(dir) != "cuda_wrappers" && e.h.IsFile(e.h.Abs(dir+"/cmath")) {
-			return
-		}
-	}
-	where := append([]string{"clang picks " + gcc, "no " + headers}, finding.Labelled("there is", e.h.Newest(path.Dir(headers), ""))...)
-	e.Findings.Warn(finding.NoCXXHeaders, "clang picks GCC "+release+", which has no C++ headers, so no HIP source will compile",
-		install.HowToAddToSystem(e.h, install.CXXHeadersPart, version.Major(release)), where...)
-}
-
-// newestGCC does clang's search, for one that could not be asked. A directory without crtbegin.o
-// is what a removed GCC leaves behind.
-func (e *exam) newestGCC() string {
-	for _, triple := range e.h.List("/usr/lib/gcc", strings.Split(install.Triplets()[0], "-")[0]) {
-		if dirs := e.h.Newest("/usr/lib/gcc/"+triple, ""); len(dirs) > 0 && strings.Contains(triple, "linux") {
-			return dirs[max(slices.IndexFunc(dirs, func(dir string) bool { return e.h.IsFile(dir + "/crtbegin.o") }), 0)]
-		}
-	}
-	return ""
 }

@@ -19,6 +19,7 @@ var takesValue = [...]string{
 	"-include", "-include-pch", "-imacros", "-isystem", "-iquote", "-idirafter", "-isysroot", "-iprefix", "-cxx-isystem",
 	"-Xclang", "-Xlinker", "-Xassembler", "-Xpreprocessor", "-Xarch_host", "-Xarch_device", "-Xoffload-linker", "-mllvm",
 	"-target", "-resource-dir", "-stdlib++-isystem", "--sysroot", "--param", "--include", "--serialize-diagnostics", "--offload-arch", "--amdgpu-target",
+	"--cuda-gpu-arch", "--no-offload-arch", "--output", "-iwithprefix", "-iwithprefixbefore", "-imultilib", "-aux-info", "-dumpbase", "-dumpdir",
 }
 
 func parseArguments(words []string) arguments {
@@ -38,9 +39,13 @@ func parseArguments(words []string) arguments {
 // is joined by "=" includes it.
 func (a argument) value(option string) (string, bool) {
 	if len(a) == 2 {
-		return a[1], a[0] == strings.TrimSuffix(option, "=")
+		if a[0] == strings.TrimSuffix(option, "=") {
+			return a[1], true
+		}
+	} else if value, ok := strings.CutPrefix(a[0], option); ok {
+		return value, true
 	}
-	return strings.CutPrefix(a[0], option)
+	return "", false
 }
 
 func (a argument) isOperand() bool { return !strings.HasPrefix(a[0], "-") }

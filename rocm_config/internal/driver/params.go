@@ -38,6 +38,9 @@ func isParamFile(arg string) bool { return len(arg) > 1 && arg[0] == '@' }
 
 func (e *expander) expand(args []string, depth int) error {
 	for _, arg := range args {
+		if len(e.args) > maxArguments {
+			return fmt.Errorf("the param files hold more arguments than the limit of %d", maxArguments)
+		}
 		if !isParamFile(arg) {
 			e.args = append(e.args, arg)
 			continue
@@ -82,7 +85,7 @@ func (e *expander) readFile(name string) (string, error) {
 
 // parseParams reads any of Bazel's formats: one argument a line, as it is, or quoted for the shell,
 // or escaped for gcc. Nothing marks the format, so a file is taken as quoted or escaped only if
-// writing its arguments that way gives the file again.
+// writing its arguments that way gives the file again. It also reads the response files of other build tools.
 func parseParams(text string) []string {
 	if args, ok := parseQuoted(strings.TrimRight(text, "\n")); ok {
 		return args
@@ -95,6 +98,9 @@ func parseParams(text string) []string {
 		}
 	}
 	if args, ok := parseQuoted(strings.Join(trimmed, "\n")); ok {
+		return args
+	}
+	if args, ok := splitAsGCC(strings.Join(lines, "\n")); ok && isResponseFile(trimmed) {
 		return args
 	}
 	return lines

@@ -23,6 +23,8 @@ type Command struct {
 	Stdin string
 	// Stdout is a file to send its output to, or "".
 	Stdout string
+	// Reread are descriptors that hold a source, which each of clang's passes must read from its start.
+	Reread []int
 }
 
 // Getenv returns a variable of the action.
@@ -63,7 +65,7 @@ func planClang(s *Settings, args arguments, getenv Getenv) (Command, error) {
 	if err != nil {
 		return Command{}, err
 	}
-	line := slices.Concat([]string{s.Clang}, installFlags(s, targets), targetFlags)
+	line := slices.Concat([]string{s.Clang}, installFlags(s, targets), libraryFlags(s, slices.Concat(args, parseArguments(appended)), getenv), targetFlags)
 	if compiles {
 		line = append(line, compileDefaults(s, args)...)
 	} else if !args.has("--hip-link") {
@@ -72,8 +74,11 @@ func planClang(s *Settings, args arguments, getenv Getenv) (Command, error) {
 	if !links { // -x counts only before a source, and TensorFlow's rules put it anywhere
 		line = append(line, "-x", "hip")
 	}
+	var reread []int
 	for _, a := range args {
-		if _, isLanguage := a.value("-x"); links || !isLanguage {
+		if fd, ok := a.descriptor(); ok && compiles {
+			reread, line = append(reread, fd), append(line, a.asFile()...)
+		} else if _, isLanguage := a.value("-x"); links || !isLanguage {
 			line = append(line, a.forClang()...)
 		}
 	}
@@ -84,7 +89,7 @@ func planClang(s *Settings, args arguments, getenv Getenv) (Command, error) {
 		line = append(line, runtimeFlags(s, args)...)
 	}
 	gathering, depfile := gatherDependencies(args)
-	return Command{Args: slices.Concat(line, gathering, appended), Unset: compiler.Overriding(), Stdout: depfile}, nil
+	return Command{Args: slices.Concat(line, gathering, appended), Unset: compiler.Overriding(), Stdout: depfile, Reread: reread}, nil
 }
 
 // gatherDependencies returns flags, and a file for stdout, that make a dependency file whole. Clang's
@@ -129,6 +134,15 @@ func installFlags(s *Settings, targets []gfx.Target) []string {
 		flags = append(flags, "-mcode-object-version="+strconv.Itoa(codeObject))
 	}
 	return flags
+}
+
+// libraryFlags keep a second C++ library out of the program, unless the user chooses one, or another host compiler.
+func libraryFlags(s *Settings, args arguments, getenv Getenv) []string {
+	other := getenv(envvar.HostCompiler)
+	if other != "" && other != s.Host || args.has("-r") || compiler.ChoosesCXXLibrary(args.words()) {
+		return nil
+	}
+	return s.CXXLibrary
 }
 
 // compileDefaults are what TensorFlow's kernels have always been compiled with.
@@ -184,5 +198,9 @@ func appendedFlags(s *Settings, compiles, links bool, getenv Getenv) ([]string, 
 			all = append(all, flags...)
 		}
 	}
-	return all, nil
+	var respelled []string
+	for _, a := range parseArguments(all) {
+		respelled = append(respelled, a.respelled()...)
+	}
+	return respelled, nil
 }

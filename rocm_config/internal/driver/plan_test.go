@@ -53,6 +53,21 @@ func TestPlan(t *testing.T) {
 		{name: "a kernel", args: "-x rocm T90A -c a.cc -o a.o", want: "CLANG DEFAULTS -x hip T90A -c a.cc -o a.o"},
 		{name: "the language joined, and last", args: "-c a.cc -x c++ T90A -xrocm", want: "CLANG DEFAULTS -x hip -c a.cc T90A"},
 		{name: "a later language wins", args: "-x rocm T90A -x c++ -c a.cc", want: "/usr/bin/gcc -x c++ -c a.cc"},
+		{name: "values named like a language", args: "-isystem hip a.o -l hip rocm -o rocm", want: "/usr/bin/gcc -isystem hip a.o -l hip rocm -o rocm"},
+		{
+			name: "targets in any case", args: "-c a.hip --offload-arch=GFX90A:XNACK+,Fiji --no-offload-arch=GFX803 -Xarch_GFX90A -O1",
+			env:  variables{envvar.CompileAppend: "--offload-arch=GFX908"},
+			want: "CLANG DEFAULTS -x hip -c a.hip T90A:xnack+ --offload-arch=gfx803 --no-offload-arch=gfx803 -Xarch_gfx90a -O1 --offload-arch=gfx908",
+		},
+		{name: "the action's targets in any case", args: "-c a.hip", env: variables{envvar.ActionTargets: "GFX90A"}, want: "CLANG T90A DEFAULTS -x hip -c a.hip"},
+		{
+			name: "the host compiler's C++ library", args: "T90A -c a.hip", change: func(s *Settings) { s.CXXLibrary = []string{"--gcc-install-dir=/g"} },
+			want: "CLANG --gcc-install-dir=/g DEFAULTS -x hip T90A -c a.hip",
+		},
+		{
+			name: "the user's C++ library", args: "T90A -c a.hip --gcc-toolchain=/t", change: func(s *Settings) { s.CXXLibrary = []string{"--gcc-install-dir=/g"} },
+			want: "CLANG DEFAULTS -x hip T90A -c a.hip --gcc-toolchain=/t",
+		},
 		{name: "a .hip source", args: "T90A -c a.hip", want: "CLANG DEFAULTS -x hip T90A -c a.hip"},
 		{name: "a .cu source", args: "-x rocm T90A -c a.cu", want: "CLANG DEFAULTS -x hip T90A -c a.cu"},
 		{name: "assembly among a rule's sources", args: "-x rocm T90A -c a.S -o a.o", want: "/usr/bin/gcc -c a.S -o a.o"},

@@ -26,6 +26,11 @@ func (c Command) String() string {
 }
 
 func (c Command) exec() error {
+	for _, fd := range c.Reread {
+		if err := makeRereadable(fd); err != nil {
+			return err
+		}
+	}
 	program, args, err := c.prepare()
 	if err == nil {
 		err = unix.Exec(program, args, c.environ())

@@ -50,6 +50,8 @@ type Settings struct {
 	// HostIncludes are the built-in include directories of the host compiler.
 	HostIncludes []string `json:"host_includes"`
 	Sysroot      string   `json:"sysroot"`
+	// CXXLibrary makes clang take the host compiler's libstdc++. It is empty if clang does so by itself.
+	CXXLibrary []string `json:"cxx_library,omitempty"`
 
 	CompileAppend []string `json:"compile_append"`
 	LinkAppend    []string `json:"link_append"`

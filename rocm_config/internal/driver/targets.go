@@ -15,10 +15,52 @@ import (
 func (a argument) targets() ([]string, bool) {
 	for _, option := range []string{"--offload-arch=", "--amdgpu-target=", "--cuda-gpu-arch="} {
 		if list, ok := a.value(option); ok {
-			return gfx.Split(list), true
+			return targetIDs(list), true
 		}
 	}
 	return nil, false
+}
+
+// removedTargets returns the entries of an option that takes targets back.
+func (a argument) removedTargets() ([]string, bool) {
+	for _, option := range []string{"--no-offload-arch=", "--no-cuda-gpu-arch="} {
+		if list, ok := a.value(option); ok {
+			return targetIDs(list), true
+		}
+	}
+	return nil, false
+}
+
+// targetIDs splits a list, and spells each entry as clang wants it. Clang takes only lower case, and no alias.
+func targetIDs(list string) []string {
+	ids := gfx.Split(list)
+	for i, id := range ids {
+		if t, err := gfx.Parse(id); err == nil {
+			ids[i] = t.String()
+		} else if strings.EqualFold(id, "all") {
+			ids[i] = "all"
+		}
+	}
+	return ids
+}
+
+// respelled returns an argument with its targets, if it names any, as clang wants them.
+func (a argument) respelled() []string {
+	if list, ok := a.targets(); ok {
+		return targetFlags(list)
+	}
+	if list, ok := a.removedTargets(); ok {
+		for i, id := range list {
+			list[i] = "--no-offload-arch=" + id
+		}
+		return list
+	}
+	if id, ok := strings.CutPrefix(a[0], "-Xarch_"); ok && len(a) == 1 {
+		if t, err := gfx.Parse(id); err == nil {
+			return []string{"-Xarch_" + t.String()}
+		}
+	}
+	return a
 }
 
 func targetFlags(targets []string) []string {
@@ -37,12 +79,12 @@ func chooseTargets(s *Settings, args arguments, fallback string) (targets []gfx.
 	for _, a := range args {
 		if list, ok := a.targets(); ok {
 			names, named = append(names, list...), named || len(list) > 0
-		} else if removed, ok := a.value("--no-offload-arch="); ok {
-			names = slices.DeleteFunc(names, func(name string) bool { return name == removed || removed == "all" })
+		} else if removed, ok := a.removedTargets(); ok {
+			names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(removed, name) || slices.Contains(removed, "all") })
 		}
 	}
 	if !named {
-		names = gfx.Split(fallback)
+		names = targetIDs(fallback)
 		flags = targetFlags(names)
 	}
 	if len(names) == 0 {

@@ -40,8 +40,9 @@ func (a argument) isOurs() bool {
 // forHost returns what the host compiler gets for an argument.
 func (a argument) forHost(isClang bool) []string {
 	_, isTarget := a.targets()
+	_, isRemoval := a.removedTargets()
 	language, _ := a.value("-x")
-	if a.isOurs() || isTarget || language == "rocm" || language == "hip" || isClang && slices.Contains(gccOnly[:], a[0]) {
+	if a.isOurs() || isTarget || isRemoval || language == "rocm" || language == "hip" || isClang && slices.Contains(gccOnly[:], a[0]) {
 		return nil
 	}
 	return a
@@ -49,9 +50,6 @@ func (a argument) forHost(isClang bool) []string {
 
 // forClang returns what the device compiler gets for an argument.
 func (a argument) forClang() []string {
-	if list, ok := a.targets(); ok {
-		return targetFlags(list)
-	}
 	if language, ok := a.value("-x"); ok && language == "rocm" {
 		return []string{"-x", "hip"}
 	}
@@ -68,5 +66,5 @@ func (a argument) forClang() []string {
 	case a.isOurs() || slices.Contains(gccOnly[:], a[0]):
 		return nil
 	}
-	return a
+	return a.respelled()
 }

@@ -14,6 +14,7 @@ const (
 // The parts of the system that a cure can add.
 const (
 	CXXCompilerPart = "g++"
+	NumberedGCCPart = "g++-N"
 	CXXHeadersPart  = "libstdc++-dev"
 )
 
@@ -72,6 +73,7 @@ var packageTable = [...]struct {
 	{DXGPart, packages{theRock: "runtime"}},
 
 	{CXXCompilerPart, packages{debian: "g++", fedora: "gcc-c++", arch: "gcc"}},
+	{NumberedGCCPart, packages{debian: "g++-#", fedora: "gcc#-c++", arch: "gcc#"}},
 	{CXXHeadersPart, packages{debian: "libstdc++-#-dev", fedora: "libstdc++-devel", arch: "gcc"}},
 }
 

@@ -54,6 +54,7 @@ func New(c *config.Config, place placement.Placement) *driver.Settings {
 	}
 	if c.Host != nil {
 		s.Host, s.HostIsClang, s.Sysroot = place.ActionPath(c.Host.Path), c.Host.IsClang, place.ActionPath(c.Host.Sysroot)
+		s.CXXLibrary = c.CXXLibraryFlags(place.ActionPath)
 		for _, dir := range c.Host.Includes {
 			s.HostIncludes = append(s.HostIncludes, place.ActionPath(dir))
 		}
