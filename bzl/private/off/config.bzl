@@ -574,6 +574,7 @@ HIP = struct(
         "gfx11-generic",
         "gfx12-generic",
         "gfx13-generic",
+        "gfx1250-strict",
         "gfx9-4-generic",
         "gfx10-1-generic",
         "gfx10-3-generic",

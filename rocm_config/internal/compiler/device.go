@@ -188,3 +188,10 @@ func AskProcessors(h *host.Host, clang string) []string {
 	}
 	return names
 }
+
+// AskTarget reports whether clang takes a target ID, and whether it said.
+func AskTarget(h *host.Host, clang, id string) (takes, said bool) {
+	result, err := h.Run(host.Command{Args: []string{clang, "-###", "-nogpulib", "-nogpuinc", "-x", "hip", "-c", "/dev/null", "--offload-arch=" + id}})
+	refused := strings.Contains(result.Stderr, "invalid target ID")
+	return !refused, err == nil && (refused || result.Status == 0)
+}

@@ -101,6 +101,8 @@ type GPU struct {
 	OverriddenBy envvar.Name
 	// Hidden is set when a mask keeps it from programs.
 	Hidden bool
+	// Unreachable is set when the runtime passes over it, since its render node is missing and another GPU's is there.
+	Unreachable bool
 	// LeftOut says why detection does not build for it.
 	LeftOut string
 }
@@ -155,6 +157,7 @@ func resolve(h *host.Host, request Request, need Need) *resolver {
 		r.Findings = slices.Insert(r.Findings, aboutInstall, r.absentComponents()...)
 	}
 	r.Findings = append(Faults(append(r.Topology.Faults, h.Faults()...)), r.Findings...)
+	ExplainValues(h, r.Findings)
 	return r
 }
 

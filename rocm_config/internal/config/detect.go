@@ -18,12 +18,15 @@ import (
 // and so not wanted, it starts no program and reports nothing.
 func (r *resolver) detect(wanted bool) []gfx.Target {
 	var findings finding.List
-	found := r.findGPUs(wanted)
-	visible := r.applyMasks(found, &findings)
-	index := make(map[gpu.GPU]int, len(found))
-	for i, g := range found {
-		index[g], r.GPUs = i, append(r.GPUs, GPU{GPU: g, Runs: g.Processor, Hidden: true})
+	r.GPUs = r.numberGPUs(r.findGPUs(wanted))
+	var found []gpu.GPU
+	index := make(map[gpu.GPU]int, len(r.GPUs))
+	for i, g := range r.GPUs {
+		if !g.Unreachable {
+			index[g.GPU], found = i, append(found, g.GPU)
+		}
 	}
+	visible := r.applyMasks(found, &findings)
 	r.applyOverrides(&findings)
 	hasDiscrete := slices.ContainsFunc(visible, func(g gpu.GPU) bool { return g.Kind == gfx.Discrete && g.Processor != "" })
 	var targets []gfx.Target
@@ -43,6 +46,25 @@ func (r *resolver) detect(wanted bool) []gfx.Target {
 		r.reportNoTargets()
 	}
 	return targets
+}
+
+// numberGPUs passes over the GPUs that the runtime cannot open, and numbers the rest as it does. Where none has a
+// render node, as while an image is built, the devices say nothing. Nor do they of a directory that stands for /sys.
+func (r *resolver) numberGPUs(found []gpu.GPU) []GPU {
+	hasNode := func(g gpu.GPU) bool { return g.RenderMinor != 0 && r.h.Lenient().Exists(g.RenderNode()) }
+	devicesTell := r.Topology.Exists && r.h.Abs(cmp.Or(r.named(r.request.Sysfs, envvar.Sysfs).Value, "/sys")) == "/sys" && slices.ContainsFunc(found, hasNode)
+	var gpus []GPU
+	skipped := 0
+	for _, g := range found {
+		unreachable := devicesTell && g.RenderMinor != 0 && !hasNode(g)
+		if unreachable {
+			skipped++
+		} else {
+			g.Node -= skipped
+		}
+		gpus = append(gpus, GPU{GPU: g, Runs: g.Processor, Hidden: true, Unreachable: unreachable})
+	}
+	return gpus
 }
 
 // findGPUs reads the kernel's topology, or asks the runtime where there is none.
@@ -108,6 +130,9 @@ func (r *resolver) applyMasks(all []gpu.GPU, findings *finding.List) []gpu.GPU {
 func (r *resolver) applyOverrides(findings *finding.List) {
 	for i := range r.GPUs {
 		g := &r.GPUs[i]
+		if g.Unreachable {
+			continue
+		}
 		for _, name := range []envvar.Name{envvar.Override, gpu.OverrideFor(g.Node)} {
 			value, set := r.h.LookupEnv(name)
 			if processor, ok := gpu.ParseOverride(value); ok {

@@ -161,7 +161,11 @@ func (r *resolver) refuse(named Named, root string) {
 	r.Install = nil
 	cure := "set " + named.By.String() + " to the root of a ROCm install"
 	if !r.request.OwnInstall {
-		cure += ", or leave it unset to search"
+		if all := WithSuccessors(r.h, named.By); all == named.By.String() {
+			cure += ", or leave it unset to search"
+		} else {
+			cure += ", or unset " + all + " to search"
+		}
 	}
 	if other, _ := r.firstWithHIP(install.Candidates(r.h.Lenient())); other.Root != "" {
 		cure += "; there is one in " + other.Root

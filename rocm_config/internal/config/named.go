@@ -108,6 +108,9 @@ func (r *resolver) checkList(list Named, targets []gfx.Target) {
 				cure += "; the nearest target that this one builds is " + gfx.Suggest(t.Processor, gfx.Strings(r.all()))
 			}
 			r.Findings.Error(finding.BadTarget, list.By.String()+": cannot build for "+t.Processor+": "+why, cure)
+		} else if r.refusesFeature(t) {
+			r.Findings.Error(finding.BadTarget, list.By.String()+": "+r.DescribeClang()+" does not take sramecc for "+t.Processor,
+				fmt.Sprintf("name %s, which runs in both modes; or use clang %d", t.Processor, gfx.Describe(t.Processor).SRAMECCSince))
 		} else if t.Processor == gfx.SPIRV && len(targets) > 1 && r.Clang != nil && r.Clang.Major != 0 && r.Clang.Major < firstMixedSPIRV {
 			r.Findings.Error(finding.BadTarget, list.By.String()+": "+r.DescribeClang()+" builds "+gfx.SPIRV+" only alone", "remove it, or the others")
 		}

@@ -31,7 +31,11 @@ func (c *Config) ExplainNoTargets(restate func(Attempt) Attempt) finding.Finding
 	if len(c.GPUs) > 0 {
 		what = "no GPU here can be built for"
 		for _, g := range c.GPUs {
-			if line := cmp.Or(g.Runs, restate(Attempt{Path: g.From}).Path) + ": " + cmp.Or(g.LeftOut, "hidden by a mask"); !slices.Contains(where, line) {
+			why := cmp.Or(g.LeftOut, "hidden by a mask")
+			if g.Unreachable {
+				why = "there is no " + g.RenderNode()
+			}
+			if line := cmp.Or(g.Runs, restate(Attempt{Path: g.From}).Path) + ": " + why; !slices.Contains(where, line) {
 				where = append(where, line)
 			}
 		}

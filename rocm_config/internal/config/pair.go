@@ -9,6 +9,7 @@ import (
 	"rules_rocm/rocm_config/internal/compiler"
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/origin"
 	"rules_rocm/rocm_config/internal/version"
@@ -17,10 +18,19 @@ import (
 // choosePair chooses clang and the bitcode together: the first bitcode that some clang can read,
 // and the clang that is closest to its producer. It starts no program.
 func (r *resolver) choosePair() {
-	if r.Install == nil && r.Findings.Failed() {
-		return
+	if r.Install != nil || !r.Findings.Failed() {
+		r.choosePairAmong(r.clangCandidates())
 	}
-	clangs, clangFrom := r.clangCandidates()
+}
+
+// OwnClang returns the clang that would be used if none were named, or nil.
+func OwnClang(h *host.Host, request Request, in *install.Install) *Clang {
+	r := &resolver{Config: &Config{Install: in}, h: h, request: request}
+	r.choosePairAmong(in.Clangs(), origin.Install)
+	return r.Clang
+}
+
+func (r *resolver) choosePairAmong(clangs []install.Clang, clangFrom origin.Origin) {
 	bitcodes, bitcodeFrom := r.bitcodeCandidates(clangs, clangFrom != origin.Install)
 	if clangFrom == origin.Install && r.Install != nil {
 		clangs = r.withProducers(clangs, bitcodes)
@@ -88,7 +98,7 @@ func (r *resolver) clangCandidates() ([]install.Clang, origin.Origin) {
 		}
 		if r.need.Compilers {
 			r.Findings.Error(finding.NoCompiler, named.By.String()+" is set, and there is no clang++ in "+dir,
-				r.request.unsetOr(named.By, advice))
+				r.unsetOr(named.By, advice))
 		}
 		return nil, named.By
 	}
@@ -122,7 +132,7 @@ func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([
 			}
 		}
 		r.Findings.Error(finding.NoBitcode, named.By.String()+" names "+r.h.Abs(named.Value)+", which does not hold ocml.bc and ockl.bc",
-			r.request.unsetOr(named.By, advice))
+			r.unsetOr(named.By, advice))
 		return nil, named.By
 	}
 	if r.Install == nil {

@@ -92,9 +92,9 @@ func (q Request) PairCure() string {
 
 // unsetOr offers to drop a wrong setting before other advice. A toolkit with its own install reads
 // a variable only for what the install lacks, so there it would cure nothing to unset one.
-func (q Request) unsetOr(wrong origin.Setting, advice string) string {
-	if _, variable := wrong.(origin.Variable); variable && q.OwnInstall {
+func (r *resolver) unsetOr(wrong origin.Setting, advice string) string {
+	if _, variable := wrong.(origin.Variable); variable && r.request.OwnInstall {
 		return advice
 	}
-	return "unset " + wrong.String() + " to use the install's own, or " + advice
+	return "unset " + WithSuccessors(r.h, wrong) + " to use the install's own, or " + advice
 }

@@ -1,11 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"rules_rocm/rocm_config/internal/compiler"
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
@@ -29,6 +31,7 @@ func (r *resolver) chooseTargets() {
 	} else if r.Targets = native; len(native) > 0 {
 		r.TargetsFrom = origin.Detected
 	}
+	r.checkRuntime()
 	if r.need.Spellings && r.Bitcode != nil {
 		r.Spellings = r.spellings(native)
 	}
@@ -102,6 +105,44 @@ func (r *resolver) obstacle(processor string) string {
 	return strings.Join(reasons, ", and ")
 }
 
+// lacksFeature reports whether, by the table, this clang is too old for a feature that a target names.
+func (r *resolver) lacksFeature(t gfx.Target) bool {
+	return t.SRAMECC != gfx.Any && r.Clang != nil && r.Clang.Major != 0 && r.Clang.Major < gfx.Describe(t.Processor).SRAMECCSince
+}
+
+// refusesFeature asks clang about a feature that came later than its processor. AMD's fork differs from the table.
+func (r *resolver) refusesFeature(t gfx.Target) bool {
+	if t.SRAMECC == gfx.Any || r.Clang == nil || gfx.Describe(t.Processor).SRAMECCSince == 0 {
+		return false
+	}
+	if takes, said := compiler.AskTarget(r.h, r.Clang.Path, t.String()); said {
+		return !takes
+	}
+	return r.lacksFeature(t)
+}
+
+// LoadsPortableCode reports whether a HIP runtime loads code for a generic target or for SPIR-V. One that is not known is taken to.
+func LoadsPortableCode(hip install.Found) bool {
+	return !hip.Exists() || hip.Err != nil || !hip.Before(6, 4)
+}
+
+// checkRuntime warns of targets that clang builds, and that the install's HIP does not load.
+func (r *resolver) checkRuntime() {
+	portable := slices.DeleteFunc(slices.Clone(r.Targets), func(t gfx.Target) bool { return !t.IsGeneric() && t.Processor != gfx.SPIRV })
+	if len(portable) == 0 || LoadsPortableCode(r.hip) {
+		return
+	}
+	var members []string
+	for _, p := range gfx.Processors() {
+		if slices.ContainsFunc(portable, func(t gfx.Target) bool { return t.Processor == p.Generic }) && r.obstacle(p.Name) == "" {
+			members = append(members, p.Name)
+		}
+	}
+	r.Findings.Warn(finding.RuntimeTooOld,
+		fmt.Sprintf("HIP loads code for %s from ROCm 6.4, and this is HIP %s: programs build, and find no kernel", strings.Join(gfx.Strings(portable), ", "), r.hip),
+		"run them on ROCm 6.4 or later, or name the processors: "+cmp.Or(strings.Join(members, ","), "native"))
+}
+
 // buildable returns the plain targets of those processors that the install can build.
 func (r *resolver) buildable(processors []string) []gfx.Target {
 	var targets []gfx.Target
@@ -127,6 +168,9 @@ func (r *resolver) spellings(native []gfx.Target) map[string][]gfx.Target {
 	for _, plain := range r.buildable(append(r.Bitcode.Processors(), gfx.SPIRV)) {
 		p := gfx.Describe(plain.Processor)
 		for _, t := range gfx.Variants(p) {
+			if r.lacksFeature(t) && !slices.Contains(r.Targets, t) {
+				continue
+			}
 			table[t.String()] = []gfx.Target{t}
 			if t.SRAMECC != gfx.Any && t.XNACK != gfx.Any {
 				table[p.Name+":xnack"+string(t.XNACK)+":sramecc"+string(t.SRAMECC)] = []gfx.Target{t}

@@ -114,5 +114,9 @@ func (r *resolver) deriveRelease(looked []string) {
 	if d.Others != "" {
 		r.Findings.Warn(finding.ReleaseUncertain,
 			fmt.Sprintf("no file records the ROCm release; HIP %s is taken for ROCm %s, but %s had it too", r.hip, d.Release, d.Others), cure)
+	} else if d.LastPatch != 0 { // only the last number is in doubt
+		last := version.Version{Major: d.Release.Major, Minor: d.Release.Minor, Patch: d.LastPatch}
+		r.Findings.Note(finding.ReleaseUncertain,
+			fmt.Sprintf("no file records the ROCm release; ROCm %s to %s share HIP %s, and the first is taken", d.Release, last, r.hip), cure)
 	}
 }

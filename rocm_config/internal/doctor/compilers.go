@@ -9,6 +9,7 @@ import (
 
 	"rules_rocm/rocm_config/internal/compiler"
 	"rules_rocm/rocm_config/internal/config"
+	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/host"
@@ -33,16 +34,23 @@ func clangInVariable(e *exam) {
 	if !named {
 		return
 	}
-	own := e.Config.Install.Clangs()
-	if len(own) == 0 || slices.ContainsFunc(own, func(c install.Clang) bool { return e.sameLLVM(c.Path, used.Path) }) {
+	own := config.OwnClang(e.h, e.request, e.Config.Install)
+	isOwn := func(p string) bool {
+		return e.sameLLVM(own.Path, p) || slices.ContainsFunc(e.Config.Install.Clangs(), func(c install.Clang) bool { return e.sameLLVM(c.Path, p) })
+	}
+	if own == nil || isOwn(used.Path) {
 		return
 	}
 	severity := finding.Note
-	if used.Major != 0 && own[0].Major != 0 && used.Major != own[0].Major {
+	if used.Major != 0 && own.Major != 0 && used.Major != own.Major {
 		severity = finding.Warning
 	}
-	e.Findings.Add(severity, finding.ForeignClang, variable.String()+" has device code compiled by a clang that is not the install's", "unset "+variable.String(),
-		"used: "+e.Config.DescribeClang(), "the install's: "+describeClang(own[0]))
+	unset := config.WithSuccessors(e.h, variable)
+	if next, ok := install.ClangIn(e.h, e.h.Abs(e.h.Getenv(envvar.LLVMPath)+"/bin")); e.h.Getenv(envvar.LLVMPath) != "" && ok && e.sameLLVM(own.Path, next.Path) {
+		unset = variable.String()
+	}
+	e.Findings.Add(severity, finding.ForeignClang, variable.String()+" has device code compiled by a clang that is not the install's", "unset "+unset,
+		"used: "+e.Config.DescribeClang(), "the install's: "+describeClang(own.Clang))
 }
 
 // clangOnPath finds the compiler that other build systems would take in place of the install's.

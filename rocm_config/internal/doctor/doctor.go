@@ -107,6 +107,7 @@ func checks() []check {
 		{installed, kernelPacks},
 		{installed, staleKernelCaches},
 		{installed, emulatorWithoutGPU},
+		{running, quotedVariables},
 	}
 }
 
@@ -129,6 +130,7 @@ func Examine(h *host.Host, request config.Request, options Options) *Report {
 		e.examineFile(name)
 	}
 	e.Findings = e.Findings.Distinct().WorstFirst()
+	config.ExplainValues(h, e.Findings)
 	return &e.Report
 }
 

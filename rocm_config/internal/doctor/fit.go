@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
@@ -85,6 +86,9 @@ func (e *exam) judgeFile(f File) {
 	runs := func(mode gfx.Target) bool { return f.fit(mode, true).Verdict == FitsAll }
 	usable := slices.ContainsFunc(f.Fits, func(fit Fit) bool { return fit.Visible && fit.Verdict != FitsNone })
 	for _, fit := range f.Fits {
+		if fit.Visible {
+			e.judgeRuntime(f, fit)
+		}
 		if !fit.Visible || fit.Verdict == FitsAll {
 			continue
 		}
@@ -121,5 +125,18 @@ func (e *exam) judgeFile(f File) {
 			severity = finding.Error
 		}
 		e.Findings.Add(severity, finding.NoCodeForGPU, what, cure, brief(fit.gaps)...)
+	}
+}
+
+// judgeRuntime finds that a GPU has only code of a kind that the install's HIP does not load.
+func (e *exam) judgeRuntime(f File, fit Fit) {
+	i := slices.IndexFunc(fit.Uses, func(id string) bool { return id == gfx.SPIRV || strings.Contains(id, "-generic") })
+	if i < 0 || e.Config.Install == nil {
+		return
+	}
+	if hip := install.Open(e.h, e.Config.Install.Prefixes...).HIPVersion(); !config.LoadsPortableCode(hip) {
+		e.Findings.Warn(finding.RuntimeTooOld,
+			fmt.Sprintf("%s serves the %s here with code for %s, which HIP loads from ROCm 6.4; %s has HIP %s", f.Path, fit.GPU, fit.Uses[i], e.Config.Install.Root(), hip),
+			"run it on ROCm 6.4 or later, or build it with "+fit.mode.Processor+" among its targets")
 	}
 }

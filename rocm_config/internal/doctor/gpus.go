@@ -12,6 +12,7 @@ import (
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/gpu"
+	"rules_rocm/rocm_config/internal/origin"
 	"rules_rocm/rocm_config/internal/render"
 )
 
@@ -34,16 +35,13 @@ func (g GPU) name() string {
 	return cmp.Or(g.Processor, "unknown")
 }
 
-// runtimeView applies what the runtime does and a build does not: it passes over a GPU without a
-// render node, obeys CUDA's mask, and obeys masks that hide everything.
+// runtimeView applies what the runtime does and a build does not: it obeys CUDA's mask, and masks that hide everything.
 func (e *exam) runtimeView() []GPU {
-	hasNode := func(g config.GPU) bool { return g.RenderMinor != 0 && e.h.Exists(g.RenderNode()) }
-	someHaveNodes := slices.ContainsFunc(e.detected.GPUs, hasNode)
 	var gpus []GPU
 	var open []gpu.GPU
 	for _, g := range e.detected.GPUs {
 		seen := GPU{GPU: g, Mode: e.modeOf(g), Index: -1}
-		if hasNode(g) || !someHaveNodes {
+		if !g.Unreachable {
 			seen.Index, open = len(open), append(open, g.GPU)
 		}
 		gpus = append(gpus, seen)
@@ -94,7 +92,7 @@ func (e *exam) showOnly(keep func(GPU) bool) string {
 	}
 	setting := string(envvar.ROCRVisible) + "=" + strings.Join(indices, ",")
 	if name, set := e.hipMask(); set {
-		setting += " and without " + string(name)
+		setting += " and without " + config.WithSuccessors(e.h, origin.Variable(name))
 	}
 	return setting
 }

@@ -34,12 +34,14 @@ func malformedOverrides(e *exam) {
 func idleOverrides(e *exam) {
 	var nodes []string
 	for _, g := range e.GPUs {
-		nodes = append(nodes, fmt.Sprintf("node %d is %s", g.Node, g.name()))
+		if !g.Unreachable {
+			nodes = append(nodes, fmt.Sprintf("node %d is %s", g.Node, g.name()))
+		}
 	}
 	for _, name := range e.overrides() {
 		switch release := e.Config.Release; {
 		case name == envvar.Override || nodes == nil:
-		case !slices.ContainsFunc(e.GPUs, func(g GPU) bool { return gpu.OverrideFor(g.Node) == name }):
+		case !slices.ContainsFunc(e.GPUs, func(g GPU) bool { return !g.Unreachable && gpu.OverrideFor(g.Node) == name }):
 			e.Findings.Warn(finding.VariableIgnored, string(name)+" has no effect: that node is not a GPU",
 				"end the name with a GPU's node number, in which the CPUs count too", brief(nodes)...)
 		case release.Number != 0 && release.Before(6, 1):
@@ -57,6 +59,10 @@ func overrideMismatch(e *exam) {
 			continue
 		}
 		value, cure := e.h.Getenv(g.OverriddenBy), "unset "+string(g.OverriddenBy)
+		// The note of configuring would advise the opposite.
+		e.Findings = slices.DeleteFunc(e.Findings, func(f finding.Finding) bool {
+			return f.Code == finding.Overridden && f.Mentions(string(g.OverriddenBy))
+		})
 		needy := slices.IndexFunc(e.GPUs, func(o GPU) bool { return o.OverriddenBy == g.OverriddenBy && sound(o) })
 		if needy >= 0 {
 			cure += fmt.Sprintf(", and set %s=%s for the %s alone", gpu.OverrideFor(e.GPUs[needy].Node), value, e.GPUs[needy].Processor)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
@@ -25,18 +26,42 @@ func (e *exam) checkSwitches(names ...envvar.Name) {
 	}
 }
 
-// pathVariables finds those that lead nowhere, among the ones that configuring does not follow.
+// directoryVariables name a directory to these rules, hipcc, CMake or a library. A build need not read one for other tools to fail on it.
+var directoryVariables = [...]envvar.Name{
+	envvar.ROCmPath, envvar.HIPPath, envvar.HIPClangPath, envvar.LLVMPath, envvar.HIPDeviceLibPath, envvar.DeviceLibPath, envvar.MultiplePaths,
+	envvar.ROCmHome, envvar.HSAPath, envvar.HIPLibPath, envvar.HIPRocclrHome, envvar.TensilePath, envvar.LtTensilePath, envvar.MIOpenDatabase,
+}
+
+// fileVariables name a file. A name without a slash is looked for on PATH, and is not checked.
+var fileVariables = [...]envvar.Name{"ROCM_CONFIG_BIN", envvar.HostCompiler, envvar.GCCPath, envvar.ClangPath, envvar.HIPCXX, envvar.TargetList}
+
+// isReported reports whether a warning or an error is about a variable already.
+func (e *exam) isReported(name envvar.Name) bool {
+	return slices.ContainsFunc(e.Findings, func(f finding.Finding) bool { return f.Severity != finding.Note && f.Mentions(string(name)) })
+}
+
+// pathVariables finds those that lead nowhere, where configuring has not.
 func pathVariables(e *exam) {
 	wrong := func(name envvar.Name, problem string) {
-		e.Findings.Warn(finding.BadVariable, fmt.Sprintf("%s names %s, which %s", name, e.h.Getenv(name), problem), "correct it, or unset it")
+		// Format 1 holds the other variables without the places that they name.
+		recorded := slices.Contains([]envvar.Name{envvar.HIPPath, envvar.TensilePath, envvar.MIOpenCache, "ROCM_CONFIG_BIN", envvar.HostCompiler}, name)
+		cure := "correct it, or unset it"
+		if in := e.Config.Install; in != nil && name == envvar.HIPPath {
+			cure = "unset it, or set it to " + e.Config.HIPPrefix() + ": hipcc and CMake fail on it"
+		}
+		if !e.isReported(name) && (recorded || !e.h.RecordedBefore(loaderFormat)) {
+			e.Findings.Warn(finding.BadVariable, fmt.Sprintf("%s names %s, which %s", name, e.h.Getenv(name), problem), cure)
+		}
 	}
-	if dir := e.h.Getenv(envvar.TensilePath); dir != "" && !e.h.IsDir(e.h.Abs(dir)) {
-		wrong(envvar.TensilePath, "is not a directory")
+	for _, name := range directoryVariables {
+		if dir := e.h.Getenv(name); dir != "" && !e.h.IsDir(e.h.Abs(dir)) && !slices.ContainsFunc(e.h.Dirs(name), e.h.IsDir) {
+			wrong(name, "is not a directory")
+		}
 	}
 	if dir := e.h.Getenv(envvar.MIOpenCache); dir != "" && e.h.IsFile(e.h.Abs(dir)) { // MIOpen makes one that is absent
 		wrong(envvar.MIOpenCache, "is not a directory")
 	}
-	for _, name := range []envvar.Name{"ROCM_CONFIG_BIN", envvar.HostCompiler} {
+	for _, name := range fileVariables {
 		if program := e.h.Getenv(name); path.IsAbs(program) && !e.h.IsFile(program) {
 			wrong(name, "is not a file")
 		}
@@ -81,6 +106,17 @@ func outrankedVariables(e *exam) {
 		if a, b := e.h.Getenv(pair.winner), e.h.Getenv(pair.loser); a != "" && b != "" && !pair.agree(a, b) {
 			e.Findings.Note(finding.VariableIgnored, fmt.Sprintf("%s is ignored: %s is set too, and disagrees", pair.loser, pair.winner),
 				"unset one of them", string(pair.winner)+"="+a, string(pair.loser)+"="+b)
+		}
+	}
+}
+
+// quotedVariables finds quotes in the values that nothing else has complained of. Variables of flags are split as by a shell.
+func quotedVariables(e *exam) {
+	for _, name := range e.h.AskedVariables() {
+		takesFlags := slices.Contains([]envvar.Name{envvar.CompileAppend, envvar.LinkAppend, envvar.LinkAppendTypo}, name)
+		isOurs := !slices.Contains([]envvar.Name{envvar.DistroOS, envvar.DistroRelease, envvar.Home, envvar.CUDAVisible}, name)
+		if _, quoted := config.Quoted(e.h.Getenv(name)); quoted && isOurs && !takesFlags && !e.isReported(name) {
+			e.Findings.Warn(finding.BadVariable, fmt.Sprintf("%s is %.200s, with the quotes", name, e.h.Getenv(name)), "correct it, or unset it")
 		}
 	}
 }

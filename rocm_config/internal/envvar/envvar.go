@@ -44,13 +44,20 @@ const (
 	ActionTargets Name = "AMDGPU_TARGETS"
 	HostCompiler  Name = "HOST_COMPILER"
 
-	CUDAVisible Name = "CUDA_VISIBLE_DEVICES"
-	XNACK       Name = "HSA_XNACK"
-	LibraryPath Name = "LD_LIBRARY_PATH"
-	MIOpenCache Name = "MIOPEN_CUSTOM_CACHE_DIR"
-	TensilePath Name = "ROCBLAS_TENSILE_LIBPATH"
-	Home        Name = "HOME"
-	NoColor     Name = "NO_COLOR"
+	CUDAVisible    Name = "CUDA_VISIBLE_DEVICES"
+	XNACK          Name = "HSA_XNACK"
+	LibraryPath    Name = "LD_LIBRARY_PATH"
+	MIOpenCache    Name = "MIOPEN_CUSTOM_CACHE_DIR"
+	TensilePath    Name = "ROCBLAS_TENSILE_LIBPATH"
+	LtTensilePath  Name = "HIPBLASLT_TENSILE_LIBPATH"
+	MIOpenDatabase Name = "MIOPEN_SYSTEM_DB_PATH"
+	ROCmHome       Name = "ROCM_HOME"
+	HSAPath        Name = "HSA_PATH"
+	HIPLibPath     Name = "HIP_LIB_PATH"
+	HIPRocclrHome  Name = "HIP_ROCCLR_HOME"
+	HIPCXX         Name = "HIPCXX"
+	Home           Name = "HOME"
+	NoColor        Name = "NO_COLOR"
 )
 
 // Reader says who reads a variable, and so whether a change configures again.
@@ -136,7 +143,14 @@ var all = [...]Variable{
 	{LibraryPath, Command, "Searched as the loader searches it"},
 	{MIOpenCache, Command, "Where MIOpen's kernel cache is"},
 	{TensilePath, Command, "Where rocBLAS's kernels are"},
-	{Home, Command, "Where MIOpen's kernel cache is otherwise"},
+	{LtTensilePath, Command, "Where hipBLASLt's kernels are. It must exist"},
+	{MIOpenDatabase, Command, "Where MIOpen's databases are. It must exist"},
+	{ROCmHome, Command, "PyTorch's name for the install. It must exist"},
+	{HSAPath, Command, "Read by hipcc. It must exist"},
+	{HIPLibPath, Command, "Likewise"},
+	{HIPRocclrHome, Command, "Likewise"},
+	{HIPCXX, Command, "CMake's HIP compiler. It must exist"},
+	{Home, Command, "Where MIOpen's kernel cache is, unless a variable names it"},
 	{"USER", Command, "With `LOGNAME`, `SUDO_USER` and `HOSTNAME`: names that `snapshot` takes out"},
 	{NoColor, Command, "Set and not empty: no colour"},
 }

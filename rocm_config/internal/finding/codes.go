@@ -36,6 +36,7 @@ const (
 	NoTargets      Code = "no-targets"
 	BadTarget      Code = "bad-target"
 	TargetLeftOut  Code = "target-left-out"
+	RuntimeTooOld  Code = "runtime-too-old"
 	IntegratedGPU  Code = "integrated-gpu"
 	UnknownGPU     Code = "unknown-gpu"
 	MasksHideAll   Code = "masks-hide-all"

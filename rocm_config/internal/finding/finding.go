@@ -1,7 +1,11 @@
 // Package finding is the one shape of everything that is told to a user: what, where, and the cure.
 package finding
 
-import "slices"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // Severity says how much a finding matters.
 type Severity string
@@ -22,6 +26,12 @@ type Finding struct {
 	What     string   `json:"what"`
 	Where    []string `json:"where"`
 	Cure     string   `json:"cure"`
+}
+
+// Mentions reports whether a name, such as a variable's, is a whole word of what the finding says.
+func (f Finding) Mentions(name string) bool {
+	isBreak := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return slices.Contains(strings.FieldsFunc(f.What, isBreak), name)
 }
 
 // List collects findings in the order in which they were made.

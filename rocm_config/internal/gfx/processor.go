@@ -39,6 +39,7 @@ type Processor struct {
 	Kind                Kind
 	Wave                int    // lanes in a wavefront
 	XNACK, SRAMECC      bool   // whether a target ID may name the feature
+	SRAMECCSince        int    // the first upstream release that takes sramecc, if that is later than FirstLLVM
 	Generic             string // the generic target that covers it
 	FirstLLVM, LastLLVM int    // the upstream releases that know it; 0 is no limit
 	Flushes             bool   // clang flushes denormals by default
@@ -83,7 +84,7 @@ func Name(major, minor, step uint64) string { return fmt.Sprintf("gfx%d%x%x", ma
 
 // Generation returns the major version in a processor's name: "9" for gfx90a, "11" for gfx11-generic.
 func Generation(name string) string {
-	digits := strings.TrimPrefix(name, "gfx")
+	digits := strings.TrimSuffix(strings.TrimPrefix(name, "gfx"), "-strict")
 	if major, _, generic := strings.Cut(digits, "-"); generic {
 		return major
 	}

@@ -36,7 +36,8 @@ func Suggest(entry string, names []string) string {
 		switch {
 		case !supported || !strings.Contains(features, feature):
 			return Any
-		case strings.Contains(features, feature+"-"):
+		case slices.ContainsFunc([]string{"-", "=0", "=off", "=false", ":off", "_off"}, func(off string) bool { return strings.Contains(features, feature+off) }),
+			strings.Contains(features, "no"+feature), strings.Contains(features, "no-"+feature), strings.Contains(features, ":-"+feature):
 			return Off
 		}
 		return On

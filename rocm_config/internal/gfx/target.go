@@ -30,13 +30,30 @@ func Split(list string) []string { return slices.Collect(Entries(list)) }
 
 // Entries is Split for a list that may be too long to hold.
 func Entries(list string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+	return strings.FieldsFuncSeq(strings.Map(typed, list), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+}
+
+// typed undoes what web pages and word processors do to a character: any dash or minus sign is a hyphen,
+// full-width forms are ASCII, and invisible characters are dropped.
+func typed(r rune) rune {
+	const fullWidthOffset = 0xfee0
+	switch {
+	case r < unicode.MaxASCII:
+		return r
+	case r == '−' || unicode.Is(unicode.Dash, r):
+		return '-'
+	case '！' <= r && r <= '～':
+		return r - fullWidthOffset
+	case unicode.Is(unicode.Cf, r):
+		return -1
+	}
+	return r
 }
 
 // Parse reads a target ID in any letter case, and replaces an alias by the processor's name.
 // A well-formed name that the table lacks is accepted: the install decides about it.
 func Parse(text string) (Target, error) {
-	name, features, _ := strings.Cut(strings.ToLower(text), ":")
+	name, features, _ := strings.Cut(strings.ToLower(strings.Map(typed, text)), ":")
 	p := Describe(name)
 	if _, known := Lookup(name); !known && !wellFormed(name) {
 		return Target{}, fmt.Errorf("%.60q is not a GPU target", text)
@@ -67,6 +84,7 @@ func wellFormed(name string) bool {
 	if !ok || rest == "" || rest[0] < '1' || rest[0] > '9' {
 		return false
 	}
+	rest = strings.TrimSuffix(rest, "-strict")
 	const decimal = "0123456789"
 	number := func(text string) bool { return (len(text) == 1 || len(text) == 2) && strings.Trim(text, decimal) == "" }
 	if numbers, generic := strings.CutSuffix(rest, "-generic"); generic {

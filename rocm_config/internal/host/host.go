@@ -93,6 +93,9 @@ func (h *Host) Getenv(name envvar.Name) string {
 	return value
 }
 
+// AskedVariables returns, sorted, the variables that have been looked up.
+func (h *Host) AskedVariables() []envvar.Name { return slices.Clone(h.variables) }
+
 // EnvNames returns, sorted, the variables that are set and start with prefix.
 func (h *Host) EnvNames(prefix envvar.Name) []envvar.Name {
 	var names []envvar.Name

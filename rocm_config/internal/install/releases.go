@@ -9,6 +9,8 @@ type Derivation struct {
 	Others string
 	// Preview is set when those others are TheRock's previews.
 	Preview bool
+	// LastPatch is that of the last release with this very build of HIP, if several had it, or else 0.
+	LastPatch int
 }
 
 // Derive returns the earliest release that shipped a HIP version. It fails for a HIP that is newer
@@ -27,7 +29,7 @@ func Derive(hip version.Version) (Derivation, bool) {
 	}
 	for _, row := range hipBuilds {
 		if row.hip == [3]int{hip.Major, hip.Minor, hip.Patch} {
-			d.Release.Patch, d.Others = row.patch, ""
+			d.Release.Patch, d.LastPatch, d.Others = row.patch, row.lastPatch, ""
 		}
 	}
 	return d, known
@@ -56,25 +58,26 @@ var hipSeries = [...]struct {
 }
 
 // hipBuilds gives the patch of the first release with a HIP build, where that is not 0 or where
-// the series alone is ambiguous.
+// the series alone is ambiguous, and the patch of the last, where several releases had the build.
 var hipBuilds = [...]struct {
-	hip   [3]int
-	patch int
+	hip              [3]int
+	patch, lastPatch int
 }{
-	{[3]int{5, 2, 21153}, 3},
-	{[3]int{5, 5, 30202}, 1},
-	{[3]int{5, 6, 31062}, 1},
-	{[3]int{6, 0, 32831}, 2},
-	{[3]int{6, 1, 40092}, 1},
-	{[3]int{6, 1, 40093}, 2},
-	{[3]int{6, 2, 41134}, 1},
-	{[3]int{6, 3, 42133}, 1},
-	{[3]int{6, 3, 42134}, 2},
-	{[3]int{6, 4, 43483}, 1},
-	{[3]int{6, 4, 43484}, 2},
-	{[3]int{7, 0, 51831}, 2},
-	{[3]int{7, 1, 25424}, 0},
-	{[3]int{7, 1, 52802}, 1},
-	{[3]int{7, 2, 26015}, 0},
-	{[3]int{7, 2, 53211}, 1},
+	{[3]int{5, 2, 21153}, 3, 0},
+	{[3]int{5, 5, 30202}, 1, 0},
+	{[3]int{5, 6, 31062}, 1, 0},
+	{[3]int{5, 7, 31921}, 0, 1},
+	{[3]int{6, 0, 32831}, 2, 0},
+	{[3]int{6, 1, 40092}, 1, 0},
+	{[3]int{6, 1, 40093}, 2, 0},
+	{[3]int{6, 2, 41134}, 1, 4},
+	{[3]int{6, 3, 42133}, 1, 0},
+	{[3]int{6, 3, 42134}, 2, 3},
+	{[3]int{6, 4, 43483}, 1, 0},
+	{[3]int{6, 4, 43484}, 2, 0},
+	{[3]int{7, 0, 51831}, 2, 0},
+	{[3]int{7, 1, 25424}, 0, 0},
+	{[3]int{7, 1, 52802}, 1, 0},
+	{[3]int{7, 2, 26015}, 0, 0},
+	{[3]int{7, 2, 53211}, 1, 4},
 }
