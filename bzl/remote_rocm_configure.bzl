@@ -3,13 +3,13 @@
 Bazel loads this file only with --experimental_repo_remote_exec, so it is one of its own.
 """
 
-load(":private/configure.bzl", "ATTRS", "configure")
+load(":private/configure.bzl", "RULE_ATTRS", "configure")
 load(":private/inputs.bzl", "VARIABLES")
 load(":private/repositories.bzl", "declare_repositories")
 
 _remote_rocm_repository = repository_rule(
     implementation = configure,
-    attrs = dict(ATTRS, environ = attr.string_dict(), _remote = attr.bool(default = True)),
+    attrs = dict(RULE_ATTRS, environ = attr.string_dict(), _remote = attr.bool(default = True)),
     configure = True,
     environ = VARIABLES,
     remotable = True,

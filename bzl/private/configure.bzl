@@ -1,5 +1,6 @@
 """Writes a toolkit's repository: what rocm_config says, and BUILD files that hand it to the static rules."""
 
+load(":private/components.bzl", "component_names")
 load(":private/context.bzl", "CC_TEMPLATE", "is_on", "template_substitutions", "toolkit_name", "variable", "watched", "write")
 load(":private/pinned.bzl", "PINNED_ATTRS")
 load(":private/reply.bzl", "DRIVER", "LAUNCHER", "REPLY", "ask", "borrow")
@@ -17,6 +18,9 @@ ATTRS = {
     "targets": attr.string_list(doc = "The targets, in place of TF_ROCM_AMDGPU_TARGETS."),
     "xla": attr.label(doc = "Any source file of the XLA that this workspace builds on. Its text gives the behaviours, in place of compat."),
 }
+
+# Those of the local and the remote rule.
+RULE_ATTRS = ATTRS | {"libraries": attr.string(doc = "The libraries that the workspace adds, from encode_components.")}
 
 # Each maps files of the repository to their sources in this directory.
 _ALWAYS = {
@@ -39,6 +43,7 @@ _OFF = {
 def _environment(ctx, listing):
     """Returns the constants that must be right with ROCm off too, when no binary runs."""
     constants = {
+        "ADDED_LIBRARIES": component_names(ctx.attr.libraries),
         "CUDA": variable(ctx, "TF_NEED_CUDA") == "1",
         "RBE_IMAGE": variable(ctx, "TF_ROCM_RBE_DOCKER_IMAGE"),
         "RBE_MULTI_GPU_POOL": variable(ctx, "TF_ROCM_RBE_MULTI_GPU_POOL") or "linux_x64_multigpu",

@@ -35,12 +35,13 @@ _choice = rule(
     },
 )
 
-def hub_package(name, repositories):
+def hub_package(name, repositories, added):
     """Declares the targets.
 
     Args:
       name: the prefix of the private ones.
       repositories: each toolkit's repository, or "" if it is off.
+      added: the names of the libraries that the workspace added.
     """
     on = {toolkit: repository for toolkit, repository in repositories.items() if repository}
     _choice(name = name + "_toolkit", repositories = repositories, visibility = _PRIVATE)
@@ -60,7 +61,7 @@ def hub_package(name, repositories):
         branches = {":toolkit_" + toolkit: "@{}//{}:{}".format(repository, package, alias) for toolkit, repository in on.items()}
         native.alias(name = alias, actual = select(branches | {"//conditions:default": if_off}), tags = tags)
 
-    for library in ["hip_runtime", "rocm", "rocm_config", "rocm_headers", "rocprofiler-sdk"] + list(LIBRARIES):
+    for library in ["hip_runtime", "rocm", "rocm_config", "rocm_headers", "rocprofiler-sdk"] + list(LIBRARIES) + [each for each in added if each not in LIBRARIES]:
         follow(library, "rocm", name + "_off", tags = [] if library == "hip" else ["manual"])  # a toolkit may lack any other
     for condition in ["has_gpu"] + HIP.processors:
         follow(condition, "hip", name + "_never")

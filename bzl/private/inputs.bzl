@@ -92,6 +92,7 @@ USUAL_ROOTS = [
 
 LISTED_DIRS = [
     ".",
+    ".kpack",
     "include",
     "lib",
     "lib64",

@@ -10,6 +10,9 @@ HUB = "local_config_rocm_hub"
 # Marks the library that holds a toolkit's headers, so that the HIP rules can tell whose libraries a target depends on.
 TOOLKIT_TAG = "rocm_toolkit"
 
+# Those of the name of a toolkit or a library.
+NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+
 def display_repository(canonical_name):
     """Returns the name by which a user knows a repository."""
     return canonical_name.replace("~override", "").replace("~", "+").rstrip("+").rpartition("+")[2]

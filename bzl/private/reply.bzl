@@ -73,7 +73,8 @@ def ask(ctx):
         "--rocm-version=" + ctx.attr.rocm_version,
         "--targets=" + ",".join(ctx.attr.targets),
     ]
-    arguments += [flag + value for flag, value in [("--clang-path=", ctx.attr.clang_path), ("--device-lib-path=", ctx.attr.device_lib_path)] if value]
+    optional = {"--clang-path=": ctx.attr.clang_path, "--device-lib-path=": ctx.attr.device_lib_path, "--libraries=": ctx.attr.libraries}
+    arguments += [flag + value for flag, value in optional.items() if value]
     arguments += ["--behaviour={}={}".format(name, value) for name, value in ctx.attr.behaviours.items()]
     if toolkit_name(ctx) and (ctx.attr.rocm_path or ctx.attr.distro_url):
         arguments.append("--own-install")

@@ -3,10 +3,11 @@
 Bazel fetches each only when it turns out to be needed.
 """
 
+load(":private/components.bzl", "component_names", "encode_components")
 load(":private/configure.bzl", "ATTRS")
 load(":private/hipcc.bzl", "hipcc_repository")
 load(":private/hub.bzl", "hub_repository")
-load(":private/names.bzl", "DEFAULT_REPOSITORY", "DEFAULT_TOOLKIT", "HUB", "toolkit_repository")
+load(":private/names.bzl", "DEFAULT_REPOSITORY", "DEFAULT_TOOLKIT", "HUB", "NAME_CHARACTERS", "toolkit_repository")
 load(":private/pinned.bzl", "PINNED_ATTRS", "pinned_repository")
 load(":private/tool.bzl", "TOOL_ATTRS", "tool_repository")
 load(":private/watch.bzl", "roots_repository")
@@ -16,8 +17,6 @@ USER_ATTRS = ATTRS | PINNED_ATTRS | TOOL_ATTRS
 
 # Those of a named toolkit. It is on whenever it is chosen, and the behaviours are for the default one, which TensorFlow uses.
 TOOLKIT_ATTRS = {key: value for key, value in (ATTRS | PINNED_ATTRS).items() if key not in ["behaviours", "compat", "enabled", "xla"]}
-
-_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 
 def _declare_toolkit(repository, name, **kwargs):
     pinned = {key: kwargs.pop(key) for key in PINNED_ATTRS if key in kwargs and key not in ATTRS}
@@ -32,14 +31,14 @@ def _toolkit_names(toolkits):
     for toolkit in toolkits:
         if toolkit.name == DEFAULT_TOOLKIT:
             fail("a toolkit is named {}, which is the name of the one that configure describes: set the attributes there, or choose another name".format(repr(toolkit.name)))
-        if not toolkit.name or toolkit.name.strip(_NAME_CHARACTERS):
+        if not toolkit.name or toolkit.name.strip(NAME_CHARACTERS):
             fail("a toolkit is named {}: use only letters, digits, \"_\", \".\" and \"-\"".format(repr(toolkit.name)))
         if toolkit.name in names:
             fail("two toolkits are named {}: rename one".format(repr(toolkit.name)))
         names.append(toolkit.name)
     return names
 
-def declare_repositories(repository, name, cpu = "", remote = False, toolkits = [], hub = None, **kwargs):
+def declare_repositories(repository, name, cpu = "", remote = False, toolkits = [], hub = None, libraries = [], **kwargs):
     """Declares them.
 
     Args:
@@ -49,10 +48,12 @@ def declare_repositories(repository, name, cpu = "", remote = False, toolkits = 
       remote: whether the rule describes a remote executor.
       toolkits: the named toolkits, from rocm_toolkit.
       hub: the name by which users refer to the hub, or None.
+      libraries: the libraries to add to every toolkit, from rocm_component.
       **kwargs: the attributes of the default toolkit and of the binary.
     """
     tool_repository(name = name + "_tool", cpu = cpu, **{key: kwargs.pop(key) for key in TOOL_ATTRS if key in kwargs})
-    _declare_toolkit(repository, name, **kwargs)
+    added = encode_components(libraries)
+    _declare_toolkit(repository, name, libraries = added, **kwargs)
     if name != DEFAULT_REPOSITORY:
         if toolkits or hub:
             fail("toolkits and hub belong to the call whose name is {}, and this one's is {}: move them there".format(repr(DEFAULT_REPOSITORY), repr(name)))
@@ -60,6 +61,6 @@ def declare_repositories(repository, name, cpu = "", remote = False, toolkits = 
     hipcc_repository(name = "config_rocm_hipcc")
     names = _toolkit_names(toolkits)
     for toolkit in toolkits:
-        _declare_toolkit(repository, toolkit_repository(toolkit.name), enabled = True, toolkit = toolkit.name, **toolkit.attributes)
+        _declare_toolkit(repository, toolkit_repository(toolkit.name), enabled = True, libraries = added, toolkit = toolkit.name, **toolkit.attributes)
     for each in [HUB] + ([hub] if hub else []):
-        hub_repository(name = each, enabled = kwargs.get("enabled", False), remote = remote, toolkits = names)
+        hub_repository(name = each, enabled = kwargs.get("enabled", False), libraries = component_names(added), remote = remote, toolkits = names)

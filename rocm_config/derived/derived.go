@@ -35,11 +35,11 @@ func inputs() string {
 	}
 	versionFiles := []string{".info/version", ".info/version-dev", "include/rocm-core/rocm_version.h", "include/rocm_version.h"}
 	for _, c := range install.Components() {
-		if c.Headers != nil {
+		if c.Macros[0] != nil {
 			versionFiles = append(versionFiles, "include/"+c.Headers[0])
 		}
 	}
-	listed := []string{".", "include", "lib", "lib64"}
+	listed := []string{".", ".kpack", "include", "lib", "lib64"}
 	for _, triplet := range slices.Sorted(slices.Values(install.Triplets())) {
 		listed = append(listed, "lib/"+triplet)
 	}

@@ -3,6 +3,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_import", "cc_library")
 load(":private/names.bzl", "TOOLKIT_TAG")
 load(":private/toolkit/link_options.bzl", "declare_link_options")
+load(":private/toolkit/runfiles.bzl", "library_runfiles")
 
 def _missing(name, reason):
     # An action fails, and not the analysis, so that all that does not need the library still builds.
@@ -45,8 +46,7 @@ def component_library(name, library, unwanted_kernels, link_options):
       unwanted_kernels: patterns for the kernel files that stay out of the runfiles.
       link_options: the rule of that name.
     """
-    kernels = native.glob([directory + "/**" for directory in library.data_dirs], exclude = unwanted_kernels, allow_empty = True) if library.data_dirs else []
-    native.filegroup(name = name + "_runfiles", srcs = library.data + kernels, visibility = ["//visibility:private"])
+    library_runfiles(name + "_runfiles", library, unwanted_kernels)
     if library.missing:
         _missing(name, library.missing)
         return
@@ -54,6 +54,7 @@ def component_library(name, library, unwanted_kernels, link_options):
     cc_library(
         name = name,
         data = [name + "_runfiles"],
+        defines = library.defines,
         includes = library.includes,
         tags = [TOOLKIT_TAG],
         textual_hdrs = [":headers"],  # for layering_check, since a user's target depends on this one and not on :rocm_headers

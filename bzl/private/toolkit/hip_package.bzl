@@ -30,7 +30,7 @@ def hip_package(name, enabled, configured_targets, hip, system_listing):
         processors = hip.processors,
         spellings = hip.spellings,
         toolkit_flag = ":targets",
-        visibility = ["//visibility:private"],
+        visibility = ["//rocm:__pkg__"],
     )
     gpu_condition(name = "has_gpu", toolkit_flag = ":gpu")
     for processor in hip.processors:

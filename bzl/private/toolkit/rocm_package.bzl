@@ -6,6 +6,7 @@ load(":private/names.bzl", "TOOLKIT_TAG", "display_repository")
 load(":private/toolkit/component.bzl", "component_library")
 load(":private/toolkit/crosstool_check.bzl", "crosstool_check")
 load(":private/toolkit/link_options.bzl", "declare_link_options")
+load(":private/toolkit/runfiles.bzl", "NO_LABELS")
 
 _PRIVATE = ["//visibility:private"]
 
@@ -48,18 +49,20 @@ def _declare_filegroups(rocm, libraries, headers):
     native.filegroup(name = "toolkit_files", srcs = rocm.toolkit + (headers + [":hip_runfiles"] if rocm.toolkit else []))
     tools = native.glob(
         ["rocm_dist/" + pattern for pattern in [".info/*", "amdgcn/**", "bin/*", "lib/llvm*/**", "llvm/**", "share/hip/*"]],
+        exclude = NO_LABELS,
         allow_empty = True,
     )
     native.filegroup(name = "toolchain_data", srcs = tools + [":toolkit_files"])
     native.filegroup(name = "all_files", srcs = [":toolchain_data"] + headers + [name + "_runfiles" for name in libraries])
 
-def rocm_package(name, rocm, libraries, link_options, rbe_image, rbe_pool):
+def rocm_package(name, rocm, libraries, added, link_options, rbe_image, rbe_pool):
     """Declares the targets.
 
     Args:
       name: the library that stands for HIP and the math libraries.
       rocm: the toolkit's ROCM.
       libraries: its LIBRARIES.
+      added: the names of the libraries that the workspace added.
       link_options: the rule of that name.
       rbe_image: the container image of remote executors, or "".
       rbe_pool: their pool.
@@ -69,7 +72,9 @@ def rocm_package(name, rocm, libraries, link_options, rbe_image, rbe_pool):
     # Any bzl_library takes a file, while an older one refuses a rule that is not skylib's.
     native.alias(name = "build_defs_bzl", actual = "build_defs.bzl")
 
-    headers = native.glob(["rocm/include/**"], allow_empty = True)
+    if not rocm.enabled:  # no program has run, so they are empty like the rest
+        libraries = {each: libraries["hip"] for each in added} | libraries
+    headers = native.glob(["rocm/include/**"], exclude = NO_LABELS, allow_empty = True)
     _declare_flags()
     _declare_headers(rocm, headers, link_options)
     _declare_filegroups(rocm, libraries, headers)

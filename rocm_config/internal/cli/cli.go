@@ -46,7 +46,7 @@ func commands() []command {
 		{name: "cc", usage: "ARGS", summary: "the compiler driver; --dry-run prints its command", flags: []string{"dry-run"}, minOperands: 1, maxOperands: -1, run: cc},
 		{
 			name: "configure", summary: "one JSON reply for the repository rule",
-			flags: []string{"compat", "behaviour", "xla", "repository", "toolkit", "remote", "setenv", "clang-path", "device-lib-path", "own-install"}, run: configure,
+			flags: []string{"compat", "behaviour", "xla", "libraries", "repository", "toolkit", "remote", "setenv", "clang-path", "device-lib-path", "own-install"}, run: configure,
 		},
 		{name: "version", summary: "this program's version", run: func(*call) status { return answer("rocm_config " + rulesrocm.Version + "\n") }},
 		{name: "help", summary: "this text", maxOperands: 1, run: help},

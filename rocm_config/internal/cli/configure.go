@@ -28,7 +28,8 @@ func (c *call) reply() repository.Reply {
 	if err == nil && c.ownInstall && c.rocmPath == "" && c.toolkit == "" {
 		err = errors.New("--own-install needs --rocm-path or --toolkit")
 	}
-	if err != nil {
+	table, tableErr := repository.ParseTable(c.libraries)
+	if err = errors.Join(err, tableErr); err != nil {
 		var findings finding.List
 		findings.Error(finding.Unsupported, err.Error(), "")
 		return repository.Refusal(findings)
@@ -41,7 +42,7 @@ func (c *call) reply() repository.Reply {
 		place.Toolkit = h.Real(h.Abs(c.toolkit))
 		request.Toolkit = place.Toolkit
 	}
-	return repository.Build(h, config.Resolve(h, request, config.Everything()), place)
+	return repository.Build(h, config.Resolve(h, request, config.Everything()), place, table)
 }
 
 // chooseCompat starts from the preset, follows the XLA that was named, and lets single behaviours win.

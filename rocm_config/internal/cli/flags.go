@@ -23,7 +23,7 @@ type options struct {
 	prebuilt, dryRun, check     bool
 	reread                      bool
 	behaviours                  []string
-	xla                         string
+	xla, libraries              string
 	into, compat                string
 	repository, toolkit         string
 	clangPath, deviceLibPath    string
@@ -69,7 +69,7 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	}
 	for name, value := range map[string]*string{
 		"format": &o.format, "target": &o.target, "into": &o.into, "compat": &o.compat, "repository": &o.repository, "toolkit": &o.toolkit,
-		"xla": &o.xla,
+		"xla": &o.xla, "libraries": &o.libraries,
 	} {
 		set.StringVar(value, name, "", "")
 	}

@@ -117,6 +117,7 @@ func (r *resolver) whyNot(root string) string {
 func (r *resolver) useToolkit(dir string) {
 	if chosen, _ := r.firstWithHIP(asCandidates(install.Unpacked(r.h, dir))); chosen.Root != "" {
 		r.use(origin.PinnedToolkit, chosen.Root)
+		r.Install.Pinned = true
 		return
 	}
 	r.Findings.Error(finding.BadInstall, "the pinned toolkit has no HIP: "+hipEvidence,

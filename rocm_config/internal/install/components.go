@@ -1,6 +1,10 @@
 package install
 
-import "rules_rocm/rocm_config/internal/version"
+import (
+	"slices"
+
+	"rules_rocm/rocm_config/internal/version"
+)
 
 // Component is one row of the table of ROCm's parts. Adding a row gives the part an entry in the
 // JSON, a target in //rocm and its place in rocm_dist. Its packages are a row in packages.go.
@@ -22,6 +26,13 @@ type Component struct {
 	Loads []string
 	// LibData and ShareData name its kernels and databases, under the library directory and share.
 	LibData, ShareData string
+	// Opens are the other files and directories that it opens at run time, by their places in an
+	// AMD-shaped tree. The last name may hold "*". A file that is named after a processor is for that one.
+	Opens []string
+	// SearchDirs, below the include directory, and Defines are for all that depends on its target.
+	SearchDirs, Defines []string
+	// Deps are the components that its target links too.
+	Deps []string
 	// Since is the first release in which TensorFlow and XLA expect it; zero if they can do without.
 	Since version.Version
 	// Legacy is how TensorFlow's find_rocm_config.py prints it, if it does.
@@ -40,6 +51,8 @@ const (
 	MIOpen    = "miopen"
 	RocBLAS   = "rocblas"
 	HipBLASLt = "hipblaslt"
+	ROCmSMI   = "rocm_smi"
+	AMDSMI    = "amdsmi"
 )
 
 // Components returns the table, HIP first.
@@ -61,6 +74,27 @@ func Named(name string) *Component {
 	panic("no component " + name)
 }
 
+// WithRows returns the install as another table of components sees it.
+func (in *Install) WithRows(rows []*Component) *Install {
+	other := *in
+	other.rows = rows
+	return &other
+}
+
+// Rows returns the install's table of components.
+func (in *Install) Rows() []*Component {
+	if in.rows == nil {
+		return Components()
+	}
+	return in.rows
+}
+
+// Row returns the row of that table with that name, which must exist.
+func (in *Install) Row(name string) *Component {
+	rows := in.Rows()
+	return rows[slices.IndexFunc(rows, func(c *Component) bool { return c.Name == name })]
+}
+
 var components = [...]Component{
 	{
 		Name: HIP, Title: "HIP", Folder: "hip",
@@ -68,8 +102,9 @@ var components = [...]Component{
 		Macros:   [3][]string{{"HIP_VERSION_MAJOR"}, {"HIP_VERSION_MINOR"}, {"HIP_VERSION_PATCH"}},
 		Encoding: version.Short,
 		Includes: []string{"hip", "hip_prof_str.h"}, Libraries: []string{"libamdhip64", "libhip_hcc"},
-		Loads:  []string{"amd_comgr", "hiprtc"},
+		Loads:  []string{"amd_comgr", "hiprtc", "rocprofiler_register"},
 		Legacy: Legacy{Key: "hipruntime"},
+		Opens:  []string{"lib/librocm_kpack.so*"},
 	},
 	{
 		Name: MIOpen, Title: "MIOpen", Folder: "miopen",
@@ -78,6 +113,7 @@ var components = [...]Component{
 		Includes: []string{"miopen"}, Libraries: []string{"libMIOpen"}, ShareData: "miopen",
 		Since:  version.Version{Major: 2},
 		Legacy: Legacy{Key: "miopen"},
+		Opens:  []string{".kpack/miopen_lib_*.kpack", "lib/libMIOpenCKGroupedConv_*.so"},
 	},
 	{
 		Name: RocBLAS, Title: "rocBLAS", Folder: "rocblas",
@@ -86,6 +122,7 @@ var components = [...]Component{
 		Includes: []string{"rocblas", "rocblas.h"}, Libraries: []string{"librocblas"}, LibData: "rocblas",
 		Since:  version.Version{Major: 2},
 		Legacy: Legacy{Key: "rocblas"},
+		Opens:  []string{".kpack/blas_lib_*.kpack"},
 	},
 	{
 		Name: "hipblas", Title: "hipBLAS", Folder: "hipblas",
@@ -100,6 +137,7 @@ var components = [...]Component{
 		Macros:   [3][]string{{"HIPBLASLT_VERSION_MAJOR"}, {"HIPBLASLT_VERSION_MINOR"}, {"HIPBLASLT_VERSION_PATCH"}},
 		Includes: []string{"hipblaslt"}, Libraries: []string{"libhipblaslt"}, LibData: "hipblaslt",
 		Since: version.Version{Major: 6},
+		Opens: []string{".kpack/blas_lib_*.kpack", "lib/librocroller.so*", "lib/liborigami.so*"},
 	},
 	{
 		Name: "rocrand", Title: "rocRAND", Folder: "rocrand",
@@ -109,6 +147,7 @@ var components = [...]Component{
 		Includes: []string{"rocrand", "rocrand.h"}, Libraries: []string{"librocrand"},
 		Since:  version.Version{Major: 2},
 		Legacy: Legacy{Key: "rocrand"},
+		Opens:  []string{".kpack/rand_lib_*.kpack"},
 	},
 	{
 		Name: "hiprand", Title: "hipRAND", Folder: "hiprand",
@@ -125,6 +164,7 @@ var components = [...]Component{
 		Includes: []string{"rocfft", "rocfft.h"}, Libraries: []string{"librocfft"}, LibData: "rocfft",
 		Since:  version.Version{Major: 2},
 		Legacy: Legacy{Key: "rocfft"},
+		Opens:  []string{".kpack/fft_lib_*.kpack"},
 	},
 	{
 		Name: "hipfft", Title: "hipFFT", Folder: "hipfft",
@@ -147,6 +187,7 @@ var components = [...]Component{
 		Headers:  []string{"rocsparse/rocsparse-version.h", "rocsparse-version.h"},
 		Macros:   [3][]string{{"ROCSPARSE_VERSION_MAJOR"}, {"ROCSPARSE_VERSION_MINOR"}, {"ROCSPARSE_VERSION_PATCH"}},
 		Includes: []string{"rocsparse", "rocsparse.h"}, Libraries: []string{"librocsparse"},
+		Opens: []string{".kpack/sparse_lib_*.kpack", ".kpack/blas_lib_*.kpack"},
 	},
 	{
 		Name: "hipsolver", Title: "hipSOLVER", Folder: "hipsolver",
@@ -163,6 +204,7 @@ var components = [...]Component{
 		Includes: []string{"rocsolver", "rocsolver.h"}, Libraries: []string{"librocsolver"},
 		Since:  version.Version{Major: 3, Minor: 5},
 		Legacy: Legacy{Key: "rocsolver"},
+		Opens:  []string{".kpack/solver_lib_*.kpack", ".kpack/blas_lib_*.kpack", "lib/host-math/lib/*.so*"},
 	},
 	{
 		Name: "rccl", Title: "RCCL", Folder: "rccl",
@@ -170,6 +212,7 @@ var components = [...]Component{
 		Macros:   [3][]string{{"NCCL_MAJOR"}, {"NCCL_MINOR"}, {"NCCL_PATCH"}},
 		Includes: []string{"rccl", "rccl.h"}, Libraries: []string{"librccl"}, ShareData: "rccl",
 		Since: version.Version{Major: 3, Minor: 3},
+		Opens: []string{".kpack/rccl_lib_*.kpack"},
 	},
 	{
 		Name: "roctracer", Title: "roctracer", Folder: "roctracer",
@@ -186,7 +229,13 @@ var components = [...]Component{
 		Name: "rocprofiler_sdk", Title: "rocprofiler-sdk",
 		Headers:  []string{"rocprofiler-sdk/version.h"},
 		Macros:   [3][]string{{"ROCPROFILER_VERSION_MAJOR"}, {"ROCPROFILER_VERSION_MINOR"}, {"ROCPROFILER_VERSION_PATCH"}},
-		Includes: []string{"rocprofiler-sdk", "rocprofiler-sdk-roctx"}, Libraries: []string{"librocprofiler-sdk"},
+		Includes: []string{"rocprofiler-sdk"}, Libraries: []string{"librocprofiler-sdk"},
+		Opens: []string{"lib/libhsa-amd-aqlprofile64.so*"},
+	},
+	{
+		Name: "rocprofiler_sdk_roctx", Title: "rocprofiler-sdk's rocTX",
+		Includes: []string{"rocprofiler-sdk-roctx"}, Libraries: []string{"librocprofiler-sdk-roctx"},
+		Loads: []string{"rocprofiler_register"},
 	},
 	{
 		Name: "rocprofiler_register", Title: "rocprofiler-register",
@@ -207,6 +256,7 @@ var components = [...]Component{
 	{
 		Name: "hiprtc", Title: "hipRTC", Folder: "hip",
 		Libraries: []string{"libhiprtc"},
+		Opens:     []string{"lib/libhiprtc-builtins.so*"},
 	},
 	{
 		Name: "hsa_runtime", Title: "the HSA runtime", Folder: "hsa",
@@ -219,10 +269,26 @@ var components = [...]Component{
 	{
 		Name: "amd_comgr", Title: "comgr",
 		Includes: []string{"amd_comgr", "amd_comgr.h"}, Libraries: []string{"libamd_comgr"},
+		Opens: []string{"lib/libamd_comgr_loader.so*", "lib/llvm/lib/libLLVM*.so*", "lib/llvm/lib/libclang-cpp.so*"},
 	},
 	{
-		Name: "rocm_smi", Title: "ROCm SMI", Folder: "rocm_smi",
+		Name: ROCmSMI, Title: "ROCm SMI", Folder: "rocm_smi",
 		Includes: []string{"rocm_smi"}, Libraries: []string{"librocm_smi64"},
+	},
+	{
+		Name: AMDSMI, Title: "AMD SMI",
+		Includes: []string{"amd_smi"}, Libraries: []string{"libamd_smi"},
+	},
+	{
+		Name: "hipdnn", Title: "hipDNN",
+		Includes: []string{"hipdnn"}, Libraries: []string{"libhipdnn_backend"},
+		Opens: []string{"lib/hipdnn_plugins"}, SearchDirs: []string{"hipdnn/backend"}, Deps: []string{MIOpen},
+	},
+	{
+		Name: "hipdnn_frontend", Title: "hipDNN's front end",
+		Headers:    []string{"hipdnn/frontend/hipdnn_frontend.hpp"},
+		SearchDirs: []string{"hipdnn/backend", "hipdnn/data_sdk", "hipdnn/flatbuffers_sdk", "hipdnn/frontend"},
+		Defines:    []string{"HIPDNN_FRONTEND_SKIP_JSON_LIB=1"}, Deps: []string{"hipdnn"},
 	},
 	{
 		Name: "rocm_core", Title: "rocm-core",
@@ -233,5 +299,5 @@ var components = [...]Component{
 // otherIncludes are ROCm's remaining entries in an include directory that it shares with other
 // software. libdrm is here because ROCm SMI's headers include it.
 var otherIncludes = [...]string{
-	"amd_smi", "ck", "ck_tile", "hipblas-common", "hipsparselt", "hiptensor", "libdrm", "rocalution", "rocwmma",
+	"ck", "ck_tile", "hipblas-common", "hipsparselt", "hiptensor", "libdrm", "rocalution", "rocwmma",
 }

@@ -36,12 +36,12 @@ func (in *Install) Includes() []Entry {
 	}
 	for _, dir := range in.under("include") {
 		if in.Shared(path.Dir(dir)) {
-			add(dir, ownIncludes())
+			add(dir, in.ownIncludes())
 		} else {
 			add(dir, in.h.List(dir, ""))
 		}
 	}
-	for _, c := range Components() {
+	for _, c := range in.Rows() {
 		// Where the newer place has a component's headers, its own folder holds only forwarders.
 		if dir := in.IncludeDir(c); dir != "" && !slices.Contains(in.Prefixes, path.Dir(dir)) {
 			add(dir, in.h.List(dir, ""))
@@ -85,9 +85,9 @@ func withoutLoops(h *host.Host, entries []Entry) []Entry {
 	return kept
 }
 
-func ownIncludes() []string {
+func (in *Install) ownIncludes() []string {
 	names := slices.Clone(otherIncludes[:])
-	for _, c := range Components() {
+	for _, c := range in.Rows() {
 		names = append(names, c.Includes...)
 	}
 	return names

@@ -14,11 +14,15 @@ import (
 type Install struct {
 	// Prefixes are as they were spelled. The first is the root.
 	Prefixes []string
-	h        *host.Host
+	// Pinned is set for an install whose files are copied to where actions run, each by the path that names it.
+	Pinned bool
+	h      *host.Host
+	// rows replaces the table of components, if a workspace added to it.
+	rows []*Component
 }
 
 // Open returns the install made of these prefixes. Nothing is read yet.
-func Open(h *host.Host, prefixes ...string) *Install { return &Install{prefixes, h} }
+func Open(h *host.Host, prefixes ...string) *Install { return &Install{Prefixes: prefixes, h: h} }
 
 // Root is the directory that ROCM_PATH would name.
 func (in *Install) Root() string { return in.Prefixes[0] }

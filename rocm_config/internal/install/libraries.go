@@ -4,9 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"rules_rocm/rocm_config/internal/loader"
-	"rules_rocm/rocm_config/internal/version"
 )
 
 // Library is a component's library. The zero value means that there is none.
@@ -73,76 +70,12 @@ func (in *Install) soname(p string) string {
 	return path.Base(p)
 }
 
-// Runtime is a file or directory that a program needs when it runs.
-type Runtime struct {
-	// Name is its place in an AMD-shaped tree, such as "lib/libamdhip64.so.6" or "share/miopen".
-	Name string
-	Path string
-	Dir  bool
-}
-
-// Runtime returns a component's library, the install's libraries that it needs in turn, and the
-// kernels and databases of them all.
-func (in *Install) Runtime(c *Component) []Runtime {
-	w := closure{in: in}
-	w.component(c)
-	slices.SortFunc(w.files, func(a, b Runtime) int { return version.CompareNames(a.Name, b.Name) })
-	return w.files
-}
-
-type closure struct {
-	in    *Install
-	files []Runtime
-}
-
-func (w *closure) add(file Runtime) bool {
-	if slices.ContainsFunc(w.files, func(r Runtime) bool { return r.Name == file.Name }) {
-		return false
-	}
-	w.files = append(w.files, file)
-	return true
-}
-
-func (w *closure) component(c *Component) {
-	lib := w.in.Library(c)
-	if lib.Soname == "" || !w.library("lib/"+lib.Soname, lib.Path) {
-		return
-	}
-	for _, data := range w.in.Data(c) {
-		w.add(data)
-	}
-	for _, name := range c.Loads {
-		w.component(Named(name))
-	}
-}
-
-// library adds a library and follows its needs, unless it has been added before.
-func (w *closure) library(name, p string) bool {
-	if !w.add(Runtime{Name: name, Path: p}) {
-		return false
-	}
-	lib, _ := w.in.h.Library(p) // what is not ELF needs nothing
-	private := !w.in.Shared(w.in.prefixOf(p))
-	for _, needed := range lib.Needed {
-		if c := Owner(needed); c != nil && w.in.Library(c).Soname == needed {
-			w.component(c)
-			continue
-		}
-		for _, dir := range append([]string{"$ORIGIN"}, lib.RunPath...) {
-			next, at := path.Join(loader.Expand(dir, path.Dir(name))[0], needed), path.Join(loader.Expand(dir, path.Dir(p))[0], needed)
-			if private && strings.Contains(dir, "ORIGIN") && strings.HasPrefix(next, "lib/") && loader.New(w.in.h).First([]string{at}, lib.Machine) != "" {
-				w.library(next, at)
-				break
-			}
-		}
-	}
-	return true
-}
-
 // Owner returns the component that a library's file name belongs to, or nil.
-func Owner(file string) *Component {
+func Owner(file string) *Component { return ownerAmong(Components(), file) }
+
+func ownerAmong(rows []*Component, file string) *Component {
 	stem, _, _ := strings.Cut(file, ".so")
-	for _, c := range Components() {
+	for _, c := range rows {
 		if slices.Contains(c.Libraries, stem) {
 			return c
 		}
@@ -157,13 +90,13 @@ func (in *Install) Data(c *Component) []Runtime {
 		// Up to ROCm 5.1 the kernels were in "library", beside the real file in its own folder.
 		for _, dir := range []string{path.Dir(lib.Path) + "/" + c.LibData, path.Dir(in.h.Real(lib.Path)) + "/library"} {
 			if data == nil && in.h.IsDir(dir) {
-				data = append(data, Runtime{"lib/" + path.Base(dir), dir, true})
+				data = append(data, Runtime{Name: "lib/" + path.Base(dir), Path: dir, Dir: true})
 			}
 		}
 	}
 	if c.ShareData != "" {
 		if dirs := in.under("share/"+c.ShareData, path.Join(c.Folder, "share", c.ShareData)); len(dirs) > 0 {
-			data = append(data, Runtime{"share/" + c.ShareData, dirs[0], true})
+			data = append(data, Runtime{Name: "share/" + c.ShareData, Path: dirs[0], Dir: true})
 		}
 	}
 	return data

@@ -49,8 +49,12 @@ func (l library) bzl() starlark.Value {
 		text("missing", l.missing),
 		list("linkopts", l.linkopts),
 		text("imported", l.imported),
-		list("data", l.data),
-		list("data_dirs", l.dataDirs),
+		list("data", l.files),
+		list("data_dirs", l.dirs),
+		starlark.Set("special_data", starlark.Dict(l.special, func(file specialFile) starlark.Value {
+			return starlark.Struct(text("name", file.name), text("processor", file.processor))
+		})),
+		list("defines", l.defines),
 		list("deps", l.deps),
 		list("includes", l.includes),
 	)

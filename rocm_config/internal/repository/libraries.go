@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/gfx"
@@ -18,22 +19,59 @@ type library struct {
 	// linkopts link a library by its path; imported is a pinned one, which is a declared input.
 	linkopts []string
 	imported string
-	// data and dataDirs are what it needs at run time.
-	data, dataDirs []string
-	deps, includes []string
+	runfiles
+	deps, includes, defines []string
+}
+
+// smiTarget is the SMI library that RCCL uses. The two must not share a process.
+const smiTarget = "smi"
+
+func (b *builder) smi() library {
+	if b.Release.Before(7, 13) {
+		return library{deps: []string{":" + install.ROCmSMI}}
+	}
+	return library{deps: []string{":" + install.AMDSMI}}
 }
 
 func (b *builder) runfilesRoot() string { return cmp.Or(b.Compat.RunfilesRoot, placement.DistView) }
 
-func (b *builder) library(c config.Component) library {
+// missing writes why a component cannot be used and returns that file, or returns "" if it can.
+func (b *builder) missing(c config.Component) string {
+	lacks, cure := b.lacksOfAddition(c.Component), "install it, or correct the library's attributes in rocm.library or rocm_component"
 	if !c.Usable() {
-		file := "missing/" + c.Name + ".txt"
-		b.files["rocm/"+file] = "error: this build needs " + c.Title + ", which the ROCm in " + b.Install.Root() + " lacks\n" +
-			"    " + b.Lacks(c) + "\n  fix: " + b.HowToAdd(c.Name) + "\n"
+		lacks = slices.Insert(lacks, 0, b.Lacks(c))
+		if slices.ContainsFunc(install.Components(), func(row *install.Component) bool { return row.Name == c.Name }) {
+			cure = b.HowToAdd(c.Name)
+		}
+	}
+	if len(lacks) == 0 {
+		return ""
+	}
+	file := "missing/" + c.Name + ".txt"
+	b.files["rocm/"+file] = "error: this build needs " + c.Title + ", which the ROCm in " + b.Install.Root() + " lacks\n" +
+		"    " + strings.Join(lacks, "\n    ") + "\n  fix: " + cure + "\n"
+	return file
+}
+
+// searchDirs returns a component's own directories of headers, for an attribute that Bazel expands.
+func searchDirs(c *install.Component) []string {
+	var dirs []string
+	for _, dir := range c.SearchDirs {
+		dirs = append(dirs, strings.ReplaceAll(path.Join(placement.IncludeView, dir), "$", "$$"))
+	}
+	return dirs
+}
+
+func (b *builder) library(c config.Component) library {
+	if file := b.missing(c); file != "" {
 		return library{missing: file}
 	}
-	l := library{includes: b.includeDirs(b.Compat.BareIncludesOf[c.Name])}
-	for _, name := range b.Compat.DepsOf[c.Name] {
+	l := library{
+		runfiles: b.runfilesOf(c.Name),
+		includes: union(b.includeDirs(b.Compat.BareIncludesOf[c.Name]), searchDirs(c.Component)),
+		defines:  asLinkopts(c.Defines...),
+	}
+	for _, name := range union(b.Compat.DepsOf[c.Name], c.Deps) {
 		l.deps = append(l.deps, ":"+name)
 	}
 	if c.Library.Exists() && !slices.Contains(b.Compat.RunfilesOnly, c.Name) {
@@ -43,15 +81,8 @@ func (b *builder) library(c config.Component) library {
 			l.linkopts = asLinkopts(append(searchFlags("-rpath-link", b.libraryDirs()), b.bySoname(c.Library))...)
 		}
 	}
-	for _, file := range b.runtime[c.Name] {
-		if name := b.viewed(path.Join(b.runfilesRoot(), file.Name)); file.Dir {
-			l.dataDirs = append(l.dataDirs, name...)
-		} else {
-			l.data = append(l.data, name...)
-		}
-	}
 	if c.Name == install.HIP && b.place.Pinned() && b.Compat.BitcodeInRunfiles {
-		l.dataDirs = append(l.dataDirs, placement.DistView+"/amdgcn/bitcode")
+		l.dirs = append(l.dirs, placement.DistView+"/amdgcn/bitcode")
 	}
 	return l
 }
@@ -88,7 +119,7 @@ func (b *builder) headerDeps() []string {
 // libraryDirs returns the directories of the install's libraries that the loader must be told of.
 func (b *builder) libraryDirs() []string {
 	var dirs []string
-	for _, c := range b.Components {
+	for _, c := range b.components {
 		dir := path.Dir(c.Library.Path)
 		if c.Library.Soname != "" && !b.place.IsInput(dir) && !slices.Contains(dirs, dir) && !b.Install.SearchedAnyway(dir) {
 			dirs = append(dirs, dir)
@@ -111,13 +142,12 @@ func (b *builder) rpaths() placement.Rpaths {
 
 // unwantedKernels returns patterns for the kernel files of processors that are not built for.
 func (b *builder) unwantedKernels() []string {
-	unknown := func(t gfx.Target) bool { return t.IsGeneric() || t.Processor == gfx.SPIRV }
-	if !b.Compat.OnlyChosenKernels || len(b.Targets) == 0 || slices.ContainsFunc(b.Targets, unknown) {
+	if !b.Compat.OnlyChosenKernels {
 		return nil
 	}
 	var patterns []string
 	for _, p := range gfx.Processors() {
-		if p.Kind != gfx.Generic && !slices.ContainsFunc(b.Targets, func(t gfx.Target) bool { return t.Processor == p.Name }) {
+		if p.Kind != gfx.Generic && !b.builtFor(p.Name) {
 			patterns = append(patterns, "**/*"+p.Name+"*", "**/"+p.Name+"/**")
 		}
 	}

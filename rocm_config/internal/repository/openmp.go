@@ -22,9 +22,9 @@ func (b *builder) openMP() library {
 		return library{missing: file}
 	}
 	if b.place.IsInput(found.Path) {
-		l := library{imported: path.Join(placement.DistView, "lib", linkName(found)), data: []string{path.Join(placement.DistView, "lib", found.Soname)}}
+		l := library{imported: path.Join(placement.DistView, "lib", linkName(found)), runfiles: runfiles{files: []string{path.Join(placement.DistView, "lib", found.Soname)}}}
 		b.link(l.imported, found.Path)
-		b.link(l.data[0], found.Path)
+		b.link(l.files[0], found.Path)
 		return l
 	}
 	flags := []string{found.Path}

@@ -42,14 +42,18 @@ type builder struct {
 	h     *host.Host
 	files map[string]string
 	links map[string]string
+	table Table
+	// components are the configuration's, and those that the workspace added.
+	components []config.Component
+	surveys    map[string]host.Survey
 	// includes is the install's merged include directory, and runtime what each component needs when it runs.
 	includes []install.Entry
 	runtime  map[string][]install.Runtime
 }
 
 // Build returns the reply for a configuration.
-func Build(h *host.Host, c *config.Config, place placement.Placement) Reply {
-	b := &builder{Config: c, place: place, h: h, files: map[string]string{}, links: map[string]string{}}
+func Build(h *host.Host, c *config.Config, place placement.Placement, table Table) Reply {
+	b := &builder{Config: c, place: place, h: h, table: table, surveys: map[string]host.Survey{}, files: map[string]string{}, links: map[string]string{}}
 	if !c.Findings.Failed() {
 		if !place.Pinned() { // a pinned toolkit's header names the view, which has the bitcode in its place
 			c.AdviseXLA(h)
@@ -84,9 +88,11 @@ func Refusal(findings finding.List) Reply {
 }
 
 func (b *builder) build() {
+	b.Install = b.Install.WithRows(b.table.rows)
 	b.includes, b.runtime = b.Install.Includes(), map[string][]install.Runtime{}
-	for _, c := range b.Components {
-		b.runtime[c.Name] = b.Install.Runtime(c.Component)
+	for _, row := range b.Install.Rows() {
+		b.components = append(b.components, config.Component{Component: row, Library: b.Install.Library(row), IncludeDir: b.Install.IncludeDir(row)})
+		b.runtime[row.Name] = b.Install.Runtime(row)
 	}
 	b.layOutView()
 	driverSettings := settings.New(b.Config, b.place)
@@ -94,6 +100,15 @@ func (b *builder) build() {
 	b.files[ConfigFile] = b.values(driverSettings).bzl(b.Config, b.place)
 	b.files["crosstool/clang/bin/"+driver.SettingsName] = render.JSON(driverSettings, "  ")
 	b.files["summary.txt"] = render.Style{}.Table(render.Summary(b.Config))
+	b.separateLinks()
+}
+
+// survey walks a directory once, however many libraries need it.
+func (b *builder) survey(dir string) host.Survey {
+	if _, known := b.surveys[dir]; !known {
+		b.surveys[dir] = b.h.Survey(dir)
+	}
+	return b.surveys[dir]
 }
 
 // inputs returns what was read and what the rule must watch of it.

@@ -5,6 +5,7 @@ import (
 
 	"rules_rocm/rocm_config/internal/config"
 	"rules_rocm/rocm_config/internal/driver"
+	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/placement"
@@ -59,8 +60,17 @@ func (b *builder) values(s *driver.Settings) values {
 		crosstool:       b.crosstool(s),
 		hip:             hipValues{s.Steps.Known(), len(b.GPUs) > 0, b.Spellings, b.emulation()},
 	}
-	for _, c := range b.Components {
-		v.libraries[c.Name] = b.library(c)
+	v.libraries[smiTarget] = b.smi()
+	for _, c := range b.components {
+		switch l := b.library(c); {
+		case c.Name != headersTarget:
+			v.libraries[c.Name] = l
+		case l.missing == "":
+			v.defines, v.includes = union(v.defines, l.defines), union(v.includes, l.includes)
+		default: // every target depends on it, so there is nothing left to build
+			b.Findings.Error(finding.BadInstall, "the install lacks headers that were added to "+headersTarget,
+				"install them, or correct that library's headers", b.lacksOfAddition(c.Component)...)
+		}
 	}
 	return v
 }
@@ -68,7 +78,7 @@ func (b *builder) values(s *driver.Settings) values {
 // Off returns the files of a repository with ROCm off, by their names in it.
 func Off() map[string]string {
 	c := &config.Config{}
-	v := values{libraries: map[string]library{}}
+	v := values{libraries: map[string]library{smiTarget: {}}}
 	for _, row := range install.Components() {
 		c.Components = append(c.Components, config.Component{Component: row})
 		v.libraries[row.Name] = library{}

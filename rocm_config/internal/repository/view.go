@@ -28,13 +28,13 @@ func (b *builder) layOutView() {
 		b.link(path.Join(placement.IncludeView, entry.Name), entry.Path)
 		b.link(path.Join(placement.DistView, "include", entry.Name), entry.Path)
 	}
-	for _, c := range b.Components {
+	for _, c := range b.components {
 		if c.Library.Exists() {
 			b.link(path.Join(placement.DistView, "lib", linkName(c.Library)), c.Library.Path)
 		}
 		for _, file := range b.runtime[c.Name] {
-			b.link(path.Join(placement.DistView, file.Name), file.Path)
-			b.link(path.Join(b.runfilesRoot(), file.Name), file.Path)
+			b.linkRuntime(placement.DistView, file)
+			b.linkRuntime(b.runfilesRoot(), file)
 		}
 	}
 	b.link(placement.DistView+"/amdgcn/bitcode", b.Bitcode.Dir)

@@ -6,5 +6,6 @@ package(default_visibility = ["//visibility:public"])
 
 hub_package(
     name = "hub",
+    added = ["LIBRARY"],
     repositories = {"TOOLKIT": "REPOSITORY"},
 )

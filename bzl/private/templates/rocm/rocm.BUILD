@@ -2,7 +2,7 @@
 
 load("@BZL//:private/toolkit/rocm_package.bzl", "rocm_package")  # buildifier: disable=canonical-repository
 load(":config.bzl", "LIBRARIES", "ROCM")
-load(":environment.bzl", "RBE_IMAGE", "RBE_POOL")
+load(":environment.bzl", "ADDED_LIBRARIES", "RBE_IMAGE", "RBE_POOL")
 load(":rules.bzl", "link_options")
 
 package(
@@ -12,6 +12,7 @@ package(
 
 rocm_package(
     name = "rocm",
+    added = ADDED_LIBRARIES,
     libraries = LIBRARIES,
     link_options = link_options,
     rbe_image = RBE_IMAGE,
