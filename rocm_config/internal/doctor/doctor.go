@@ -91,6 +91,7 @@ func checks() []check {
 		{building, danglingLinks},
 		{installed, unusablePaths},
 		{installed, unloadableTools},
+		{installed, missingLinker},
 		{installed, unloadableLibraries},
 		{installed, clangInVariable},
 		{installed, clangTooNew},

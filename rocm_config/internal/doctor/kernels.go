@@ -29,7 +29,9 @@ func rocBLASKernels(e *exam) {
 		return
 	}
 	cure := "use a rocBLAS that was built for " + strings.Join(missing, ", ")
-	if family := gfx.Describe(missing[0]).Generic; len(missing) == 1 && (family == "gfx10-3-generic" || family == "gfx11-generic") {
+	if e.Config.Install.PackagedByTarget(e.Config.Release.Version) {
+		cure = e.cureMissingPack([]string{install.RocBLAS}, missing)
+	} else if family := gfx.Describe(missing[0]).Generic; len(missing) == 1 && (family == "gfx10-3-generic" || family == "gfx11-generic") {
 		if i := slices.IndexFunc(present, func(name string) bool { return gfx.Describe(name).Generic == family }); i >= 0 {
 			digits := strings.TrimPrefix(present[i], "gfx")
 			cure += fmt.Sprintf("; or, unsupported by AMD, build for %s and run with %s=%s.%c.%c", present[i], envvar.Override, digits[:2], digits[2], digits[3])

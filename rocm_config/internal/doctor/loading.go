@@ -46,6 +46,18 @@ func unloadableTools(e *exam) {
 	e.reportFailures(images, "start", e.isCertain)
 }
 
+// missingLinker finds a clang that has no lld for device code. Clang then names it without a directory.
+func missingLinker(e *exam) {
+	c := e.Config.Clang
+	if c == nil || e.h.RecordedBefore(loaderFormat) {
+		return
+	}
+	if linker := c.Answer.Steps.Linker; linker != "" && !strings.Contains(linker, "/") && e.h.Which(linker) == "" {
+		e.Findings.Warn(finding.NoCompiler, e.Config.DescribeClang()+" finds no lld, so no device code links", e.Config.HowToAdd(install.LinkerPart),
+			"no "+path.Join(path.Dir(c.Path), linker))
+	}
+}
+
 // unloadableLibraries finds the install's libraries that no program can load. What the install has
 // counts as found, since a program's run path leads there.
 func unloadableLibraries(e *exam) {

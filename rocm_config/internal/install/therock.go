@@ -22,6 +22,13 @@ const (
 // splitByTarget reports whether a release has a package of kernels for each target, not for each family.
 func splitByTarget(release version.Version) bool { return !release.Before(7, 14) }
 
+// PackagedByTarget reports whether the kernels for another target can be added to this install as a package.
+func (in *Install) PackagedByTarget(release version.Version) bool {
+	lenient := Open(in.h.Lenient(), in.Prefixes...)
+	_, packaged := lenient.theRockSeries()
+	return splitByTarget(release) && (packaged || lenient.isWheel())
+}
+
 // theRockSeries returns X.Y if the install is TheRock's deb or rpm packages in /opt/rocm/core-X.Y.
 // The root may be /opt/rocm itself, whose directories are links into that one.
 func (in *Install) theRockSeries() (version.Version, bool) {
