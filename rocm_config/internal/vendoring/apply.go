@@ -134,7 +134,7 @@ func (c *Change) linkUserFiles(staged string) error {
 			continue
 		}
 		link := filepath.Join(staged, name)
-		if err := os.MkdirAll(filepath.Dir(link), 0o777); err != nil {
+		if err := makeDirs(filepath.Dir(link)); err != nil {
 			return err
 		}
 		if err := os.Link(c.abs(c.into, name), link); err != nil {
@@ -152,6 +152,7 @@ func (c *Change) stageEdit(e edit, staged string) error {
 	if err != nil {
 		return err
 	}
+	giveOwnerOf(info, staged)
 	return os.Chmod(staged, info.Mode().Perm())
 }
 
@@ -169,15 +170,16 @@ func (c *Change) remove(name string) error {
 }
 
 func writeNew(name string, data []byte, mode fs.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+	if err := makeDirs(filepath.Dir(name)); err != nil {
 		return err
 	}
+	defer inheritOwner(name)
 	return os.WriteFile(name, data, mode)
 }
 
 // move renames from over a file or an empty directory; os.Rename refuses the latter.
 func move(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+	if err := makeDirs(filepath.Dir(to)); err != nil {
 		return err
 	}
 	if err := unix.Rename(from, to); err != nil {

@@ -42,7 +42,10 @@ func (c *Change) planCopy(t *tree, files manifest) (err error) {
 			return err
 		}
 	}
-	c.want = maps.Clone(files)
+	c.want = manifest{}
+	for name, data := range files { // this binary may itself be built from such a checkout
+		c.want[name] = withUnixLineEnds(name, data)
+	}
 	c.want["BUILD.bazel"] = []byte(rootBuildFile)
 	c.carryBinaries()
 	if c.want[recordName], err = newRecord(c.version, c.want).encode(); err != nil {

@@ -41,7 +41,20 @@ func readInstalled(treeDir, dir string) (*installed, error) {
 	if in.record, err = decodeRecord(in.files[recordName]); err != nil {
 		return nil, fmt.Errorf("%s: %w", path.Join(dir, recordName), err)
 	}
+	for name, data := range in.files {
+		if unix := withUnixLineEnds(name, data); name == recordName || digest(unix) == in.record.Files[name] {
+			in.files[name] = unix
+		}
+	}
 	return in, nil
+}
+
+// withUnixLineEnds undoes what Git does to a text file that it checks out with core.autocrlf.
+func withUnixLineEnds(name string, data []byte) []byte {
+	if isPrebuilt(name) {
+		return data
+	}
+	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 }
 
 func (in *installed) exists() bool { return in.record.Format != 0 }
