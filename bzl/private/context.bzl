@@ -1,5 +1,7 @@
 """What all the repository rules ask of their context."""
 
+load(":private/names.bzl", "DEFAULT_REPOSITORY", "toolkit_repository")
+
 def variable(ctx, name):
     """Returns a variable, or "". A remote rule's environ attribute supplies those that are not set."""
     return ctx.os.environ.get(name, getattr(ctx.attr, "environ", {}).get(name, "")).strip()
@@ -15,6 +17,23 @@ def sibling(ctx, suffix, file):
 def toolkit_name(ctx):
     """Returns the name of the toolkit that a rule configures, or "" for the default one."""
     return getattr(ctx.attr, "toolkit", "")
+
+def default_sibling(ctx, suffix, file, own_suffix = ""):
+    """Returns the label of a file in a repository that the named toolkits share with the default one.
+
+    Args:
+      ctx: the context of a toolkit's rule, or of a rule that is named after it.
+      suffix: what that repository's name has after the default toolkit's.
+      file: the file.
+      own_suffix: what this rule's name has after its toolkit's.
+
+    Returns:
+      The label.
+    """
+    owner = ctx.name.removesuffix(own_suffix)
+    if toolkit_name(ctx):
+        owner = owner.removesuffix(toolkit_repository(toolkit_name(ctx))) + DEFAULT_REPOSITORY
+    return in_repository(owner + suffix, ":" + file)
 
 def watched(ctx, label):
     """Returns the path of a file, and has a change of it run the rule again.

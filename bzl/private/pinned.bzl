@@ -1,6 +1,7 @@
 """The repository that downloads a pinned toolkit. It is one of its own, so that a changed setting never unpacks it again."""
 
 load(":private/context.bzl", "refuse", "sibling", "variable", "watched", "write")
+load(":private/named.bzl", "named_download")
 
 PINNED_ATTRS = {
     "distro_hash": attr.string(doc = "The archive's SHA-256, in hexadecimal or as \"sha256-BASE64\"."),
@@ -8,6 +9,7 @@ PINNED_ATTRS = {
     "distro_url": attr.string(doc = "An archive of a toolkit, to use in place of the machine's."),
 }
 
+_SCRATCH = "deb"
 _STAMP = "pin.txt"
 _TOOLKIT = "toolkit"
 
@@ -18,17 +20,23 @@ def pinned_toolkit(ctx):
       ctx: the context of that rule.
 
     Returns:
-      The toolkit's directory or None, and a warning or "".
+      The flags that tell rocm_config of the toolkit, or []; and a warning or "".
     """
     if ctx.attr.distro_url and ctx.attr.rocm_path:
         refuse("error: both rocm_path and distro_url are set\n  fix: keep one")
-    if not ctx.attr.distro_url:
-        if not variable(ctx, "ROCM_DISTRO_URL") or ctx.attr.rocm_path:
-            return None, ""
+    if ctx.attr.rocm_path:
+        return [], ""
+    flags, warning = [], ""
+    if not ctx.attr.distro_url and variable(ctx, "ROCM_DISTRO_URL"):
         for name in ["ROCM_PATH", "TF_ROCM_MULTIPLE_PATHS"]:
             if variable(ctx, name):
-                return None, "warning: ROCM_DISTRO_URL is ignored, because {0} is set\n  fix: to use the download, pass --repo_env={0}=\n".format(name)
-    return watched(ctx, sibling(ctx, "_distro", _STAMP)).dirname.get_child(_TOOLKIT), ""
+                return [], "warning: ROCM_DISTRO_URL is ignored, because {0} is set\n  fix: to use the download, pass --repo_env={0}=\n".format(name)
+    elif not ctx.attr.distro_url:
+        download, warning = named_download(ctx)
+        if not download:
+            return [], warning
+        flags = ["--toolkit-root=" + download["rocm_root"]]
+    return ["--toolkit={}".format(watched(ctx, sibling(ctx, "_distro", _STAMP)).dirname.get_child(_TOOLKIT))] + flags, warning
 
 def _checksum(url, text):
     digits = text.lower().removeprefix("sha256:")
@@ -47,13 +55,44 @@ def _parse_link(entry):
         refuse("error: the link {} is not \"target:link\" with both inside the toolkit\n  fix: correct ROCM_DISTRO_LINKS or distro_links".format(repr(entry)))
     return ends
 
+def _unpack(ctx, url, checksum):
+    """Adds the files of an archive, a wheel or a deb package to the toolkit."""
+    if not url.endswith(".deb"):
+        ctx.download_and_extract(url, output = _TOOLKIT, type = "zip" if url.endswith(".whl") else "", **_checksum(url, checksum))
+        return
+    ctx.download_and_extract(url, output = _SCRATCH, **_checksum(url, checksum))
+    contents = [file for file in ctx.path(_SCRATCH).readdir() if file.basename.startswith("data.tar")]
+    if not contents:
+        refuse("error: {} holds no data.tar, so it is no deb package\n  fix: correct its URL".format(url))
+    ctx.extract(contents[0], output = _TOOLKIT)
+    ctx.delete(_SCRATCH)
+
+def _unpack_named(ctx, download):
+    for archive in download["archives"]:
+        _unpack(ctx, archive["url"], archive["sha256"])
+        if archive["sub_package"]:
+            inner = ctx.path(_TOOLKIT + "/" + archive["sub_package"])
+            if not inner.exists:
+                refuse("error: {} has no {}\n  fix: correct that sub_package in rocm_redist.bzl".format(archive["url"], archive["sub_package"]))
+            ctx.extract(inner, output = _TOOLKIT)
+            ctx.delete(inner)
+
+    # XLA's links show its own rule the bitcode, which rocm_config finds without them. So one that cannot be made is no fault.
+    for ends in download["links"]:
+        target, link = [ctx.path(_TOOLKIT + "/" + ends[key]) for key in ["target", "link"]]
+        if target.exists and not link.exists:
+            ctx.symlink(target, link)
+
 def _pinned_impl(ctx):
     url, checksum, entries = ctx.attr.distro_url, ctx.attr.distro_hash, ctx.attr.distro_links
     if not url:
         url, checksum, entries = variable(ctx, "ROCM_DISTRO_URL"), variable(ctx, "ROCM_DISTRO_HASH"), variable(ctx, "ROCM_DISTRO_LINKS").split(",")
-    links = [_parse_link(entry.strip()) for entry in entries if entry.strip()]
-    if url:  # "bazel sync" fetches every repository, needed or not
-        ctx.download_and_extract(url, output = _TOOLKIT, **_checksum(url, checksum.strip()))
+    download = None if url else named_download(ctx, "_distro")[0]
+    links = [_parse_link(entry.strip()) for entry in entries if entry.strip() and url]
+    if download:
+        _unpack_named(ctx, download)
+    elif url:  # "bazel sync" fetches every repository, needed or not
+        _unpack(ctx, url, checksum.strip())
     for ends in links:
         target, link = [ctx.path(_TOOLKIT + "/" + end) for end in ends]
         if not target.exists or link.exists:
@@ -63,11 +102,11 @@ def _pinned_impl(ctx):
                 "the archive has that name already" if target.exists else "the archive has no such file",
             ))
         ctx.symlink(target, link)
-    write(ctx, _STAMP, repr([checksum, links]))
+    write(ctx, _STAMP, repr(download or [checksum, links]))
     write(ctx, "BUILD.bazel", "")
 
 pinned_repository = repository_rule(
     implementation = _pinned_impl,
-    attrs = PINNED_ATTRS,
-    environ = ["ROCM_DISTRO_HASH", "ROCM_DISTRO_LINKS", "ROCM_DISTRO_URL"],
+    attrs = dict(PINNED_ATTRS, toolkit = attr.string(doc = "The name of a named toolkit.")),
+    environ = ["OS", "ROCM_DISTRO_HASH", "ROCM_DISTRO_LINKS", "ROCM_DISTRO_URL", "ROCM_DISTRO_VERSION", "ROCM_VERSION"],
 )

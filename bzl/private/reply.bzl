@@ -1,10 +1,10 @@
 """Obtains rocm_config's reply: the files and links of the repository."""
 
-load(":private/context.bzl", "in_repository", "refuse", "repository_root", "sibling", "toolkit_name", "variable", "watched")
-load(":private/inputs.bzl", "VARIABLES", "VARIABLES_FOR_EXECUTOR")
-load(":private/names.bzl", "DEFAULT_REPOSITORY", "toolkit_repository")
+load(":private/context.bzl", "refuse", "repository_root", "sibling", "toolkit_name", "variable", "watched")
+load(":private/inputs.bzl", "VARIABLES_FOR_EXECUTOR")
 load(":private/pinned.bzl", "pinned_toolkit")
-load(":private/tool.bzl", "TOOL", "TOOL_STAMP")
+load(":private/run.bzl", "check_reply", "parse_reply", "run_tool", "tool_path")
+load(":private/tool.bzl", "TOOL")
 load(":private/watch.bzl", "watch_inputs", "watch_roots")
 
 # Where a configured repository keeps its reply and its binary.
@@ -12,34 +12,15 @@ REPLY = "reply.json"
 DRIVER = "crosstool/clang/bin/crosstool_wrapper_driver_is_not_gcc"
 LAUNCHER = "hip/rocm_emulate"
 
-_SCHEMA = 1
-_START = "{\"schema\":"
 _EXECUTOR_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-
-def _check(reply, source, output = ""):
-    if reply.get("schema") != _SCHEMA:
-        refuse("error: {} gave no reply that these rules can read\n{}\n  fix: use the rocm_config of the same release as the rules, built for that machine's CPU".format(
-            source,
-            output[:2000].strip(),
-        ))
-    if reply.get("error"):
-        refuse(reply["error"])
-
-def _escape(text):
-    """Escapes what is not plain ASCII, as Go does. Without a Latin-1 locale, Bazel up to 7 hands a program "?" for each such byte."""
-    return "".join([byte if byte >= " " and byte <= "~" and byte not in "\\\"" else "\\x" + ("0%x" % hash(byte))[-2:] for byte in text.elems()])
 
 def _run_here(ctx, tool, arguments):
     if ctx.attr.xla:
         arguments = arguments + ["--xla={}".format(repository_root(ctx, ctx.attr.xla))]
-    toolkit, warning = pinned_toolkit(ctx)
-    if toolkit:
-        arguments = arguments + ["--toolkit={}".format(toolkit)]
-    else:
+    pinned, warning = pinned_toolkit(ctx)
+    if not pinned:
         watch_roots(ctx)
-    values = {name: ctx.os.environ.get(name, "") for name in VARIABLES}
-    arguments = arguments + ["--setenv={}={}".format(name, value) for name, value in values.items() if _escape(value) != value]
-    return ctx.execute([tool, "--escaped"] + [_escape(argument) for argument in arguments], working_directory = str(ctx.workspace_root)), warning
+    return run_tool(ctx, tool, arguments + pinned), warning
 
 def _run_on_executor(ctx, arguments):
     if ctx.attr.distro_url:
@@ -50,11 +31,6 @@ def _run_on_executor(ctx, arguments):
     environment |= {name: ctx.os.environ[name] for name in VARIABLES_FOR_EXECUTOR if name in ctx.os.environ}
     return ctx.execute([sibling(ctx, "_tool", TOOL), "--remote"] + arguments, environment = environment), ""
 
-def _tool_stamp(ctx):
-    """A named toolkit uses the binary of the default one, so that it is built once."""
-    owner = ctx.name.removesuffix(toolkit_repository(toolkit_name(ctx))) + DEFAULT_REPOSITORY if toolkit_name(ctx) else ctx.name
-    return in_repository(owner + "_tool", ":" + TOOL_STAMP)
-
 def ask(ctx):
     """Runs rocm_config, once.
 
@@ -64,7 +40,7 @@ def ask(ctx):
     Returns:
       The reply, and the path of the binary.
     """
-    tool = ctx.path("{}/{}".format(watched(ctx, _tool_stamp(ctx)).dirname, TOOL))
+    tool = tool_path(ctx)
     arguments = [
         "configure",
         "--repository=" + ctx.name,
@@ -79,9 +55,7 @@ def ask(ctx):
     if toolkit_name(ctx) and (ctx.attr.rocm_path or ctx.attr.distro_url):
         arguments.append("--own-install")
     result, warning = _run_on_executor(ctx, arguments) if hasattr(ctx.attr, "_remote") else _run_here(ctx, tool, arguments)
-    start = result.stdout.find(_START)  # an executor may mix other text into the output
-    reply = json.decode(result.stdout[start:].partition("\n")[0]) if start >= 0 else {}
-    _check(reply, "{} (exit status {})".format(tool, result.return_code), result.stdout + result.stderr)
+    reply = parse_reply(tool, result)
     watch_inputs(ctx, reply["watch"])
     return dict(reply, notice = warning + reply["notice"]), tool
 
@@ -100,7 +74,7 @@ def borrow(ctx):
     if not top.get_child(REPLY).exists:
         refuse("error: TF_ROCM_CONFIG_REPO names {}, which these rules did not configure with ROCm on\n  fix: create it with remote_rocm_configure or rocm_configure".format(other))
     reply = json.decode(ctx.read(watched(ctx, Label("{}//:{}".format(other, REPLY)))))
-    _check(reply, other)
+    check_reply(reply, other)
     old, new = ["/{}/rocm".format(name) for name in [reply["repository"], ctx.name]]
     files = {name: text.replace(old, new) for name, text in reply["files"].items()}
     return dict(reply, files = files, notice = "", repository = ctx.name), watched(ctx, Label("{}//:{}".format(other, DRIVER)))

@@ -7,6 +7,7 @@ load(":private/components.bzl", "component_names", "encode_components")
 load(":private/configure.bzl", "ATTRS")
 load(":private/hipcc.bzl", "hipcc_repository")
 load(":private/hub.bzl", "hub_repository")
+load(":private/named.bzl", "named_repository")
 load(":private/names.bzl", "DEFAULT_REPOSITORY", "DEFAULT_TOOLKIT", "HUB", "NAME_CHARACTERS", "toolkit_repository")
 load(":private/pinned.bzl", "PINNED_ATTRS", "pinned_repository")
 load(":private/tool.bzl", "TOOL_ATTRS", "tool_repository")
@@ -20,7 +21,7 @@ TOOLKIT_ATTRS = {key: value for key, value in (ATTRS | PINNED_ATTRS).items() if 
 
 def _declare_toolkit(repository, name, **kwargs):
     pinned = {key: kwargs.pop(key) for key in PINNED_ATTRS if key in kwargs and key not in ATTRS}
-    pinned_repository(name = name + "_distro", distro_url = kwargs.get("distro_url", ""), **pinned)
+    pinned_repository(name = name + "_distro", distro_url = kwargs.get("distro_url", ""), toolkit = kwargs.get("toolkit", ""), **pinned)
     roots_repository(name = name + "_roots", rocm_path = kwargs.get("rocm_path", ""))
     repository(name = name, **kwargs)
 
@@ -52,6 +53,7 @@ def declare_repositories(repository, name, cpu = "", remote = False, toolkits = 
       **kwargs: the attributes of the default toolkit and of the binary.
     """
     tool_repository(name = name + "_tool", cpu = cpu, **{key: kwargs.pop(key) for key in TOOL_ATTRS if key in kwargs})
+    named_repository(name = name + "_named", xla = kwargs.get("xla"))
     added = encode_components(libraries)
     _declare_toolkit(repository, name, libraries = added, **kwargs)
     if name != DEFAULT_REPOSITORY:

@@ -46,8 +46,9 @@ func commands() []command {
 		{name: "cc", usage: "ARGS", summary: "the compiler driver; --dry-run prints its command", flags: []string{"dry-run"}, minOperands: 1, maxOperands: -1, run: cc},
 		{
 			name: "configure", summary: "one JSON reply for the repository rule",
-			flags: []string{"compat", "behaviour", "xla", "libraries", "repository", "toolkit", "remote", "setenv", "clang-path", "device-lib-path", "own-install"}, run: configure,
+			flags: []string{"compat", "behaviour", "xla", "libraries", "repository", "toolkit", "toolkit-root", "remote", "setenv", "clang-path", "device-lib-path", "own-install"}, run: configure,
 		},
+		{name: "look-up", usage: "DIR...", summary: "the archives of a named download, for the repository rule", flags: []string{"setenv"}, minOperands: 1, maxOperands: -1, run: lookUp},
 		{name: "version", summary: "this program's version", run: func(*call) status { return answer("rocm_config " + rulesrocm.Version + "\n") }},
 		{name: "help", summary: "this text", maxOperands: 1, run: help},
 	}

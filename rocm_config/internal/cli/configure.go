@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"path"
 	"strings"
 
 	"rules_rocm/rocm_config/internal/config"
@@ -34,13 +35,13 @@ func (c *call) reply() repository.Reply {
 		findings.Error(finding.Unsupported, err.Error(), "")
 		return repository.Refusal(findings)
 	}
-	if refused := config.RefuseNamedDownloads(h.Getenv, request); refused.Failed() {
-		return repository.Refusal(refused)
-	}
 	place := placement.Placement{Repository: cmp.Or(c.repository, "local_config_rocm"), Remote: c.remote}
 	if c.toolkit != "" {
 		place.Toolkit = h.Real(h.Abs(c.toolkit))
-		request.Toolkit = place.Toolkit
+		request.Toolkit = path.Join(place.Toolkit, c.toolkitRoot)
+	}
+	if refused := config.RefuseNamedDownloads(h.Getenv, request); refused.Failed() {
+		return repository.Refusal(refused)
 	}
 	return repository.Build(h, config.Resolve(h, request, config.Everything()), place, table)
 }

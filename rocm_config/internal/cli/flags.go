@@ -17,18 +17,18 @@ import (
 type options struct {
 	root, rocmPath, targets, release, sysfs string
 
-	format, target              string
-	targetGiven                 bool
-	json, compile               bool
-	prebuilt, dryRun, check     bool
-	reread                      bool
-	behaviours                  []string
-	xla, libraries              string
-	into, compat                string
-	repository, toolkit         string
-	clangPath, deviceLibPath    string
-	ownInstall                  bool
-	remote, help, versionAsFlag bool
+	format, target                   string
+	targetGiven                      bool
+	json, compile                    bool
+	prebuilt, dryRun, check          bool
+	reread                           bool
+	behaviours                       []string
+	xla, libraries                   string
+	into, compat                     string
+	repository, toolkit, toolkitRoot string
+	clangPath, deviceLibPath         string
+	ownInstall                       bool
+	remote, help, versionAsFlag      bool
 }
 
 // requestFlag is a flag that is part of what is asked of a machine.
@@ -69,7 +69,7 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	}
 	for name, value := range map[string]*string{
 		"format": &o.format, "target": &o.target, "into": &o.into, "compat": &o.compat, "repository": &o.repository, "toolkit": &o.toolkit,
-		"xla": &o.xla, "libraries": &o.libraries,
+		"toolkit-root": &o.toolkitRoot, "xla": &o.xla, "libraries": &o.libraries,
 	} {
 		set.StringVar(value, name, "", "")
 	}

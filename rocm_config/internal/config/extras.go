@@ -33,20 +33,3 @@ func (r *resolver) readExtras() {
 		r.Findings.Warn(finding.BadVariable, "HIP_PLATFORM is "+platform+", but only AMD's platform is built for", "unset HIP_PLATFORM")
 	}
 }
-
-// RefuseNamedDownloads fails on the variables with which TensorFlow's rules download a release by
-// its name. Ignoring them would build against another ROCm than the one that was asked for.
-func RefuseNamedDownloads(getenv func(envvar.Name) string, request Request) finding.List {
-	var list finding.List
-	const cure = "pin an archive with ROCM_DISTRO_URL and ROCM_DISTRO_HASH, or install ROCm and set ROCM_PATH; then unset "
-	if request.OwnInstall || request.Toolkit != "" || request.ROCmPath.Value != "" {
-		return nil
-	}
-	if system, release := getenv(envvar.DistroOS), getenv(envvar.DistroRelease); system != "" && release != "" {
-		list.Error(finding.Unsupported, "OS="+system+" with ROCM_VERSION="+release+" asks for a download of AMD's packages, which is not supported", cure+"OS")
-	}
-	if name := getenv(envvar.DistroName); name != "" && getenv(envvar.ROCmPath) == "" && getenv(envvar.MultiplePaths) == "" {
-		list.Error(finding.Unsupported, "ROCM_DISTRO_VERSION="+name+" asks for a download by name, which is not supported", cure+"ROCM_DISTRO_VERSION")
-	}
-	return list
-}

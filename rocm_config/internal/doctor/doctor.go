@@ -140,7 +140,7 @@ func Examine(h *host.Host, request config.Request, options Options) *Report {
 func (e *exam) configure(h *host.Host) {
 	if !e.filesOnly {
 		e.Config = config.Resolve(h, e.request, config.Everything())
-		e.Findings = slices.Concat(e.Config.Findings, config.RefuseNamedDownloads(h.Getenv, e.request))
+		e.Findings = slices.Concat(e.Config.Findings, config.NoteNamedDownloads(h.Getenv, e.request))
 		if e.detected = e.Config; !e.Config.TargetsNamed() {
 			return
 		}

@@ -118,9 +118,9 @@ var all = [...]Variable{
 	{LinkAppendTypo, Configure, "TensorFlow's spelling of the last"},
 	{Verbose, Configure, "1: the driver prints its commands. Also read in actions"},
 	{HIPCCVerbose, Configure, "The same, for any value but 0"},
-	{DistroOS, Configure, "With `ROCM_VERSION`: refused, with what to use instead"},
+	{DistroOS, Configure, "With `ROCM_VERSION`: a [download by name](remote.md#downloads-by-name), of deb packages"},
 	{DistroRelease, Configure, "See `OS`"},
-	{DistroName, Configure, "Refused, with what to use instead"},
+	{DistroName, Configure, "A [download by name](remote.md#downloads-by-name)"},
 
 	{"TF_NEED_ROCM", Rule, "Exactly 1 turns ROCm on, on Linux"},
 	{"TF_NEED_CUDA", Rule, "Feeds `if_gpu_is_configured` and `if_cuda_or_rocm`"},

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"rules_rocm/rocm_config/internal/config"
+	"rules_rocm/rocm_config/internal/finding"
+	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/render"
+	"rules_rocm/rocm_config/internal/xlatree"
+)
+
+// lookUpReply is the answer to the repository rule that looks a download up.
+type lookUpReply struct {
+	Schema int    `json:"schema"`
+	Error  string `json:"error"`
+	Notice string `json:"notice"`
+	// Download is nil if none is to be used.
+	Download *xlatree.Download `json:"download"`
+	Watch    host.Inputs       `json:"watch"`
+}
+
+// lookUp answers which archives a named download stands for. It downloads nothing.
+func lookUp(c *call) status {
+	h, _, err := c.open()
+	if err != nil {
+		return failure(err)
+	}
+	download, findings := config.FindDownload(h, c.operands)
+	reply := lookUpReply{
+		Schema: render.Schema,
+		Error:  render.Style{}.Findings(findings.Only(finding.Error)),
+		Notice: render.Style{}.Findings(findings.Only(finding.Warning)),
+		Watch:  h.Inputs(),
+	}
+	if len(download.Archives) > 0 {
+		reply.Download = &download
+	}
+	if written := answer(render.JSON(reply, "")); reply.Error == "" {
+		return written
+	}
+	return notUsable
+}

@@ -1,0 +1,134 @@
+package xlatree
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// ListFile holds the releases that a tree can download by name.
+const ListFile = "third_party/gpus/rocm/rocm_redist.bzl"
+
+// A Download is a toolkit in several archives, which are unpacked over each other.
+type Download struct {
+	Archives []Archive `json:"archives"`
+	Links    []Link    `json:"links"`
+	// Root is the install's directory among what was unpacked, or "" for the top.
+	Root string `json:"rocm_root"`
+}
+
+// An Archive is one file to download.
+type Archive struct {
+	URL    string `json:"url"`
+	SHA256 string `json:"sha256"`
+	// Inner is an archive among its files, to unpack in turn, or "".
+	Inner string `json:"sub_package"`
+}
+
+// A Link is a symbolic link to make. Both ends are relative to the top.
+type Link struct {
+	Target string `json:"target"`
+	Link   string `json:"link"`
+}
+
+// A Name selects a download: by Release alone, or by System and Release in a list of deb packages.
+type Name struct{ System, Release string }
+
+// List is a tree's list of downloads.
+type List struct {
+	File string
+	// NameWins is set if the tree's own rule prefers a name to ROCM_PATH.
+	NameWins bool
+	entries  map[Name]any
+}
+
+// Downloads reads the tree's list. Its File is "" if the tree has none.
+func (t Tree) Downloads() (List, error) {
+	f := t.Find(ListFile)
+	list := List{File: f.Name, NameWins: t.nameWins(), entries: map[Name]any{}}
+	if !f.Exists() {
+		return list, nil
+	}
+	value, err := constants{t, path.Dir(f.Name)}.named(path.Base(f.Name), "rocm_redist", 0)
+	top, isDict := value.(map[string]any)
+	if err == nil && !isDict {
+		err = errors.New(f.Name + ": rocm_redist is not a dictionary")
+	}
+	for key, entry := range top {
+		fields, _ := entry.(map[string]any)
+		if fields["packages"] != nil || fields["archives"] != nil {
+			list.entries[Name{Release: key}] = entry
+			continue
+		}
+		for release, entry := range fields {
+			list.entries[Name{key, release}] = entry
+		}
+	}
+	return list, err
+}
+
+// nameWins reports whether the old rule reads the name before ROCM_PATH.
+func (t Tree) nameWins() bool {
+	text := t.Find(RuleFile).Text
+	if _, chooser, found := strings.Cut(text, "def _setup_rocm_distro_dir("); found {
+		text = chooser
+	}
+	first := regexp.MustCompile(`(?:environ\.get\(|environ\[|getenv\(|get_host_environ\(\w+,)\s*["'_](ROCM_DISTRO_VERSION|ROCM_PATH|ROCM_TOOLKIT_PATH)\b`).FindStringSubmatch(text)
+	return first != nil && first[1] == "ROCM_DISTRO_VERSION"
+}
+
+// Names returns the names in the list, sorted.
+func (l List) Names() []Name {
+	var names []Name
+	for name := range l.entries {
+		names = append(names, name)
+	}
+	slices.SortFunc(names, func(a, b Name) int { return strings.Compare(a.System+" "+a.Release, b.System+" "+b.Release) })
+	return names
+}
+
+// Has reports whether the list has a name.
+func (l List) Has(name Name) bool { return l.entries[name] != nil }
+
+// Get returns the download of a name that the list has, if all of its entry is sound.
+func (l List) Get(name Name) (Download, error) {
+	var entry struct {
+		Download
+		Packages []Archive `json:"packages"`
+		Links    []Link    `json:"required_softlinks"`
+	}
+	text, err := json.Marshal(l.entries[name])
+	if err == nil {
+		err = json.Unmarshal(text, &entry)
+	}
+	if err != nil {
+		return Download{}, errors.New("its fields are not those of a download")
+	}
+	d := Download{append(entry.Archives, entry.Packages...), append([]Link{}, entry.Links...), strings.Trim(entry.Root, "/")}
+	var problems []error
+	if len(d.Archives) == 0 {
+		problems = append(problems, errors.New("it has no archive"))
+	}
+	inside := func(p string, required bool) {
+		if (p != "" || required) && !fs.ValidPath(path.Clean(p)) || required && path.Clean(p) == "." {
+			problems = append(problems, fmt.Errorf("%q is not a path inside the toolkit", p))
+		}
+	}
+	inside(d.Root, false)
+	for _, a := range d.Archives {
+		if a.URL == "" || !regexp.MustCompile(`\A[0-9a-fA-F]{64}\z`).MatchString(a.SHA256) {
+			problems = append(problems, fmt.Errorf("the archive %q needs a URL and a SHA-256", a.URL))
+		}
+		inside(a.Inner, false)
+	}
+	for _, link := range d.Links {
+		inside(link.Target, true)
+		inside(link.Link, true)
+	}
+	return d, errors.Join(problems...)
+}
