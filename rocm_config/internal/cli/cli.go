@@ -34,10 +34,10 @@ type command struct {
 
 func commands() []command {
 	return []command{
-		{name: "show", usage: "[--format=F]", summary: "the install, versions, compilers, GPUs and targets", flags: []string{"format"}, run: show},
+		{name: "show", usage: "[--format=F]", summary: "the install, versions, compilers, GPUs and targets", flags: []string{"format", "xla"}, run: show},
 		{name: "targets", summary: "the amdgpu targets, one a line", run: targets},
 		{name: "bitcode", usage: "[--target T]", summary: "the device libraries' directory, or a target's files", flags: []string{"target"}, run: bitcode},
-		{name: "doctor", usage: "[FILE...]", summary: "every problem, each with its cure", flags: []string{"json", "compile"}, maxOperands: -1, run: runDoctor},
+		{name: "doctor", usage: "[FILE...]", summary: "every problem, each with its cure", flags: []string{"json", "compile", "xla"}, maxOperands: -1, run: runDoctor},
 		{name: "snapshot", summary: "what was read from this machine, for a bug report", run: snapshot},
 		{
 			name: "vendor", usage: "DIR", summary: "install the rules in a Bazel tree",

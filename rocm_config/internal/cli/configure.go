@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path"
 	"strings"
 
@@ -50,7 +51,9 @@ func (c *call) reply() repository.Reply {
 func (c *call) chooseCompat(h *host.Host) (config.Compat, error) {
 	compat, err := config.CompatNamed(c.compat)
 	problems := []error{err}
-	if c.xla != "" {
+	if c.xla != "" && !h.IsDir(h.Abs(c.xla)) {
+		problems = append(problems, fmt.Errorf("--xla names %s, which is not a directory: give the root of a checkout of XLA", c.xla))
+	} else if c.xla != "" {
 		problems = append(problems, compat.Follow(config.TreeAt(h, c.xla)))
 	}
 	for _, pair := range c.behaviours {

@@ -103,11 +103,13 @@ func checks() []check {
 		{installed, systemInstall},
 		{installed, hipccOnPath},
 		{installed, shadowedLibraries},
+		{installed, leftoverLibraries},
 		{installed, otherOpenCL},
 		{installed, rocBLASKernels},
 		{installed, kernelPacks},
 		{installed, staleKernelCaches},
 		{installed, emulatorWithoutGPU},
+		{installed, bitcodeForXLA},
 		{running, quotedVariables},
 	}
 }

@@ -51,6 +51,7 @@ const (
 	OtherInstall     Code = "other-install"
 	ShadowedLibrary  Code = "shadowed-library"
 	CannotLoad       Code = "cannot-load"
+	LeftoverLibrary  Code = "leftover-library"
 	ForeignClang     Code = "foreign-clang"
 	ClangTooNew      Code = "clang-too-new"
 	NoCXXHeaders     Code = "no-cxx-headers"
