@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"rules_rocm/rocm_config/internal/compiler"
@@ -81,17 +82,18 @@ func (r *resolver) chooseHost() {
 
 // besideItsFiles replaces a link to a compiler from another directory by the compiler. With
 // -no-canonical-prefixes, gcc and clang look for their parts around the name that they were called by.
-// A link to a wrapper such as ccache stays, since the wrapper reads that name.
+// A link to a wrapper such as ccache or Spack's cc stays, since the wrapper reads that name.
 func (r *resolver) besideItsFiles(p string) string {
 	resolved := r.h.Real(p)
 	bin := path.Dir(resolved)
 	if r.h.Same(bin, path.Dir(p)) {
 		return p
 	}
-	if _, isGCC := compiler.GCCName(path.Base(resolved)); isGCC {
+	h, prefix := r.h.Lenient(), path.Dir(r.h.Real(path.Dir(p)))
+	hasParts := func(lib string) bool { return h.IsDir(path.Join(path.Dir(bin), lib, "gcc")) }
+	if _, isGCC := compiler.GCCName(path.Base(resolved)); isGCC && slices.ContainsFunc([]string{"lib", "lib64", "libexec"}, hasParts) {
 		return resolved
 	}
-	h, prefix := r.h.Lenient(), path.Dir(r.h.Real(path.Dir(p)))
 	if own := bin + "/clang"; strings.HasPrefix(path.Base(resolved), "clang") && prefix != "/usr" && !h.IsDir(prefix+"/lib/clang") {
 		if r.h.Same(own, resolved) {
 			return own

@@ -67,9 +67,7 @@ type failure struct {
 type builder struct {
 	*exam
 	settings *driver.Settings
-	// interrupt ends when the user stops the command.
-	interrupt context.Context
-	dir       string
+	dir      string
 	// keep is set once dir holds the reproducer of a crash.
 	keep     bool
 	failures []failure
@@ -77,7 +75,7 @@ type builder struct {
 
 // compile builds and links the kernel for each target. It does not try on a configuration that has
 // failed, where the compiler could only say the same less clearly.
-func (e *exam) compile(progress io.Writer) {
+func (e *exam) compile(interrupt context.Context, progress io.Writer) {
 	for _, t := range e.Config.Targets {
 		e.Builds = append(e.Builds, Build{t.String(), NotTried})
 	}
@@ -88,9 +86,7 @@ func (e *exam) compile(progress io.Writer) {
 		e.Findings.Error(finding.CompileFailed, "--compile has no target to build for", "name one, as in --targets=gfx90a")
 		return
 	}
-	interrupt, finish := holdSignals()
-	defer finish() // after the directory has been removed
-	b := builder{exam: e, settings: settings.New(e.Config, placement.Placement{}), interrupt: interrupt}
+	b := builder{exam: e, settings: settings.New(e.Config, placement.Placement{})}
 	var err error
 	if b.dir, err = os.MkdirTemp("", "rocm_doctor"); err == nil {
 		defer b.tidy()
@@ -152,7 +148,7 @@ func (b *builder) take(s step, progress io.Writer) Outcome {
 		if len(crashes) > 0 {
 			fmt.Fprint(progress, "crashed, again ... ")
 		}
-		result, err := b.h.Run(host.Command{Args: cmd.Args, Unset: cmd.Unset, Limit: stepTimeLimit, Context: b.interrupt})
+		result, err := b.h.Run(host.Command{Args: cmd.Args, Unset: cmd.Unset, Limit: stepTimeLimit})
 		if err == nil && crashOf(result) != "" {
 			crashes = append(crashes, result)
 			continue

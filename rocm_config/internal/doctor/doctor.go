@@ -3,6 +3,7 @@
 package doctor
 
 import (
+	"context"
 	"io"
 	"slices"
 
@@ -118,6 +119,11 @@ func checks() []check {
 func Examine(h *host.Host, request config.Request, options Options) *Report {
 	e := &exam{h: h.Lenient(), request: request, loader: loader.New(h)}
 	e.filesOnly = len(options.Files) > 0 && !options.Compile
+	interrupt, finish := context.Background(), func() {}
+	if options.Compile {
+		interrupt, finish = holdSignals()
+		h.StopWith(interrupt)
+	}
 	e.configure(h)
 	e.System = describeSystem(e.h)
 	e.GPUs = e.runtimeView()
@@ -127,8 +133,9 @@ func Examine(h *host.Host, request config.Request, options Options) *Report {
 		}
 	}
 	if options.Compile {
-		e.compile(options.Progress)
+		e.compile(interrupt, options.Progress)
 	}
+	finish() // every temporary directory is gone by now
 	for _, name := range options.Files {
 		e.examineFile(name)
 	}

@@ -4,6 +4,7 @@
 package host
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -22,12 +23,13 @@ type Host struct {
 }
 
 type machine struct {
-	tree    tree
-	environ []string
-	cwd     string
-	live    bool              // this very machine: programs can be run
-	flags   map[string]string // what a snapshot was taken with
-	replies []reply           // what its programs said
+	tree      tree
+	environ   []string
+	cwd       string
+	live      bool              // this very machine: programs can be run
+	flags     map[string]string // what a snapshot was taken with
+	replies   []reply           // what its programs said
+	interrupt context.Context   // ends its programs early; may be nil
 	// recorded is the format of the snapshot that this machine was first recorded in, or 0.
 	recorded int
 	record

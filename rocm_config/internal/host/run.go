@@ -31,8 +31,6 @@ type Command struct {
 	Set   map[envvar.Name]string
 	Unset []envvar.Name
 	Limit time.Duration // 0 for the default
-	// Context ends the program early. It may be nil.
-	Context context.Context
 }
 
 // Result is what a program said and how it ended.
@@ -48,6 +46,9 @@ type reply struct {
 	result  Result
 	failure string
 }
+
+// StopWith has Run kill its program, and start no other, once a context ends.
+func (h *Host) StopWith(interrupt context.Context) { h.interrupt = interrupt }
 
 // Run runs a program to its end. The error is for one that did not start, hung, or printed without end.
 func (h *Host) Run(c Command) (Result, error) {
@@ -77,7 +78,7 @@ func (h *Host) ask(args []string, now func() (Result, error)) (Result, error) {
 
 func (h *Host) execute(c Command) (Result, error) {
 	limit := cmp.Or(c.Limit, defaultTimeLimit)
-	ctx, stop := context.WithCancelCause(cmp.Or(c.Context, context.Background()))
+	ctx, stop := context.WithCancelCause(cmp.Or(h.interrupt, context.Background()))
 	defer stop(nil)
 	timer := time.AfterFunc(limit, func() { stop(fmt.Errorf("gave no answer within %v", limit)) })
 	defer timer.Stop()

@@ -77,7 +77,7 @@ func (l *Loader) LoadAs(p string, lib binfmt.Library, fallback ...string) *Image
 		// A loader other than the system's, as Nix has, also searches its own directory.
 		m.fallback = append([]string{path.Dir(l.h.Real(lib.Interpreter))}, fallback...)
 	}
-	for i := 0; i < min(len(m.Objects), maxObjects); i++ {
+	for i := 0; i < len(m.Objects) && i < maxObjects; i++ { // the list grows meanwhile
 		for _, name := range m.Objects[i].Needed {
 			m.need(m.Objects[i], name)
 		}

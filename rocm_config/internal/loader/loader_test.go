@@ -58,9 +58,9 @@ func describe(m *Image) string {
 	for _, o := range m.Objects[1:] {
 		paths = append(paths, o.Path)
 	}
-	text := strings.Join(paths, " ")
+	parts := []string{strings.Join(paths, " ")}
 	for _, f := range m.Failures {
-		text += "; " + strings.Join(append([]string{f.By.Path, "lacks", f.Name}, f.Versions...), " ")
+		parts = append(parts, strings.Join(append([]string{f.By.Path, "lacks", f.Name}, f.Versions...), " "))
 	}
-	return text
+	return strings.Join(parts, "; ")
 }
