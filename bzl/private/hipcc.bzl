@@ -1,6 +1,6 @@
 """@config_rocm_hipcc, through which rules_ml_toolchain's C++ toolchain finds ROCm."""
 
-load(":private/context.bzl", "in_repository", "watched", "write")
+load(":private/context.bzl", "in_repository", "template_substitutions", "watched", "write")
 
 def _hipcc_impl(ctx):
     sources = {
@@ -10,7 +10,7 @@ def _hipcc_impl(ctx):
     rocm = ctx.path(in_repository(ctx.name.removesuffix("config_rocm_hipcc") + "local_config_rocm", "rocm:BUILD")).dirname
     ctx.symlink(rocm.get_child("rocm_dist"), "rocm/rocm_dist")
     for name, source in sources.items():
-        ctx.template(name, source, executable = False)
+        ctx.template(name, source, template_substitutions(), executable = False)
     write(ctx, "BUILD", "")
 
 hipcc_repository = repository_rule(implementation = _hipcc_impl)

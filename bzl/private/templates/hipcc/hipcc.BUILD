@@ -1,5 +1,7 @@
 # The names that rules_ml_toolchain expects, for the ROCm of @local_config_rocm.
 
+load("@BZL//:private/toolkit/runfiles.bzl", "NO_LABELS")  # buildifier: disable=canonical-repository
+
 package(default_visibility = ["//visibility:public"])
 
 config_setting(
@@ -23,10 +25,12 @@ filegroup(
             "rocm_dist/include/**",
             "rocm_dist/lib/*.so*",
             "rocm_dist/lib/llvm*/**",
+            "rocm_dist/lib/rocm_sysdeps/lib/*",
             "rocm_dist/llvm/**",
             "rocm_dist/share/hip/*",
         ],
         allow_empty = True,
+        exclude = NO_LABELS,
     ),
 )
 
