@@ -11,7 +11,7 @@ import (
 var layers = [][]string{
 	{"kpack"},
 	{"rules_rocm", "binfmt", "cdefine", "codeobject", "envvar", "finding", "fingerprint", "gfx", "starlark", "version", "words", "xlatree"},
-	{"host", "origin"},
+	{"host", "kernels", "origin"},
 	{"loader"},
 	{"compiler", "gpu", "install", "redact"},
 	{"emulator", "hostcc"},

@@ -38,6 +38,10 @@ func commands() []command {
 		{name: "targets", summary: "the amdgpu targets, one a line", run: targets},
 		{name: "bitcode", usage: "[--target T]", summary: "the device libraries' directory, or a target's files", flags: []string{"target"}, run: bitcode},
 		{name: "doctor", usage: "[FILE...]", summary: "every problem, each with its cure", flags: []string{"json", "compile", "xla"}, maxOperands: -1, run: runDoctor},
+		{
+			name: "kernels", usage: "FILE...", summary: "each kernel's registers, memory, spills and occupancy",
+			flags: []string{"json", "filter", "target", "block-size", "fail-on-spills"}, minOperands: 1, maxOperands: -1, run: listKernels,
+		},
 		{name: "snapshot", summary: "what was read from this machine, for a bug report", run: snapshot},
 		{
 			name: "vendor", usage: "DIR", summary: "install the rules in a Bazel tree",

@@ -20,6 +20,8 @@ type options struct {
 	format, target                   string
 	targetGiven                      bool
 	json, compile                    bool
+	filter, blockSize                string
+	failOnSpills                     bool
 	prebuilt, dryRun, check          bool
 	reread                           bool
 	behaviours                       []string
@@ -70,12 +72,14 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	for name, value := range map[string]*string{
 		"format": &o.format, "target": &o.target, "into": &o.into, "compat": &o.compat, "repository": &o.repository, "toolkit": &o.toolkit,
 		"toolkit-root": &o.toolkitRoot, "xla": &o.xla, "libraries": &o.libraries,
+		"filter": &o.filter, "block-size": &o.blockSize,
 	} {
 		set.StringVar(value, name, "", "")
 	}
 	for name, value := range map[string]*bool{
 		"json": &o.json, "compile": &o.compile, "prebuilt": &o.prebuilt, "dry-run": &o.dryRun, "check": &o.check, "remote": &o.remote,
 		"own-install": &o.ownInstall, "reread": &o.reread, "help": &o.help, "h": &o.help, "version": &o.versionAsFlag,
+		"fail-on-spills": &o.failOnSpills,
 	} {
 		set.BoolVar(value, name, false, "")
 	}

@@ -16,6 +16,8 @@ Flags go before or after the command. A flag beats its variable:
 show:    --format=summary, header, json, bzl or legacy
 doctor:  --json; --compile also builds a small kernel for each target
 both:    --xla DIR follows the behaviours of that checkout of XLA
+kernels: --json; --filter REGEXP and --target T choose kernels; --block-size N
+         is that of the launch; --fail-on-spills
 vendor:  --prebuilt adds this binary; --dry-run shows the diff; --check fails
          if the tree is out of date; --into SUBDIR; --compat tf2.15|2025|2026;
          --reread replaces the calls' behaviours by those that the tree shows

@@ -59,16 +59,35 @@ func (s *scanner) readBundle(r *io.SectionReader) (Bundle, int64, error) {
 		return Bundle{}, 0, err
 	}
 	if string(magic[:]) == compressedMagic {
-		targets, size, err := s.readCompressed(r)
-		return Bundle{Targets: targets, Compressed: true}, size, err
+		table, size, err := s.readCompressed(r)
+		return Bundle{Targets: table.targets(), Compressed: true}, size, err
 	}
-	targets, size, err := s.readEntries(bufio.NewReader(r), uint64(r.Size()))
-	return Bundle{Targets: targets}, int64(size), err
+	table, size, err := s.readEntries(bufio.NewReader(r), uint64(r.Size()))
+	if err == nil {
+		err = s.visitBundle(r, table)
+	}
+	return Bundle{Targets: table.targets()}, int64(size), err
+}
+
+// A codeTable says where a bundle has the code of each AMD GPU target.
+type codeTable []codeRange
+
+type codeRange struct {
+	target       string
+	offset, size uint64
+}
+
+func (t codeTable) targets() []string {
+	var targets []string
+	for _, code := range t {
+		targets = append(targets, code.target)
+	}
+	return targets
 }
 
 // readEntries reads the table of a plain bundle of at most limit bytes. It
-// returns the targets and the offset at which the bundle ends.
-func (s *scanner) readEntries(r io.Reader, limit uint64) (targets []string, end uint64, err error) {
+// returns the table and the offset at which the bundle ends.
+func (s *scanner) readEntries(r io.Reader, limit uint64) (table codeTable, end uint64, err error) {
 	header, err := decode[bundleHeader](r, "the bundle's header")
 	if err != nil {
 		return nil, 0, err
@@ -98,10 +117,10 @@ func (s *scanner) readEntries(r io.Reader, limit uint64) (targets []string, end 
 			return nil, 0, err
 		}
 		if target != "" {
-			targets = append(targets, target)
+			table = append(table, codeRange{target, entry.Offset, entry.Size})
 		}
 	}
-	return targets, max(end, tableEnd), nil
+	return table, max(end, tableEnd), nil
 }
 
 func (s *scanner) readEntry(r io.Reader) (bundleEntry, string, error) {

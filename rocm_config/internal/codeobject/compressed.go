@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 )
 
 const compressedMagic = "CCOB"
@@ -64,25 +65,32 @@ func readCompressedHeader(r *io.SectionReader) (compressedHeader, error) {
 
 // readCompressed reads the compressed bundle that r starts with and returns its
 // size. Where it can, it unpacks no more than the table at the stream's start.
-func (s *scanner) readCompressed(r *io.SectionReader) ([]string, int64, error) {
+func (s *scanner) readCompressed(r *io.SectionReader) (codeTable, int64, error) {
 	h, err := readCompressedHeader(r)
 	if err != nil {
 		return nil, 0, err
 	}
-	var targets []string
+	var table codeTable
 	var bodySize int64
+	var unpack func(io.Reader) (io.Reader, error)
 	switch h.method {
 	case methodZlib:
-		targets, bodySize, err = s.readZlib(h)
+		table, bodySize, err = s.readZlib(h)
+		unpack = func(body io.Reader) (io.Reader, error) { return zlib.NewReader(body) }
 	case methodZstd:
-		targets, bodySize, err = s.readZstd(h)
+		table, bodySize, err = s.readZstd(h)
+		unpack = func(body io.Reader) (io.Reader, error) { return newZstdDecoder(body) }
 	default:
 		err = fmt.Errorf("compression method %d is unknown; zlib and zstd can be read", h.method)
 	}
-	return targets, h.size + bodySize, err
+	if err == nil {
+		plain := &streamReader{open: func() (io.Reader, error) { return unpack(io.NewSectionReader(h.body, 0, bodySize)) }}
+		err = s.visitBundle(io.NewSectionReader(plain, 0, int64(min(h.rawSize, math.MaxInt64))), table)
+	}
+	return table, h.size + bodySize, err
 }
 
-func (s *scanner) readZlib(h compressedHeader) ([]string, int64, error) {
+func (s *scanner) readZlib(h compressedHeader) (codeTable, int64, error) {
 	const what = "the zlib stream"
 	// Given a bufio.Reader, zlib takes no byte beyond the stream's end.
 	in := bufio.NewReader(h.body)
@@ -90,9 +98,9 @@ func (s *scanner) readZlib(h compressedHeader) ([]string, int64, error) {
 	if err != nil {
 		return nil, 0, reading(what, err)
 	}
-	targets, _, err := s.readEntries(plain, h.rawSize)
+	table, _, err := s.readEntries(plain, h.rawSize)
 	if err != nil || !h.openEnded {
-		return targets, h.body.Size(), err
+		return table, h.body.Size(), err
 	}
 	rest, err := io.Copy(io.Discard, io.LimitReader(plain, int64(h.rawSize)))
 	if err != nil {
@@ -102,5 +110,5 @@ func (s *scanner) readZlib(h compressedHeader) ([]string, int64, error) {
 		return nil, 0, errors.New("the zlib stream is longer than its header says: the file is damaged")
 	}
 	taken, err := h.body.Seek(0, io.SeekCurrent)
-	return targets, taken - int64(in.Buffered()), err
+	return table, taken - int64(in.Buffered()), err
 }

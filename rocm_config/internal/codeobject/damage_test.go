@@ -101,12 +101,14 @@ func FuzzScan(f *testing.F) {
 	for _, c := range soundCases() {
 		f.Add(c.file)
 	}
+	f.Add(library(compress(3, methodZstd, bundleWith(map[string][]byte{"gfx90a": linkedObject(metadataOf("k"))}))))
 	f.Fuzz(checkScan)
 }
 
 // checkScan checks what must hold of the result for any input.
 func checkScan(t *testing.T, file []byte) {
 	t.Helper()
+	_, _ = visitBytes(file) // it must end, and not crash
 	units, err := scanBytes(file)
 	for _, u := range units {
 		if len(u.Bundles) == 0 {

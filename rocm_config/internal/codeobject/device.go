@@ -38,7 +38,7 @@ func (s *scanner) readDeviceObject(file *io.SectionReader, header elf.Header64) 
 			return nil, err
 		}
 	}
-	return []Bundle{{Targets: []string{target}, Relocatable: elf.Type(header.Type) == elf.ET_REL}}, nil
+	return []Bundle{{Targets: []string{target}, Relocatable: elf.Type(header.Type) == elf.ET_REL}}, s.visitCode(target, file)
 }
 
 // targetKey is the MessagePack string "amdhsa.target". It follows the

@@ -42,6 +42,7 @@ func (s *scanner) readHostObject(file *io.SectionReader, header elf.Header64) ([
 	if packs, err := readPackReference(file, header); err != nil {
 		return nil, err
 	} else if packs != nil {
+		s.passOver("", InKernelPack)
 		return []Bundle{{KernelPacks: packs}}, s.countEntry()
 	}
 	unlinked := elf.Type(header.Type) == elf.ET_REL
@@ -51,12 +52,13 @@ func (s *scanner) readHostObject(file *io.SectionReader, header elf.Header64) ([
 	err := eachSection(file, header, func(sec section) error {
 		// -fgpu-rdc gives each entry a section, named after its ID.
 		if id, ok := bytes.CutPrefix(sec.name, []byte(bundleMagic)); ok {
-			if _, err := sec.open(file); err != nil {
+			code, err := sec.open(file)
+			if err != nil {
 				return err
 			}
 			target, err := entryTarget(string(id))
 			if target != "" {
-				rdcTargets = append(rdcTargets, target)
+				rdcTargets, err = append(rdcTargets, target), s.visitCode(target, code)
 			}
 			return errors.Join(err, s.countEntry())
 		}

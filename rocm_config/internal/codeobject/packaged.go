@@ -99,7 +99,10 @@ func openPackage(r *io.SectionReader) (*offloadPackage, error) {
 // addPackageTargets appends those of an offload binary's targets that are new.
 func (s *scanner) addPackageTargets(targets []string, p *offloadPackage) ([]string, error) {
 	for range p.entries.Size() / packageEntrySize {
-		target, err := p.nextTarget()
+		target, image, err := p.nextImage()
+		if target != "" {
+			err = s.visitCode(target, image)
+		}
 		if err = errors.Join(err, s.countEntry()); err != nil {
 			return nil, err
 		}
@@ -113,21 +116,22 @@ func (s *scanner) addPackageTargets(targets []string, p *offloadPackage) ([]stri
 	return targets, nil
 }
 
-// nextTarget returns the target of the next image, or "" if it is not for an AMD GPU.
-func (p *offloadPackage) nextTarget() (string, error) {
+// nextImage returns the next image and its target, which is "" if it is not for an AMD GPU.
+func (p *offloadPackage) nextImage() (target string, image *io.SectionReader, err error) {
 	entry, err := decode[packageEntry](p.entries, "the table of images")
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	if _, err := slice(p.data, entry.ImageOffset, entry.ImageSize, "the image"); err != nil {
-		return "", err
+	if image, err = slice(p.data, entry.ImageOffset, entry.ImageSize, "the image"); err != nil {
+		return "", nil, err
 	}
 	properties, err := p.readProperties(entry)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	// The triple may or may not have an environment; tripleTarget reads both forms.
-	return tripleTarget(properties["triple"] + "-" + properties["arch"])
+	target, err = tripleTarget(properties["triple"] + "-" + properties["arch"])
+	return target, image, err
 }
 
 const stringTable = "the image's string table"

@@ -1,6 +1,6 @@
-// Package codeobject lists the AMD GPU targets that a file holds code for.
+// Package codeobject lists the AMD GPU targets that a file holds code for, and the kernels in that code.
 //
-// It reads headers only, so its memory does not grow with the file. The formats
+// It reads headers and metadata only, so its memory does not grow with the file. The formats
 // are those of LLVM's ClangOffloadBundler, OffloadingDesign and AMDGPUUsage pages.
 package codeobject
 
@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // ErrUnknownFormat is returned for a file of no kind that Scan reads.
@@ -42,13 +44,17 @@ type Bundle struct {
 // returns those together with an error that names it.
 func Scan(r io.ReaderAt, size int64) ([]Unit, error) {
 	var s scanner
+	err := s.scanFile(r, size)
+	return s.units, err
+}
+
+func (s *scanner) scanFile(r io.ReaderAt, size int64) error {
 	file := io.NewSectionReader(r, 0, max(size, 0))
 	f, err := sniff(file)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	err = s.scan(file, f, "")
-	return s.units, err
+	return s.scan(file, f, "")
 }
 
 // maxEntries bounds the result's memory. The largest ROCm libraries hold some
@@ -61,6 +67,12 @@ var errTooManyEntries = errors.New("more code objects than any real file holds: 
 type scanner struct {
 	units   []Unit
 	entries int
+	// visitor is told what is in each code object. With none, they are not opened.
+	visitor Visitor
+	// member is the name of the unit that is being read.
+	member string
+	// tableDecoder unpacks the table of each zstd bundle in turn. It is made for the first.
+	tableDecoder *zstd.Decoder
 }
 
 // countEntry charges one code object to the maxEntries budget.
@@ -74,6 +86,7 @@ func (s *scanner) countEntry() error {
 func (s *scanner) scan(r *io.SectionReader, f format, member string) error {
 	var bundles []Bundle
 	var err error
+	s.member = member
 	switch f {
 	case formatZip:
 		return s.scanZip(r)

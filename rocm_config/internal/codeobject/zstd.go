@@ -1,15 +1,18 @@
 package codeobject
 
 import (
-	"bytes"
-	"debug/elf"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 const zstdMagic = "\x28\xb5\x2f\xfd"
+
+// maxZstdWindow is four times the window of zstd's highest level, and of the long-distance matching that clang asks for.
+const maxZstdWindow = 512 << 20
 
 // smallWindowFrame is a zstd frame header that declares a 1 MiB window and
 // nothing else. Clang's frames ask for a window as large as the whole bundle,
@@ -39,65 +42,32 @@ func readZstdFrame(r *io.SectionReader) (zstdFrame, error) {
 	return zstdFrame{int64(len(start)) + window + dictionary + contentSize, descriptor&4 != 0}, nil
 }
 
-func (s *scanner) readZstd(h compressedHeader) ([]string, int64, error) {
+func (s *scanner) readZstd(h compressedHeader) (codeTable, int64, error) {
 	frame, err := readZstdFrame(h.body)
 	if err != nil {
 		return nil, 0, err
 	}
-	plain, err := unpackZstd(tail(h.body, frame.headerSize), h.rawSize)
+	if s.tableDecoder == nil {
+		s.tableDecoder, err = newZstdDecoder(nil)
+	}
+	if err == nil {
+		err = s.tableDecoder.Reset(io.MultiReader(strings.NewReader(smallWindowFrame), tail(h.body, frame.headerSize)))
+	}
 	if err != nil {
 		return nil, 0, reading("the zstd stream", err)
 	}
-	targets, _, err := s.readEntries(plain, h.rawSize)
+	table, _, err := s.readEntries(s.tableDecoder, h.rawSize)
 	if err != nil || !h.openEnded {
-		return targets, h.body.Size(), err
+		return table, h.body.Size(), err
 	}
 	size, err := zstdFrameSize(h.body, frame)
-	return targets, size, err
+	return table, size, err
 }
 
-// unpackZstd decodes a frame's blocks with the standard library's decoder, which it offers only for
-// compressed ELF sections; so they are dressed as one. The zstd packages do work at start-up, which
-// every compile action would pay for.
-func unpackZstd(blocks *io.SectionReader, rawSize uint64) (io.Reader, error) {
-	var file struct {
-		Header      elf.Header64
-		Sections    [2]elf.Section64
-		Compression elf.Chdr64
-	}
-	copy(file.Header.Ident[:], elf.ELFMAG+string([]byte{byte(elf.ELFCLASS64), byte(elf.ELFDATA2LSB), byte(elf.EV_CURRENT)}))
-	file.Header.Version, file.Header.Shnum = uint32(elf.EV_CURRENT), uint16(len(file.Sections))
-	file.Header.Shoff, file.Header.Shentsize = uint64(binary.Size(file.Header)), uint16(binary.Size(file.Sections[0]))
-	file.Sections[1] = elf.Section64{
-		Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_COMPRESSED),
-		Off:  uint64(binary.Size(file) - binary.Size(file.Compression)),
-		Size: uint64(binary.Size(file.Compression)+len(smallWindowFrame)) + uint64(blocks.Size()),
-	}
-	file.Compression = elf.Chdr64{Type: uint32(elf.COMPRESS_ZSTD), Size: rawSize}
-	head, err := binary.Append(nil, binary.LittleEndian, file)
-	if err != nil {
-		return nil, err
-	}
-	dressed, err := elf.NewFile(joined{bytes.NewReader(append(head, smallWindowFrame...)), blocks})
-	if err != nil {
-		return nil, err
-	}
-	return dressed.Sections[1].Open(), nil
-}
-
-// joined is one run of bytes followed by another.
-type joined struct {
-	head *bytes.Reader
-	rest io.ReaderAt
-}
-
-func (j joined) ReadAt(p []byte, offset int64) (int, error) {
-	n, _ := j.head.ReadAt(p, offset) // it can only run out
-	if n == len(p) {
-		return n, nil
-	}
-	more, err := j.rest.ReadAt(p[n:], offset+int64(n)-j.head.Size())
-	return n + more, err
+// newZstdDecoder returns one that keeps as many plain bytes as the frame's window asks for.
+// It starts no goroutine, and so needs no closing.
+func newZstdDecoder(stream io.Reader) (*zstd.Decoder, error) {
+	return zstd.NewReader(stream, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxZstdWindow))
 }
 
 // zstdFrameSize finds a frame's end from its block headers (RFC 8878, 3.1.1.2).

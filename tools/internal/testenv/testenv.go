@@ -33,6 +33,7 @@ const (
 	Gazelle      Tool = "gazelle"
 	LibCXX       Tool = "libc++"
 	LLVMCov      Tool = "llvm-cov"
+	LLVMReadELF  Tool = "llvm-readelf"
 	OpenMP       Tool = "openmp"
 	ROCm         Tool = "rocm"
 	RulesCC      Tool = "rules_cc"
@@ -68,6 +69,7 @@ var locations = map[Tool]location{
 	Gazelle:      {"gazelle", "gazelle", []string{stamp}},
 	LibCXX:       {"libc++ 15", "/usr/lib/llvm-15", []string{"include/c++/v1/string", "lib/libc++.so", "lib/libc++abi.so"}},
 	LLVMCov:      {"LLVM 15's coverage tools", "/usr/lib/llvm-15", []string{"bin/llvm-cov", "bin/llvm-profdata"}},
+	LLVMReadELF:  {"LLVM 15's readers of objects", "/usr/lib/llvm-15", []string{"bin/llvm-readelf", "bin/llvm-cxxfilt"}},
 	OpenMP:       {"LLVM 15's OpenMP", "/usr/lib/llvm-15", []string{"lib/clang/15.0.6/include/omp.h", "lib/libomp.so"}},
 	ROCm: {"Debian 12's ROCm", "/usr", []string{
 		"bin/hipcc",

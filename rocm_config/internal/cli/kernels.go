@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/kernels"
+)
+
+// listKernels prints what it could read, and fails if that is not all.
+func listKernels(c *call) status {
+	query, err := c.kernelQuery()
+	if err != nil {
+		return misuse(err)
+	}
+	h, _, err := c.open()
+	if err != nil {
+		return failure(err)
+	}
+	list, result := kernels.List{Query: query}, usable
+	for _, name := range c.operands {
+		if err := addKernels(&list, h, name); err != nil {
+			for line := range strings.SplitSeq(err.Error(), "\n") {
+				result = failure(fmt.Errorf("%s: %s", name, line))
+			}
+		}
+	}
+	found := list.WorstFirst()
+	if c.json {
+		err = kernels.WriteJSON(os.Stdout, found, result == usable)
+	} else if len(found) > 0 {
+		err = kernels.WriteTable(os.Stdout, found)
+	}
+	switch clean := slices.IndexFunc(found, func(k *kernels.Kernel) bool { return !k.Spills() }); {
+	case err != nil:
+		return failure(err)
+	case len(found) == 0 && result == usable:
+		// A check that found nothing to check has not passed.
+		if failed := failure(noKernels(&list)); c.failOnSpills {
+			return failed
+		}
+	case c.failOnSpills && len(found) > 0 && clean != 0:
+		if clean < 0 {
+			clean = len(found)
+		}
+		return failure(fmt.Errorf("registers are spilled in %d of %d kernels; the worst is %q for %s", clean, len(found), found[0].Name, found[0].Target))
+	}
+	return result
+}
+
+func (c *call) kernelQuery() (query kernels.Query, err error) {
+	if c.targets != "" {
+		return query, errors.New("kernels does not take --targets: name one with --target")
+	}
+	query.Target = strings.ToLower(strings.TrimSpace(c.target))
+	if c.filter != "" {
+		if query.Filter, err = regexp.Compile(c.filter); err != nil {
+			return query, fmt.Errorf("--filter: %w; put \\ before a character that stands for itself", err)
+		}
+	}
+	if c.blockSize != "" {
+		if query.BlockSize, err = strconv.Atoi(c.blockSize); err != nil || query.BlockSize < 1 {
+			return query, fmt.Errorf("--block-size is %q: give the number of threads in a block, such as 256", c.blockSize)
+		}
+	}
+	return query, nil
+}
+
+func addKernels(list *kernels.List, h *host.Host, name string) error {
+	file, size, err := h.OpenBinary(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	return list.Add(name, file, size)
+}
+
+func noKernels(list *kernels.List) error {
+	if len(list.Targets) == 0 {
+		return errors.New("found no code for AMD GPUs; a program's may be in a library that it loads (see ldd)")
+	}
+	wanted := "kernel"
+	if list.Target != "" {
+		wanted += " for " + list.Target
+	}
+	if list.Filter != nil {
+		wanted += fmt.Sprintf(" that matches %q", list.Filter)
+	}
+	return fmt.Errorf("found no %s; there is code for %s", wanted, strings.Join(list.Targets, ", "))
+}
