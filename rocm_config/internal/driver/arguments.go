@@ -20,17 +20,27 @@ var takesValue = [...]string{
 	"-Xclang", "-Xlinker", "-Xassembler", "-Xpreprocessor", "-Xarch_host", "-Xarch_device", "-Xoffload-linker", "-mllvm",
 	"-target", "-resource-dir", "-stdlib++-isystem", "--sysroot", "--param", "--include", "--serialize-diagnostics", "--offload-arch", "--amdgpu-target",
 	"--cuda-gpu-arch", "--no-offload-arch", "--output", "-iwithprefix", "-iwithprefixbefore", "-imultilib", "-aux-info", "-dumpbase", "-dumpdir",
+	"--no-cuda-gpu-arch", "--language", "--std", "--define-macro", "--undefine-macro", "--include-directory", "--library-directory", "--imacros",
+	"-A", "-rpath", "-specs", "-wrapper", "-ivfsoverlay", "-isystem-after", "-iwithsysroot", "-Xanalyzer", "-Xopenmp-target", "-Xoffload-compiler",
+}
+
+// hasValue reports whether the word after an option is its value.
+func hasValue(option string) bool {
+	return strings.HasPrefix(option, "-Xarch_") || strings.HasPrefix(option, "-") && slices.Contains(takesValue[:], option)
 }
 
 func parseArguments(words []string) arguments {
 	all := make(arguments, 0, len(words))
 	for i := 0; i < len(words); i++ {
-		if i+1 < len(words) && strings.HasPrefix(words[i], "-") && slices.Contains(takesValue[:], words[i]) {
-			all = append(all, words[i:i+2])
+		a := argument(words[i : i+1])
+		if i+1 < len(words) && hasValue(words[i]) {
+			a = words[i : i+2]
 			i++
-		} else {
-			all = append(all, words[i:i+1])
 		}
+		if language, ok := a.value("--language="); ok {
+			a = argument{"-x", language}
+		}
+		all = append(all, a)
 	}
 	return all
 }
@@ -117,18 +127,24 @@ func (all arguments) links() bool {
 // isHIP reports whether there is a source to compile as HIP. A rule's copts reach its assembly
 // files too, and those stay what they are.
 func (all arguments) isHIP() bool {
-	language, hasSource, onlyAssembly := "", false, true
+	last, current, hasSource, onlyAssembly := "", "none", false, true
 	for _, a := range all {
-		if value, ok := a.value("-x"); ok && value != "none" {
-			language = value
-		} else if a.isOperand() {
+		if value, ok := a.value("-x"); ok {
+			if current = value; value != "none" {
+				last = value
+			}
+		} else if a.isOperand() || a[0] == "-" {
 			extension := path.Ext(a[0])
-			hasSource = hasSource || extension == ".hip" || extension == ".cu"
-			onlyAssembly = onlyAssembly && (extension == ".s" || extension == ".S")
+			isAssembly := extension == ".s" || extension == ".S"
+			hasSource = hasSource || namesHIP(current) && !isAssembly || current == "none" && (extension == ".hip" || extension == ".cu")
+			onlyAssembly = onlyAssembly && isAssembly
 		}
 	}
-	if language == "" {
-		return hasSource
+	if namesHIP(last) {
+		return !onlyAssembly || len(all.operands()) == 0
 	}
-	return (language == "rocm" || language == "hip") && (!onlyAssembly || len(all.operands()) == 0)
+	// In a compile, a language counts wherever it stands. A link may have sources of several.
+	return hasSource && (last == "" || all.links())
 }
+
+func namesHIP(language string) bool { return language == "rocm" || language == "hip" }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"rules_rocm/rocm_config/internal/host"
 	"rules_rocm/rocm_config/internal/words"
 )
 
@@ -68,19 +69,19 @@ func (e *expander) readFile(name string) (string, error) {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		return "", errors.New("not a regular file")
 	}
-	var text strings.Builder
-	n, err := io.Copy(&text, io.LimitReader(file, int64(maxParamSize-e.read+1)))
+	data, err := io.ReadAll(io.LimitReader(file, int64(maxParamSize-e.read+1)))
 	const leastCharge = 1024 // so that files which only name each other run out too
-	if e.read += max(int(n), leastCharge); e.read > maxParamSize {
+	if e.read += max(len(data), leastCharge); e.read > maxParamSize {
 		return "", fmt.Errorf("the param files are larger than the limit of %d MiB", maxParamSize>>20)
 	}
-	if len(e.args)+strings.Count(text.String(), "\n") > maxArguments {
+	text := host.Decode(data)
+	if len(e.args)+strings.Count(text, "\n") > maxArguments {
 		return "", fmt.Errorf("more arguments than the limit of %d", maxArguments)
 	}
-	if strings.Contains(text.String(), "\x00") {
+	if strings.Contains(text, "\x00") {
 		return "", errors.New("it holds a NUL byte: save it as UTF-8")
 	}
-	return text.String(), err
+	return text, err
 }
 
 // parseParams reads any of Bazel's formats: one argument a line, as it is, or quoted for the shell,
@@ -90,11 +91,13 @@ func parseParams(text string) []string {
 	if args, ok := parseQuoted(strings.TrimRight(text, "\n")); ok {
 		return args
 	}
-	// An editor may have added a mark, other line ends, and blanks.
+	// An editor may have added other line ends, and blanks.
 	var lines, trimmed []string
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(text, "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if bare := strings.TrimRight(line, " \t"); bare != "" {
-			lines, trimmed = append(lines, line), append(trimmed, bare)
+			if lines, trimmed = append(lines, line), append(trimmed, bare); bare != line && !strings.Contains(bare, "=") && isOptionOrFile(bare) && !namesOnePath(line) {
+				lines[len(lines)-1] = bare
+			}
 		}
 	}
 	if args, ok := parseQuoted(strings.Join(trimmed, "\n")); ok {
@@ -107,7 +110,7 @@ func parseParams(text string) []string {
 }
 
 func parseQuoted(text string) ([]string, bool) {
-	if !strings.ContainsAny(text, `'\`) || strings.HasPrefix(text, "\ufeff") {
+	if !strings.ContainsAny(text, `'\`) {
 		return nil, false
 	}
 	args, err := words.Split(text)

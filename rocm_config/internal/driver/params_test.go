@@ -14,7 +14,7 @@ func TestParseParams(t *testing.T) {
 		"for the shell":    "-c\n'-DA=\"a b\"'\n'it'\\''s'\n'a\\b'\n'é ü'\n",
 		"for gcc":          "-c\n-DA=\\\"a\\ b\\\"\nit\\'s\na\\\\b\né\\ ü\n",
 		"edited by hand":   "-c \r'-DA=\"a b\"'\t\n  \n'it'\\''s'\r\n'a\\b'\n\n'é ü'\n",
-		"saved on Windows": "\ufeff-c\r\n'-DA=\"a b\"'\r\n'it'\\''s'\r\n'a\\b'\r\n'é ü'",
+		"saved on Windows": "-c\r\n'-DA=\"a b\"'\r\n'it'\\''s'\r\n'a\\b'\r\n'é ü'",
 	} {
 		if got := parseParams(text); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q", name, got)
@@ -42,7 +42,17 @@ func TestResponseFiles(t *testing.T) {
 		`-I"/x y"`:                             "-I/x y",
 		"a.o\nb.o a.o\n":                       "a.o|b.o|a.o",
 		"-std=c++20\n-isystem /x\n":            "-std=c++20|-isystem|/x",
+		"-std=c++17 -O2\n-fPIC\n":              "-std=c++17|-O2|-fPIC",
+		"-DA=1 -DB=2\n-I/x\n":                  "-DA=1|-DB=2|-I/x",
+		"a.o\n\"my lib.a\"\n":                  "a.o|my lib.a",
+		"  -g\n\ta.o\n":                        "-g|a.o",
+		"-c new.cc\n-O2\n":                     "-c|new.cc|-O2",
 		// These are Bazel's.
+		"-c \na.o\t\n-DA=b \n":                "-c|a.o|-DA=b ",
+		"-DFLAGS=-DA -DB\n-c\n":               "-DFLAGS=-DA -DB|-c",
+		"-DCC=gcc -I/x\n-o\na.o\n":            "-DCC=gcc -I/x|-o|a.o",
+		"-DA=\"a.o\"\n-c\n":                   `-DA="a.o"|-c`,
+		"-DA=1 + 2\n-c\na.o\n":                "-DA=1 + 2|-c|a.o",
 		"-DA=1 + 2\n":                         "-DA=1 + 2",
 		"-DA=1 -2\n":                          "-DA=1 -2",
 		"my lib.a\n":                          "my lib.a",
@@ -55,12 +65,24 @@ func TestResponseFiles(t *testing.T) {
 	}
 }
 
+func TestParamFilesAsWindowsSavesThem(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, data := range []string{"\ufeff-c\r\né\r\n", "\xff\xfe-\x00c\x00\r\x00\n\x00\xe9\x00", "\xfe\xff\x00-\x00c\x00\n\x00\xe9"} {
+		if err := os.WriteFile("params", []byte(data), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := expandParams([]string{"@params"}); err != nil || !slices.Equal(got, []string{"-c", "é"}) {
+			t.Errorf("%q: got %q, %v", data, got, err)
+		}
+	}
+}
+
 func FuzzParams(f *testing.F) {
 	f.Add(`-DA="a b"`, "it's")
 	f.Add("a\nb", "")
 	f.Fuzz(func(t *testing.T, a, b string) {
 		parseParams(a)
-		if strings.ContainsAny(a+b, "\f\v\ufeff") {
+		if strings.ContainsAny(a+b, "\f\v") {
 			return
 		}
 		want := []string{a, b, "-c"}

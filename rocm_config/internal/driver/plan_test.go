@@ -68,6 +68,9 @@ func TestPlan(t *testing.T) {
 			name: "the user's C++ library", args: "T90A -c a.hip --gcc-toolchain=/t", change: func(s *Settings) { s.CXXLibrary = []string{"--gcc-install-dir=/g"} },
 			want: "CLANG DEFAULTS -x hip T90A -c a.hip --gcc-toolchain=/t",
 		},
+		{name: "the language spelled out", args: "--language=hip T90A -c a.cc", want: "CLANG DEFAULTS -x hip T90A -c a.cc"},
+		{name: "values named like a source", args: "-c a.cc -ivfsoverlay a.hip -rpath b.cu", want: "/usr/bin/gcc -c a.cc -ivfsoverlay a.hip -rpath b.cu"},
+		{name: "an option for one target", args: "T90A -c a.hip -Xarch_gfx90a -fcf-protection", want: "CLANG DEFAULTS -x hip T90A -c a.hip -Xarch_gfx90a -fcf-protection"},
 		{name: "a .hip source", args: "T90A -c a.hip", want: "CLANG DEFAULTS -x hip T90A -c a.hip"},
 		{name: "a .cu source", args: "-x rocm T90A -c a.cu", want: "CLANG DEFAULTS -x hip T90A -c a.cu"},
 		{name: "assembly among a rule's sources", args: "-x rocm T90A -c a.S -o a.o", want: "/usr/bin/gcc -c a.S -o a.o"},
@@ -195,4 +198,19 @@ func TestFlagsArriveUnchanged(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestLinkOfSeveralLanguages(t *testing.T) {
+	for args, want := range map[string]bool{
+		"-x hip k.cc -x c++ main.cc":    true,
+		"-x hip - -x c++ main.cc":       true,
+		"-x c main.c -x none k.hip":     true,
+		"-x c++ k.hip":                  false,
+		"-x hip -x c++ main.cc":         false,
+		"-x rocm -c k.cc -x c++ -o k.o": false,
+	} {
+		if got := parseArguments(split(t, args)).isHIP(); got != want {
+			t.Errorf("%s: got %v", args, got)
+		}
+	}
 }

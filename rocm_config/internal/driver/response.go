@@ -10,7 +10,8 @@ import (
 // Bazel writes one argument a line, which may hold blanks, and nothing marks either format.
 func isResponseFile(lines []string) bool {
 	if len(lines) != 1 {
-		return len(lines) > 0 && !strings.HasPrefix(lines[0], "--hip-step") && slices.ContainsFunc(lines, isSeveralArguments)
+		return len(lines) > 0 && !strings.HasPrefix(lines[0], "--hip-step") && (slices.ContainsFunc(lines, isSeveralArguments) ||
+			!slices.ContainsFunc(lines, hasValue) && slices.ContainsFunc(lines, isWrittenForGCC)) // Bazel gives -o a line of its own
 	}
 	line := lines[0]
 	if words, _ := splitAsGCC(line); strings.HasPrefix(line, "-D") && len(words) > 0 && words[0] != "-D" {
@@ -25,7 +26,22 @@ func isSeveralArguments(line string) bool {
 	if !ok || len(words) < 2 || strings.Contains(words[0], "=") || namesOnePath(line) {
 		return false
 	}
-	return slices.Contains(takesValue[:], words[0]) || isOptionOrFile(words[0]) && isOptionOrFile(words[1])
+	return hasValue(words[0]) || isOptionOrFile(words[0]) && isOptionOrFile(words[1])
+}
+
+// isWrittenForGCC reports whether a line could be one argument, and is far more likely to be what gcc takes it for.
+func isWrittenForGCC(line string) bool {
+	words, ok := splitAsGCC(line)
+	switch {
+	case !ok || len(words) == 0 || namesOnePath(line):
+		return false
+	case len(words) == 1: // it is indented, or a path in quotes
+		return strings.TrimLeft(line, " \t") == words[0] && line != words[0] && isOptionOrFile(words[0]) ||
+			!strings.HasPrefix(line, "-D") && namesOnePath(words[0])
+	case strings.HasPrefix(words[0], "-D"): // a macro's value may be a command line, as in -DFLAGS=-O2 -g
+		return !strings.Contains(words[0], "=-") && (strings.HasPrefix(words[1], "-D") || strings.HasPrefix(words[1], "-I") || words[1] == "-c")
+	}
+	return isOptionOrFile(words[0])
 }
 
 func isOptionOrFile(word string) bool {

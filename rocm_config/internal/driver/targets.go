@@ -55,9 +55,9 @@ func (a argument) respelled() []string {
 		}
 		return list
 	}
-	if id, ok := strings.CutPrefix(a[0], "-Xarch_"); ok && len(a) == 1 {
+	if id, ok := strings.CutPrefix(a[0], "-Xarch_"); ok {
 		if t, err := gfx.Parse(id); err == nil {
-			return []string{"-Xarch_" + t.String()}
+			return append([]string{"-Xarch_" + t.String()}, a[1:]...)
 		}
 	}
 	return a

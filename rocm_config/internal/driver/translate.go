@@ -42,7 +42,7 @@ func (a argument) forHost(isClang bool) []string {
 	_, isTarget := a.targets()
 	_, isRemoval := a.removedTargets()
 	language, _ := a.value("-x")
-	if a.isOurs() || isTarget || isRemoval || language == "rocm" || language == "hip" || isClang && slices.Contains(gccOnly[:], a[0]) {
+	if a.isOurs() || isTarget || isRemoval || namesHIP(language) || isClang && slices.Contains(gccOnly[:], a[0]) {
 		return nil
 	}
 	return a

@@ -7,9 +7,13 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// decode returns text with "\n" line ends, in the encoding that its byte-order mark names. Without
-// a mark the bytes stay as they are.
-func decode(data []byte) string {
+// Decode returns text in the encoding that its byte-order mark names. Without a mark the bytes stay as they are.
+func Decode(data []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad UTF-16 becomes U+FFFD, and is no error
-	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n")
+	return string(text)
+}
+
+// decode is Decode with "\n" line ends.
+func decode(data []byte) string {
+	return strings.ReplaceAll(strings.ReplaceAll(Decode(data), "\r\n", "\n"), "\r", "\n")
 }
