@@ -47,7 +47,8 @@ func (r *resolver) expand(list Named, native []gfx.Target) []gfx.Target {
 		return nil
 	}
 	if len(wanted) == 0 && len(r.Findings.With(finding.NoTargets)) == 0 {
-		r.Findings.Error(finding.BadTarget, fmt.Sprintf("%s is %.60q, which leaves no target", list.By, list.Value), "name at least one, such as gfx90a, or unset it to detect")
+		r.Findings.Error(finding.BadTarget, fmt.Sprintf("%s is %.60q, which leaves no target", list.By, list.Value),
+			"name at least one, such as gfx90a, or unset "+r.toUnset(list.By)+" to detect")
 	}
 	return wanted
 }
@@ -73,10 +74,19 @@ func (r *resolver) entry(entry string, by origin.Setting, native []gfx.Target, r
 		err = fmt.Errorf("%.60q is not a GPU target", entry)
 	}
 	if err != nil {
-		r.Findings.Error(finding.BadTarget, by.String()+": "+err.Error(), "did you mean "+gfx.Suggest(entry, r.goodNames())+"?")
+		suggestion := gfx.Suggest(entry, r.goodNames())
+		if removing || lostDash(entry) {
+			suggestion = "-" + suggestion
+		}
+		r.Findings.Error(finding.BadTarget, by.String()+": "+err.Error(), "did you mean "+suggestion+"?")
 		return nil
 	}
 	return []gfx.Target{t}
+}
+
+// lostDash reports whether an entry starts with what an en dash becomes in the wrong encoding.
+func lostDash(entry string) bool {
+	return slices.ContainsFunc([]string{"\ufffd", "?", "â€“"}, func(remains string) bool { return strings.HasPrefix(entry, remains+"gfx") })
 }
 
 // family returns the members that can be built. A family is a wish for a kind of GPU, so it only

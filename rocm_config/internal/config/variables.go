@@ -18,6 +18,7 @@ var successors = [...][]envvar.Name{
 	{envvar.HIPClangPath, envvar.LLVMPath},
 	{envvar.HIPDeviceLibPath, envvar.DeviceLibPath},
 	{envvar.HIPVisible, envvar.CUDAVisible},
+	{envvar.Targets, envvar.HCCTargets},
 }
 
 // WithSuccessors names a setting, and the variables that would take its place if it alone were unset.
@@ -34,6 +35,14 @@ func WithSuccessors(h *host.Host, setting origin.Setting) string {
 		}
 	}
 	return strings.Join(names, " and ")
+}
+
+// toUnset is WithSuccessors for a sentence that has named the setting already.
+func (r *resolver) toUnset(setting origin.Setting) string {
+	if all := WithSuccessors(r.h, setting); all != setting.String() {
+		return all
+	}
+	return "it"
 }
 
 // Quoted returns what is inside a value that starts and ends with a quotation mark.

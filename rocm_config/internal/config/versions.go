@@ -117,6 +117,6 @@ func (r *resolver) deriveRelease(looked []string) {
 	} else if d.LastPatch != 0 { // only the last number is in doubt
 		last := version.Version{Major: d.Release.Major, Minor: d.Release.Minor, Patch: d.LastPatch}
 		r.Findings.Note(finding.ReleaseUncertain,
-			fmt.Sprintf("no file records the ROCm release; ROCm %s to %s share HIP %s, and the first is taken", d.Release, last, r.hip), cure)
+			fmt.Sprintf("no file records the ROCm release; ROCm %s to %s share HIP %s, and the first is taken", d.Release, last, d.Shared), cure)
 	}
 }

@@ -3,6 +3,7 @@ package gfx
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // maxSuggested bounds the work of comparing an entry with every name.
@@ -33,9 +34,12 @@ func Suggest(entry string, names []string) string {
 		return nearest
 	}
 	state := func(feature string, supported bool) Setting {
+		_, after, named := strings.Cut(features, feature)
 		switch {
-		case !supported || !strings.Contains(features, feature):
+		case !supported || !named:
 			return Any
+		case after != "" && (after[0] > unicode.MaxASCII || after[0] == '?'): // a dash that lost its encoding; a plus sign has none to lose
+			return Off
 		case slices.ContainsFunc([]string{"-", "=0", "=off", "=false", ":off", "_off"}, func(off string) bool { return strings.Contains(features, feature+off) }),
 			strings.Contains(features, "no"+feature), strings.Contains(features, "no-"+feature), strings.Contains(features, ":-"+feature):
 			return Off

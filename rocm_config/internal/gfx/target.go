@@ -40,7 +40,7 @@ func typed(r rune) rune {
 	switch {
 	case r < unicode.MaxASCII:
 		return r
-	case r == '−' || unicode.Is(unicode.Dash, r):
+	case strings.ContainsRune("−˗⁃⁻─➖", r) || unicode.Is(unicode.Dash, r):
 		return '-'
 	case '！' <= r && r <= '～':
 		return r - fullWidthOffset

@@ -122,9 +122,15 @@ func (in *Install) systemCure(d distribution, p Purpose, parts []string) string 
 			d.family = fedoraFamily
 		}
 	}
+	release := debianReleaseOf(d.debian)
 	namesOf := func(row packages) []string {
-		if row == packagesOf(BitcodePart) && (p.Clang < firstNumberedBitcode || d.debian12) {
+		switch isBitcode := row == packagesOf(BitcodePart); {
+		case isBitcode && release.bitcode != "":
+			return []string{release.bitcode}
+		case isBitcode && p.Clang < firstNumberedBitcode:
 			return numbered(d.nameIn(row), 0)
+		case slices.Contains(strings.Fields(release.never), row.debian):
+			return nil
 		}
 		return numbered(d.nameIn(row), p.Clang)
 	}
@@ -133,19 +139,20 @@ func (in *Install) systemCure(d distribution, p Purpose, parts []string) string 
 	}
 	var here, later []string
 	for _, part := range parts {
-		if name := packagesOf(part).debian; d.debian12 && name != "" && !slices.Contains(inDebian12[:], name) {
+		if slices.Contains(strings.Fields(release.later), packagesOf(part).debian) {
 			later = append(later, part)
 		} else {
 			here = append(here, part)
 		}
 	}
+	lacks := "Debian " + strconv.Itoa(d.debian) + " has no package for "
 	switch {
 	case later == nil:
 		return cure(here, d.command, namesOf)
 	case here == nil:
-		return "Debian 12 has no package for that: use AMD's packages, or on a newer Debian, " + cure(later, d.command, namesOf)
+		return lacks + "that: use AMD's packages, or on a newer Debian, " + cure(later, d.command, namesOf)
 	}
-	return cure(here, d.command, namesOf) + "; Debian 12 has no package for the rest: use AMD's packages, or on a newer Debian, " + cure(later, d.command, namesOf)
+	return cure(here, d.command, namesOf) + "; " + lacks + "the rest: use AMD's packages, or on a newer Debian, " + cure(later, d.command, namesOf)
 }
 
 // nameIn returns the distribution's own name in a row.

@@ -20,6 +20,7 @@ func TestHowToAdd(t *testing.T) {
 		ubuntu   = "text /etc/os-release ID=ubuntu\n"
 		rhel     = "text /etc/os-release ID=rhel\n"
 		debian12 = `text /etc/os-release "ID=debian\nVERSION_ID=\"12\""` + "\n"
+		debian13 = `text /etc/os-release "ID=debian\nVERSION_ID=\"13\""` + "\n"
 		core714  = "dir /opt/rocm/core-7.14/lib/rocm_sysdeps\n"
 		core     = "/s/_rocm_sdk_core"
 		wheel    = "dir " + core + "/lib\n"
@@ -70,6 +71,15 @@ func TestHowToAdd(t *testing.T) {
 			"Debian 12", "/usr", debian12, here, []string{MIOpen, "hiprand"},
 			"sudo apt install libhiprand-dev; Debian 12 has no package for the rest: use AMD's packages, or on a newer Debian, sudo apt install libmiopen-dev",
 		},
+		{
+			"Debian 13", "/usr", debian13, Purpose{Clang: 19}, []string{MIOpen, RocBLAS, BitcodePart},
+			"sudo apt install librocblas-dev rocm-device-libs-17; Debian 13 has no package for the rest: use AMD's packages, or on a newer Debian, sudo apt install libmiopen-dev",
+		},
+		{
+			"Debian unstable", "/usr", "text /etc/os-release ID=debian", here, []string{MIOpen, "rocm_core"},
+			"sudo apt install libmiopen-dev; no package of " + titleOf("rocm_core") + " is known for this kind of install: build from source, or use a ROCm from AMD's newest packages",
+		},
+		{"Ubuntu", "/usr", ubuntu, here, []string{"rocm_core"}, "sudo apt install librocm-core-dev"},
 		{"Fedora", "/usr", "text /etc/os-release ID=fedora", here, blas, "sudo dnf install rocblas-devel hipblas-devel"},
 		{"Arch", "/opt/rocm", "text /etc/os-release ID=arch", here, []string{MIOpen}, "sudo pacman -S miopen-hip"},
 		{"Gentoo", "/usr", "text /etc/os-release ID=gentoo", here, blas, "add to this install what AMD packages as rocblas-dev hipblas-dev"},

@@ -1,10 +1,12 @@
 package install
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"rules_rocm/rocm_config/internal/host"
+	"rules_rocm/rocm_config/internal/version"
 )
 
 // family is a family of Linux distributions.
@@ -23,7 +25,8 @@ const (
 // distribution is what os-release says of the machine.
 type distribution struct {
 	family
-	debian12 bool
+	// debian is the release of Debian itself, or 0 for any other distribution.
+	debian int
 }
 
 var families = [...]struct {
@@ -47,7 +50,11 @@ func distributionOf(h *host.Host) distribution {
 	ids := strings.Fields(values["ID"] + " " + values["ID_LIKE"])
 	for _, row := range families {
 		if slices.ContainsFunc(ids, func(id string) bool { return slices.Contains(row.ids, id) }) {
-			return distribution{row.family, values["ID"] == "debian" && values["VERSION_ID"] == "12"}
+			d := distribution{family: row.family}
+			if values["ID"] == "debian" {
+				d.debian = cmp.Or(version.Major(values["VERSION_ID"]), debianUnstable)
+			}
+			return d
 		}
 	}
 	if len(ids) > 0 {

@@ -106,10 +106,32 @@ var theRockGroups = [...]struct {
 	{"runtime", false}, {"blas", true}, {"dnn", true}, {"fft", true}, {"rand", true}, {"rccl", true}, {"solver", true}, {"sparse", true},
 }
 
-// inDebian12 lists what Debian 12 has of the table. The other names need a newer release.
-var inDebian12 = [...]string{
-	"libamdhip64-dev", "librocrand-dev", "libhiprand-dev", "libhipsparse-dev", "librocsparse-dev", "librocprim-dev", "libhsa-runtime-dev",
-	"libhsakmt-dev", "libamd-comgr-dev", "librocm-smi-dev", "hipcc", "lld-#", "rocm-device-libs-#", "libomp-#-dev",
+// debianUnstable stands for testing and unstable, which have no number.
+const debianUnstable = 14
+
+// debianRelease says how a release of Debian differs from the table.
+type debianRelease struct {
+	number int
+	// bitcode is its only package of device libraries, or "" where that follows the clang.
+	bitcode string
+	// later are names that only a newer release has, and never those that no newer one has either.
+	later, never string
+}
+
+var debianReleases = [...]debianRelease{
+	{12, "rocm-device-libs", "libmiopen-dev libhipblaslt-dev librocblas-dev libhipblas-dev librocfft-dev libhipfft-dev libhipsolver-dev " +
+		"librocsolver-dev librccl-dev libroctx-dev libhipcub-dev libamd-smi-dev", "librocm-core-dev"},
+	{13, "rocm-device-libs-17", "libmiopen-dev libhipblaslt-dev", "librocm-core-dev"},
+	{debianUnstable, "", "", "librocm-core-dev libhsakmt-dev"},
+}
+
+func debianReleaseOf(number int) debianRelease {
+	for _, row := range debianReleases {
+		if row.number == number {
+			return row
+		}
+	}
+	return debianRelease{}
 }
 
 // firstNumberedBitcode is the first clang whose version is in the name of Debian's device libraries.

@@ -1,6 +1,10 @@
 package install
 
-import "rules_rocm/rocm_config/internal/version"
+import (
+	"fmt"
+
+	"rules_rocm/rocm_config/internal/version"
+)
 
 // Derivation is the release that a HIP version implies.
 type Derivation struct {
@@ -9,8 +13,10 @@ type Derivation struct {
 	Others string
 	// Preview is set when those others are TheRock's previews.
 	Preview bool
-	// LastPatch is that of the last release with this very build of HIP, if several had it, or else 0.
+	// LastPatch is that of the last release that may have had this build of HIP, if there are several, or else 0.
 	LastPatch int
+	// Shared is the part of HIP's version that those releases are known to have in common.
+	Shared string
 }
 
 // Derive returns the earliest release that shipped a HIP version. It fails for a HIP that is newer
@@ -28,8 +34,11 @@ func Derive(hip version.Version) (Derivation, bool) {
 		}
 	}
 	for _, row := range hipBuilds {
-		if row.hip == [3]int{hip.Major, hip.Minor, hip.Patch} {
+		if row.hip == [3]int{hip.Major, hip.Minor, hip.Patch} || row.hip == [3]int{hip.Major, hip.Minor, anyBuild} {
 			d.Release.Patch, d.LastPatch, d.Others = row.patch, row.lastPatch, ""
+			if d.Shared = hip.String(); row.hip[2] == anyBuild {
+				d.Shared = fmt.Sprintf("%d.%d", hip.Major, hip.Minor)
+			}
 		}
 	}
 	return d, known
@@ -57,13 +66,22 @@ var hipSeries = [...]struct {
 	{7, 17, 17, Derivation{Release: version.Version{Major: 10, Minor: 2}}},
 }
 
+// anyBuild stands for each build of a series in which it is not known which release had which.
+const anyBuild = -1
+
 // hipBuilds gives the patch of the first release with a HIP build, where that is not 0 or where
 // the series alone is ambiguous, and the patch of the last, where several releases had the build.
 var hipBuilds = [...]struct {
 	hip              [3]int
 	patch, lastPatch int
 }{
+	{[3]int{4, 3, anyBuild}, 0, 1},
+	{[3]int{4, 4, anyBuild}, 0, 2},
+	{[3]int{5, 0, anyBuild}, 0, 2},
+	{[3]int{5, 1, anyBuild}, 0, 3},
 	{[3]int{5, 2, 21153}, 3, 0},
+	{[3]int{5, 3, anyBuild}, 0, 3},
+	{[3]int{5, 4, anyBuild}, 0, 3},
 	{[3]int{5, 5, 30202}, 1, 0},
 	{[3]int{5, 6, 31062}, 1, 0},
 	{[3]int{5, 7, 31921}, 0, 1},
@@ -74,7 +92,7 @@ var hipBuilds = [...]struct {
 	{[3]int{6, 3, 42133}, 1, 0},
 	{[3]int{6, 3, 42134}, 2, 3},
 	{[3]int{6, 4, 43483}, 1, 0},
-	{[3]int{6, 4, 43484}, 2, 0},
+	{[3]int{6, 4, 43484}, 2, 3},
 	{[3]int{7, 0, 51831}, 2, 0},
 	{[3]int{7, 1, 25424}, 0, 0},
 	{[3]int{7, 1, 52802}, 1, 0},
