@@ -48,8 +48,8 @@ func (h *Host) Identity() Identity {
 	for _, rest := range strings.Split(strings.Join(texts, " "), "/home/")[1:] {
 		id.Users = append(id.Users, rest[:strings.IndexAny(rest+" ", "/:;, '\"")])
 	}
-	// Under WSL2, PATH leads into the profile of Windows, whose name may hold blanks and need not be the user's here.
-	for _, match := range regexp.MustCompile(`(?i)/mnt/[a-z]/Users/([^/:;\n]+)`).FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
+	// Under WSL2, PATH leads into the profile of Windows, wherever its drive is mounted. That name may hold blanks, and need not be the user's here.
+	for _, match := range regexp.MustCompile(`(?:(?i:/[a-z]/users)|/Users)/([^/:;\n]+)`).FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
 		id.Users = append(id.Users, match[1])
 	}
 	kernel, _ := os.Hostname() // without one there is nothing to hide

@@ -16,7 +16,11 @@ func unpaste(text string) (snapshot string, skipped int) {
 	}
 	marginOf := func(line string) string { return line[:len(line)-len(strings.TrimLeftFunc(line, isMargin))] }
 
-	lines := strings.Split(text, "\n")
+	if !strings.Contains(text, snapshotMagic) { // a web page keeps blanks as no-break spaces
+		text = strings.ReplaceAll(text, "\u00a0", " ")
+	}
+	// A fence may have been typed on the first and the last line.
+	lines := strings.Split(strings.NewReplacer("```"+snapshotMagic, "```\n"+snapshotMagic, endMark+" --```", endMark+" --\n```").Replace(text), "\n")
 	first := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(bare(line), snapshotMagic) })
 	if first < 0 {
 		return "", 0

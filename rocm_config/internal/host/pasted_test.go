@@ -28,13 +28,15 @@ func TestPastedSnapshotsReplay(t *testing.T) {
 		return before + strings.ReplaceAll(strings.TrimSuffix(whole, "\n"), "\n", after+"\n"+before) + after + "\n"
 	}
 	for name, text := range map[string]string{
-		"blanks at the ends":     each("", "  "),
-		"indented":               each("    ", ""),
-		"all but the first line": strings.TrimSpace(each("\t", "")),
-		"quoted":                 strings.ReplaceAll(each("> ", ""), "> \n", ">\n"),
-		"blank lines first":      "\n \t\n" + whole,
-		"fenced":                 "It fails here:\n\n```text\n" + whole + "```\n-- a --\nThanks\n",
-		"fenced in a list":       "1. Run it\n   ~~~\r\n" + each("   ", " \r") + "   ~~~",
+		"blanks at the ends":      each("", "  "),
+		"indented":                each("    ", ""),
+		"all but the first line":  strings.TrimSpace(each("\t", "")),
+		"quoted":                  strings.ReplaceAll(each("> ", ""), "> \n", ">\n"),
+		"blank lines first":       "\n \t\n" + whole,
+		"fenced":                  "It fails here:\n\n```text\n" + whole + "```\n-- a --\nThanks\n",
+		"fenced on its own lines": "```" + strings.TrimSpace(whole) + "```",
+		"from a web page":         strings.ReplaceAll(whole, " ", "\u00a0"),
+		"fenced in a list":        "1. Run it\n   ~~~\r\n" + each("   ", " \r") + "   ~~~",
 	} {
 		if h, err := FromSnapshot([]byte(text)); err != nil {
 			t.Errorf("%s: %v", name, err)
@@ -49,6 +51,15 @@ func TestEveryCutIsRefused(t *testing.T) {
 	for size := len(snapshotMagic) + 1; size < len(whole); size++ {
 		if _, err := FromSnapshot([]byte(whole[:size])); err == nil || !strings.Contains(err.Error(), "cut off") {
 			t.Fatalf("the first %d bytes gave %v", size, err)
+		}
+	}
+}
+
+func TestSpoiledSnapshotsNameTheCause(t *testing.T) {
+	whole := sample(t)
+	for _, text := range []string{"12:00:01 " + strings.ReplaceAll(whole, "\n", "\n12:00:01 "), strings.ReplaceAll(whole, "\n", " "), strings.ReplaceAll(whole, "_", `\_`)} {
+		if _, err := FromSnapshot([]byte(text)); err == nil || !strings.Contains(err.Error(), "has added to its lines or joined them") {
+			t.Errorf("%q gave %v", text, err)
 		}
 	}
 }

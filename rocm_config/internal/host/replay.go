@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +35,9 @@ func FromSnapshot(data []byte) (*Host, error) {
 	first, rest, _ := strings.Cut(string(archive.Comment), "\n")
 	format, err := strconv.Atoi(strings.TrimPrefix(first, snapshotMagic))
 	if err != nil || format < 1 {
+		if spoiled := regexp.MustCompile(`(?m)^.*rocm\\?_config\Wsnapshot\W\d.*$`).FindString(decode(data)); spoiled != "" {
+			return nil, fmt.Errorf("the snapshot's first line has become %.100q, so a log or a page has added to its lines or joined them: attach the file itself", spoiled)
+		}
 		return nil, fmt.Errorf("neither a directory nor a snapshot: it does not start with %q", snapshotMagic+"N")
 	} else if format > snapshotFormat {
 		return nil, fmt.Errorf("a snapshot of format %d, and this rocm_config reads up to %d: use a newer one", format, snapshotFormat)

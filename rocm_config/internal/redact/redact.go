@@ -36,7 +36,7 @@ func NamesOf(id host.Identity) []Name {
 	}
 	// Only the owner of the home directory may become "user", or /home would have two of that name.
 	owner := ""
-	if slices.Contains(id.Users, path.Base(id.Home)) || path.Dir(id.Home) == "/home" {
+	if slices.Contains(id.Users, path.Base(id.Home)) || slices.Contains([]string{"home", "homes", "users"}, strings.ToLower(path.Base(path.Dir(id.Home)))) {
 		owner = path.Base(id.Home)
 	}
 	users := append([]string{owner}, id.Users...)

@@ -28,6 +28,7 @@ func TestAll(t *testing.T) {
 		{alice, "/mnt/c/Users/Alice/bin LAB3 Malice", "/mnt/c/Users/user/bin host Malice"},
 		{host.Identity{Users: []string{`CORP\alice`}}, `/scratch/alice corp\Alice /opt/corp`, "/scratch/user3 user2 /opt/corp"},
 		{host.Identity{Users: []string{"élise@corp.example"}}, "/scratch/Élise", "/scratch/user3"},
+		{host.Identity{Users: []string{"root"}, Home: "/nfs/users/bob", RealHome: "/nfs/users/bob"}, "/scratch/bob /opt/users", "/scratch/user /opt/users"},
 		{root, "unique_id 0\nhive_id 0\nUuid: GPU-XX", "unique_id 0\nhive_id 0\nUuid: GPU-XX"},
 		{root, "Uuid: GPU-0123456789abcdef\n", "Uuid: GPU-aaaaaaaaaaaaaaaa\n"},
 		{root, "GPU-8932f937-d72c,gpu-89C", "GPU-aaaaaaaa-aaaa,gpu-AAB"},
