@@ -18,6 +18,9 @@ const (
 	maxNameBytes      = 1 << 20 // of all the names that are read from one file
 )
 
+// ErrNotELF is for a file that does not start as an ELF file does. The loader gives up at one, and tries no other directory.
+var ErrNotELF = errors.New("not an ELF file")
+
 var errDamaged = errors.New("damaged dynamic section")
 
 // Library is what the loader reads from a shared library or a program.
@@ -43,6 +46,10 @@ type SymbolVersion struct{ Library, Name string }
 
 // ReadLibrary reads the dynamic section of an ELF file.
 func ReadLibrary(r io.ReaderAt) (Library, error) {
+	magic := make([]byte, len(elf.ELFMAG))
+	if _, err := r.ReadAt(magic, 0); errors.Is(err, io.EOF) || err == nil && string(magic) != elf.ELFMAG {
+		return Library{}, ErrNotELF
+	}
 	f, err := elf.NewFile(r)
 	if err != nil {
 		return Library{}, fmt.Errorf("not an ELF file: %w", err)

@@ -85,6 +85,10 @@ func pick(ids []string, mode gfx.Target) string {
 func (e *exam) judgeFile(f File) {
 	runs := func(mode gfx.Target) bool { return f.fit(mode, true).Verdict == FitsAll }
 	usable := slices.ContainsFunc(f.Fits, func(fit Fit) bool { return fit.Visible && fit.Verdict != FitsNone })
+	if len(f.Fits) == 0 && len(f.Parts) > 0 && f.Parts[0].KernelPacks != nil && len(f.Targets) == 0 {
+		e.Findings.Note(finding.NoDeviceCode, f.Path+" is a split library, and none of its kernel packs is installed", "install the package that has the pack for your GPU",
+			brief(finding.Labelled("looked for", f.Parts[0].KernelPacks))...)
+	}
 	for _, fit := range f.Fits {
 		if fit.Visible {
 			e.judgeRuntime(f, fit)
@@ -112,7 +116,9 @@ func (e *exam) judgeFile(f File) {
 		}
 		for _, g := range e.visibleGPUs() {
 			if g.Mode == fit.mode && g.OverriddenBy != "" && runs(gfx.Target{Processor: g.Processor}) {
-				cure = "unset " + string(g.OverriddenBy) + ": it has code for the real " + g.Processor
+				cure = e.dropOverride(g) + ": it has code for the real " + g.Processor
+			} else if g.Mode == fit.mode && !sound(g) {
+				cure = e.dropOverride(g) + ", and use a build with " + g.Processor + " among its targets"
 			}
 		}
 		if hide := e.showOnly(func(g GPU) bool { return runs(g.Mode) }); hide != "" {

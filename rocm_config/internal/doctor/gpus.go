@@ -111,7 +111,7 @@ func gpusWithoutTarget(e *exam) {
 		e.Findings = e.Findings.Without(finding.IntegratedGPU)
 	}
 	for _, g := range e.visibleGPUs() {
-		if e.isBuiltFor(g) {
+		if e.isBuiltFor(g) || !sound(g) && g.Kind != gfx.Integrated {
 			continue
 		}
 		var cures []string
@@ -151,7 +151,7 @@ func targetsWithoutGPU(e *exam) {
 		}
 	}
 	for _, t := range e.Config.Targets {
-		if !slices.ContainsFunc(e.GPUs, func(g GPU) bool { return t.RunsOn(g.Mode) }) {
+		if !slices.ContainsFunc(e.GPUs, func(g GPU) bool { return t.RunsOn(g.Mode) || !sound(g) && t.RunsOn(gfx.Target{Processor: g.Processor}) }) {
 			idle = append(idle, t.String())
 		}
 	}

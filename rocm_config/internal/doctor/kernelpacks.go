@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/finding"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/host"
@@ -36,8 +37,12 @@ func packedTargets(h *host.Host, p string, searchPaths []string) []string {
 	return targets
 }
 
+// packPatterns returns the places that the runtime tries, in order.
 func packPatterns(h *host.Host, p string, searchPaths []string) []string {
-	var patterns []string
+	if packs := h.Dirs(envvar.KernelPackPath); packs != nil {
+		return packs
+	}
+	patterns := h.Dirs(envvar.KernelPackPrefix)
 	for _, pattern := range searchPaths {
 		if !path.IsAbs(pattern) {
 			pattern = path.Dir(h.Real(p)) + "/" + pattern
@@ -67,7 +72,7 @@ func kernelPacks(e *exam) {
 			continue
 		}
 		packed := packedTargets(e.h, c.Library.Path, lib.KernelPacks)
-		for _, t := range e.Config.Targets {
+		for _, t := range e.soundTargets() {
 			if t.IsGeneric() || t.Processor == gfx.SPIRV || pick(packed, t) != "" {
 				continue
 			}
@@ -81,8 +86,16 @@ func kernelPacks(e *exam) {
 	}
 }
 
-// cureMissingPack names the packages that hold some components' kernels for some processors.
+// cureMissingPack says how some components come by a kernel pack for some processors.
 func (e *exam) cureMissingPack(components, processors []string) string {
+	if e.h.Getenv(envvar.KernelPackPath) != "" {
+		return "unset " + string(envvar.KernelPackPath) + ", which replaces the library's own search paths; or add the pack for " + strings.Join(processors, ", ") + " to it"
+	}
+	return e.addKernels(components, processors)
+}
+
+// addKernels names the packages that hold some components' kernels for some processors.
+func (e *exam) addKernels(components, processors []string) string {
 	in := e.Config.Install
 	if in == nil || len(components) == 0 {
 		return "install the package that has its kernel pack for " + strings.Join(processors, ", ") + "; pip calls it the extra device-" + processors[0]

@@ -19,7 +19,7 @@ func rocBLASKernels(e *exam) {
 	dir := e.tensileDir()
 	present := e.tensileProcessors(dir)
 	var missing []string
-	for _, t := range e.Config.Targets {
+	for _, t := range e.soundTargets() {
 		served := slices.ContainsFunc(present, func(name string) bool { return gfx.Target{Processor: name}.RunsOn(t) })
 		if !served && !t.IsGeneric() && t.Processor != gfx.SPIRV {
 			missing = appendNew(missing, t.Processor)
@@ -29,8 +29,10 @@ func rocBLASKernels(e *exam) {
 		return
 	}
 	cure := "use a rocBLAS that was built for " + strings.Join(missing, ", ")
-	if e.Config.Install.PackagedByTarget(e.Config.Release.Version) {
-		cure = e.cureMissingPack([]string{install.RocBLAS}, missing)
+	if i := slices.IndexFunc(e.GPUs, func(g GPU) bool { return g.Runs == missing[0] && slices.Contains(present, g.Processor) }); i >= 0 && len(missing) == 1 {
+		cure = e.dropOverride(e.GPUs[i]) + ": it has kernels for the real " + e.GPUs[i].Processor
+	} else if e.Config.Install.PackagedByTarget(e.Config.Release.Version) {
+		cure = e.addKernels([]string{install.RocBLAS}, missing)
 	} else if family := gfx.Describe(missing[0]).Generic; len(missing) == 1 && (family == "gfx10-3-generic" || family == "gfx11-generic") {
 		if i := slices.IndexFunc(present, func(name string) bool { return gfx.Describe(name).Generic == family }); i >= 0 {
 			digits := strings.TrimPrefix(present[i], "gfx")

@@ -15,7 +15,7 @@ import (
 
 const cLibrary = "libc.so.6"
 
-// compilerTools returns the programs that a compile and a link run.
+// compilerTools returns the programs that a compile, a link and detection may run.
 func (e *exam) compilerTools() []string {
 	var tools []string
 	add := func(p string) {
@@ -27,12 +27,17 @@ func (e *exam) compilerTools() []string {
 		add(c.Path)
 		add(c.Answer.Steps.Linker)
 		add(c.Answer.Steps.Bundler)
-		for _, name := range []string{"clang", "lld", "ld.lld", "clang-offload-bundler", "clang-linker-wrapper"} {
+		for _, name := range []string{
+			"clang", "lld", "ld.lld", "clang-offload-bundler", "clang-offload-packager", "clang-linker-wrapper", "llvm-link", "llvm-mc", "llvm-objcopy", "opt", "llc",
+		} {
 			add(path.Join(path.Dir(c.Path), name))
 		}
 	}
 	if e.Config.Host != nil {
 		add(e.Config.Host.Path)
+	}
+	for _, name := range []string{"hipcc", "amdclang++", "rocminfo"} {
+		add(e.Config.Install.Tool(name))
 	}
 	return tools
 }
@@ -80,7 +85,7 @@ func (e *exam) unloadableFile(name string, lib binfmt.Library) {
 			return lib.RunPath == nil && f.Found == nil && install.Owner(f.Name) != nil && e.outOfReach(f.Name) != ""
 		}
 	}
-	image := e.loader.LoadAs(e.h.Abs(name), lib)
+	image := e.loader.Start(e.h.Abs(name), lib)
 	image.Objects[0].Path = name
 	if lib.Machine == "" || slices.ContainsFunc(image.Objects[1:], isCLibrary) || e.isNative(lib) {
 		e.reportFailures([]*loader.Image{image}, "be loaded", certain)
@@ -109,7 +114,7 @@ func (e *exam) isCertain(m *loader.Image, f loader.Failure) bool {
 // for kernel packs and for the parts of GCC.
 const loaderFormat = 2
 
-// reportFailures makes one finding of each library that is missing or too old, however many files it stops.
+// reportFailures makes one finding of each library that is missing, damaged or too old, however many files it stops.
 func (e *exam) reportFailures(images []*loader.Image, verb string, certain func(*loader.Image, loader.Failure) bool) {
 	type cause struct {
 		loader.Failure
@@ -136,6 +141,9 @@ func (e *exam) reportFailures(images []*loader.Image, verb string, certain func(
 		}
 		if c.Found == nil {
 			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the loader does not find "+c.Name, e.cureMissing(c.Failure), brief(c.where)...)
+		} else if c.Found.NotELF {
+			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the "+c.Name+" that the loader takes is not a library",
+				"install "+c.Found.Path+" again, or remove it: a full disk leaves such a file, and so does a copy that keeps no links", brief(c.where)...)
 		} else {
 			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the "+c.Name+" that the loader takes is too old", e.cureTooOld(c.Failure), brief(c.where)...)
 		}
@@ -148,6 +156,8 @@ const maxUnloadable = 32
 func describeFailure(f loader.Failure) string {
 	if f.Found == nil {
 		return f.By.Path + " needs " + f.Name
+	} else if f.Found.NotELF {
+		return f.By.Path + " needs " + f.Name + ", and " + f.Found.Path + " is not an ELF file"
 	}
 	versions := slices.SortedFunc(slices.Values(f.Versions), version.CompareNames)
 	return f.By.Path + " needs " + strings.Join(versions, ", ") + ", which " + f.Found.Path + " lacks"

@@ -74,6 +74,18 @@ func brokenMasks(e *exam) {
 	}
 }
 
+// successorMask completes the cure for a HIP_VISIBLE_DEVICES that hides every GPU, where CUDA's mask would do so in its place.
+func successorMask(e *exam) {
+	value, set := e.h.LookupEnv(envvar.CUDAVisible)
+	for _, m := range e.masks(e.openGPUs()) {
+		for i, f := range e.Findings {
+			if set && m.name == envvar.HIPVisible && f.Code == finding.MasksHideAll && len(m.offered) > 0 && gpu.MaskHIP(m.offered, value).Visible == nil {
+				e.Findings[i].Cure += "; if you unset it, unset " + string(envvar.CUDAVisible) + " too, which takes its place"
+			}
+		}
+	}
+}
+
 // cudaMask finds a CUDA_VISIBLE_DEVICES that HIP_VISIBLE_DEVICES contradicts.
 func cudaMask(e *exam) {
 	value, set := e.h.LookupEnv(envvar.CUDAVisible)

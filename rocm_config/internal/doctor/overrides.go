@@ -51,17 +51,41 @@ func idleOverrides(e *exam) {
 	}
 }
 
+// sound reports whether a GPU is taken for a processor of its own generation.
+func sound(g GPU) bool {
+	return g.Processor == "" || gfx.Generation(g.Processor) == gfx.Generation(g.Runs)
+}
+
+// soundTargets returns the targets, less those that only a wrong override has brought about. Advice on those would work against unsetting it.
+func (e *exam) soundTargets() []gfx.Target {
+	return slices.DeleteFunc(slices.Clone(e.Config.Targets), func(t gfx.Target) bool {
+		return !e.Config.TargetsNamed() && !slices.ContainsFunc(e.GPUs, func(g GPU) bool { return g.Runs == t.Processor && sound(g) })
+	})
+}
+
+// dropOverride returns the cure that gives a GPU its own name back, and removes the note of configuring that advises the opposite.
+func (e *exam) dropOverride(g GPU) string {
+	e.Findings = slices.DeleteFunc(e.Findings, func(f finding.Finding) bool {
+		return f.Code == finding.Overridden && f.Mentions(string(g.OverriddenBy))
+	})
+	cure := "unset " + string(g.OverriddenBy)
+	next, takesOver := gpu.ParseOverride(e.h.Getenv(envvar.Override))
+	if takesOver && g.OverriddenBy != envvar.Override && (next == g.Runs || gfx.Generation(next) != gfx.Generation(g.Processor)) {
+		cure += " and " + string(envvar.Override)
+	}
+	return cure
+}
+
 // overrideMismatch finds a GPU that is given the code of another generation, which it cannot execute.
 func overrideMismatch(e *exam) {
-	sound := func(g GPU) bool { return g.Processor == "" || gfx.Generation(g.Processor) == gfx.Generation(g.Runs) }
 	for _, g := range e.visibleGPUs() {
 		if sound(g) {
 			continue
 		}
-		value, cure := e.h.Getenv(g.OverriddenBy), "unset "+string(g.OverriddenBy)
-		// The note of configuring would advise the opposite.
-		e.Findings = slices.DeleteFunc(e.Findings, func(f finding.Finding) bool {
-			return f.Code == finding.Overridden && f.Mentions(string(g.OverriddenBy))
+		value, cure := e.h.Getenv(g.OverriddenBy), e.dropOverride(g)
+		e.Findings = slices.DeleteFunc(e.Findings, func(f finding.Finding) bool { // these follow from the override alone
+			return g.LeftOut != "" && (f.Code == finding.TargetLeftOut && f.Mentions(g.Runs) && !e.Config.TargetsNamed() ||
+				f.Code == finding.NoTargets && f.Severity != finding.Error && e.canBuild(g.Processor))
 		})
 		needy := slices.IndexFunc(e.GPUs, func(o GPU) bool { return o.OverriddenBy == g.OverriddenBy && sound(o) })
 		if needy >= 0 {

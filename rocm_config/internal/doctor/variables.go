@@ -58,6 +58,11 @@ func pathVariables(e *exam) {
 			wrong(name, "is not a directory")
 		}
 	}
+	// An upgrade to ROCm 6 leaves the old hip directory behind, and empty.
+	if dir := e.h.Getenv(envvar.HIPPath); dir != "" && !e.h.RecordedBefore(loaderFormat) &&
+		!slices.ContainsFunc([]string{"include", "bin", "lib"}, func(part string) bool { return e.h.Exists(e.h.Abs(dir + "/" + part)) }) {
+		wrong(envvar.HIPPath, "has no HIP")
+	}
 	if dir := e.h.Getenv(envvar.MIOpenCache); dir != "" && e.h.IsFile(e.h.Abs(dir)) { // MIOpen makes one that is absent
 		wrong(envvar.MIOpenCache, "is not a directory")
 	}
@@ -66,14 +71,29 @@ func pathVariables(e *exam) {
 			wrong(name, "is not a file")
 		}
 	}
-	for _, name := range []envvar.Name{envvar.Path, envvar.LibraryPath} {
+	for _, name := range []envvar.Name{envvar.Path, envvar.LibraryPath, "CPATH", "CPLUS_INCLUDE_PATH"} {
 		gone := slices.DeleteFunc(e.h.Dirs(name), func(dir string) bool {
 			return !strings.HasPrefix(dir, install.DefaultRoot+"-") || e.h.Exists("/opt/"+strings.Split(dir, "/")[2])
 		})
-		if len(gone) > 0 {
+		if len(gone) > 0 && (name == envvar.Path || name == envvar.LibraryPath || !e.h.RecordedBefore(loaderFormat)) {
 			e.Findings.Note(finding.BadVariable, string(name)+" names a ROCm that is not installed", "remove it where your shell sets "+string(name), gone...)
 		}
 	}
+}
+
+// fileLists finds the entries that lead nowhere in the lists of files that programs are to load.
+func fileLists(e *exam) {
+	check := func(name envvar.Name, files []string) {
+		for _, p := range files {
+			if path.IsAbs(p) && !strings.Contains(p, "$") && !e.h.IsFile(p) { // the loader expands $LIB
+				e.Findings.Warn(finding.BadVariable, fmt.Sprintf("%s names %s, which is not a file", name, p), "correct it, or unset it")
+				return
+			}
+		}
+	}
+	check(envvar.KernelPackPath, e.h.Dirs(envvar.KernelPackPath))
+	check(envvar.KernelPackPrefix, e.h.Dirs(envvar.KernelPackPrefix))
+	check(envvar.Preload, e.loader.Preloads())
 }
 
 // actionTargets checks the list that the driver falls back on, which takes target IDs only.
@@ -103,19 +123,21 @@ func outrankedVariables(e *exam) {
 		{envvar.HIPDeviceLibPath, envvar.DeviceLibPath, sameDir("")},
 		{envvar.Targets, envvar.HCCTargets, sameList},
 	} {
-		if a, b := e.h.Getenv(pair.winner), e.h.Getenv(pair.loser); a != "" && b != "" && !pair.agree(a, b) {
+		bothMustGo := slices.ContainsFunc(e.Findings, func(f finding.Finding) bool {
+			return strings.Contains(f.Cure, string(pair.winner)+" and "+string(pair.loser))
+		})
+		if a, b := e.h.Getenv(pair.winner), e.h.Getenv(pair.loser); a != "" && b != "" && !pair.agree(a, b) && !bothMustGo {
 			e.Findings.Note(finding.VariableIgnored, fmt.Sprintf("%s is ignored: %s is set too, and disagrees", pair.loser, pair.winner),
 				"unset one of them", string(pair.winner)+"="+a, string(pair.loser)+"="+b)
 		}
 	}
 }
 
-// quotedVariables finds quotes in the values that nothing else has complained of. Variables of flags are split as by a shell.
+// quotedVariables finds quotes in the values that nothing else has complained of.
 func quotedVariables(e *exam) {
 	for _, name := range e.h.AskedVariables() {
-		takesFlags := slices.Contains([]envvar.Name{envvar.CompileAppend, envvar.LinkAppend, envvar.LinkAppendTypo}, name)
 		isOurs := !slices.Contains([]envvar.Name{envvar.DistroOS, envvar.DistroRelease, envvar.Home, envvar.CUDAVisible}, name)
-		if _, quoted := config.Quoted(e.h.Getenv(name)); quoted && isOurs && !takesFlags && !e.isReported(name) {
+		if _, quoted := config.Quoted(e.h.Getenv(name)); quoted && isOurs && !config.TakesFlags(name) && !e.isReported(name) {
 			e.Findings.Warn(finding.BadVariable, fmt.Sprintf("%s is %.200s, with the quotes", name, e.h.Getenv(name)), "correct it, or unset it")
 		}
 	}

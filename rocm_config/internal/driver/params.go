@@ -95,10 +95,11 @@ func parseParams(text string) []string {
 	var lines, trimmed []string
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if bare := strings.TrimRight(line, " \t"); bare != "" {
-			if lines, trimmed = append(lines, line), append(trimmed, bare); bare != line && !strings.Contains(bare, "=") && isOptionOrFile(bare) && !namesOnePath(line) {
-				lines[len(lines)-1] = bare
-			}
+			lines, trimmed = append(lines, line), append(trimmed, bare)
 		}
+	}
+	if slices.ContainsFunc(lines, isPadded) {
+		lines = trimmed
 	}
 	if args, ok := parseQuoted(strings.Join(trimmed, "\n")); ok {
 		return args
@@ -107,6 +108,12 @@ func parseParams(text string) []string {
 		return args
 	}
 	return lines
+}
+
+// isPadded reports whether a line ends in blanks that cannot be part of its argument.
+func isPadded(line string) bool {
+	bare := strings.TrimRight(line, " \t")
+	return bare != line && !strings.Contains(bare, "=") && isOptionOrFile(bare) && !namesOnePath(line)
 }
 
 func parseQuoted(text string) ([]string, bool) {

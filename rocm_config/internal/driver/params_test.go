@@ -48,7 +48,8 @@ func TestResponseFiles(t *testing.T) {
 		"  -g\n\ta.o\n":                        "-g|a.o",
 		"-c new.cc\n-O2\n":                     "-c|new.cc|-O2",
 		// These are Bazel's.
-		"-c \na.o\t\n-DA=b \n":                "-c|a.o|-DA=b ",
+		"-o \nnew.o\t\n-DA=b \n":              "-o|new.o|-DA=b",
+		"-c\n-DA=b \n":                        "-c|-DA=b ",
 		"-DFLAGS=-DA -DB\n-c\n":               "-DFLAGS=-DA -DB|-c",
 		"-DCC=gcc -I/x\n-o\na.o\n":            "-DCC=gcc -I/x|-o|a.o",
 		"-DA=\"a.o\"\n-c\n":                   `-DA="a.o"|-c`,

@@ -44,20 +44,23 @@ const (
 	ActionTargets Name = "AMDGPU_TARGETS"
 	HostCompiler  Name = "HOST_COMPILER"
 
-	CUDAVisible    Name = "CUDA_VISIBLE_DEVICES"
-	XNACK          Name = "HSA_XNACK"
-	LibraryPath    Name = "LD_LIBRARY_PATH"
-	MIOpenCache    Name = "MIOPEN_CUSTOM_CACHE_DIR"
-	TensilePath    Name = "ROCBLAS_TENSILE_LIBPATH"
-	LtTensilePath  Name = "HIPBLASLT_TENSILE_LIBPATH"
-	MIOpenDatabase Name = "MIOPEN_SYSTEM_DB_PATH"
-	ROCmHome       Name = "ROCM_HOME"
-	HSAPath        Name = "HSA_PATH"
-	HIPLibPath     Name = "HIP_LIB_PATH"
-	HIPRocclrHome  Name = "HIP_ROCCLR_HOME"
-	HIPCXX         Name = "HIPCXX"
-	Home           Name = "HOME"
-	NoColor        Name = "NO_COLOR"
+	CUDAVisible      Name = "CUDA_VISIBLE_DEVICES"
+	XNACK            Name = "HSA_XNACK"
+	LibraryPath      Name = "LD_LIBRARY_PATH"
+	Preload          Name = "LD_PRELOAD"
+	KernelPackPath   Name = "ROCM_KPACK_PATH"
+	KernelPackPrefix Name = "ROCM_KPACK_PATH_PREFIX"
+	MIOpenCache      Name = "MIOPEN_CUSTOM_CACHE_DIR"
+	TensilePath      Name = "ROCBLAS_TENSILE_LIBPATH"
+	LtTensilePath    Name = "HIPBLASLT_TENSILE_LIBPATH"
+	MIOpenDatabase   Name = "MIOPEN_SYSTEM_DB_PATH"
+	ROCmHome         Name = "ROCM_HOME"
+	HSAPath          Name = "HSA_PATH"
+	HIPLibPath       Name = "HIP_LIB_PATH"
+	HIPRocclrHome    Name = "HIP_ROCCLR_HOME"
+	HIPCXX           Name = "HIPCXX"
+	Home             Name = "HOME"
+	NoColor          Name = "NO_COLOR"
 )
 
 // Reader says who reads a variable, and so whether a change configures again.
@@ -141,6 +144,9 @@ var all = [...]Variable{
 	{CUDAVisible, Command, "HIP obeys it when `HIP_VISIBLE_DEVICES` is unset. Builds do not"},
 	{XNACK, Command, "Checked for its form, and used to match code to GPUs"},
 	{LibraryPath, Command, "Searched as the loader searches it"},
+	{Preload, Command, "Loaded before the needs of a `FILE`"},
+	{KernelPackPath, Command, "Kernel packs to use in place of those that a split library names"},
+	{KernelPackPrefix, Command, "Kernel packs to use beside those"},
 	{MIOpenCache, Command, "Where MIOpen's kernel cache is"},
 	{TensilePath, Command, "Where rocBLAS's kernels are"},
 	{LtTensilePath, Command, "Where hipBLASLt's kernels are. It must exist"},

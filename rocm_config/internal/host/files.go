@@ -221,6 +221,9 @@ func (h *Host) Library(p string) (binfmt.Library, error) {
 	if q.use != useLibrary {
 		q.use = useLibrary
 		q.library, q.libraryErr = h.tree.library(at)
+		if errors.Is(q.libraryErr, binfmt.ErrNotELF) && !h.live && !h.IsSnapshot() {
+			q.libraryErr = errPlaceholder
+		}
 	}
 	return q.library, q.libraryErr
 }

@@ -10,6 +10,9 @@ import (
 	"rules_rocm/rocm_config/internal/binfmt"
 )
 
+// errPlaceholder is for a file that may only stand for a library, as in a directory that describes a machine.
+var errPlaceholder = errors.New("not an ELF file")
+
 // memory is the file system of a snapshot, by real path.
 type memory map[string]*node
 
@@ -19,6 +22,7 @@ type node struct {
 	target   string
 	text     *string
 	library  *binfmt.Library
+	notELF   bool
 	cache    binfmt.LoaderCache
 	producer string
 	device   *Device
@@ -100,8 +104,10 @@ func (m memory) library(p string) (binfmt.Library, error) {
 	if err != nil {
 		return binfmt.Library{}, err
 	}
-	if n.library == nil {
-		return binfmt.Library{}, errors.New("not an ELF file")
+	if n.notELF {
+		return binfmt.Library{}, binfmt.ErrNotELF
+	} else if n.library == nil {
+		return binfmt.Library{}, errPlaceholder
 	}
 	return *n.library, nil
 }

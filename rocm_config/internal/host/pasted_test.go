@@ -36,6 +36,7 @@ func TestPastedSnapshotsReplay(t *testing.T) {
 		"fenced":                  "It fails here:\n\n```text\n" + whole + "```\n-- a --\nThanks\n",
 		"fenced on its own lines": "```" + strings.TrimSpace(whole) + "```",
 		"from a web page":         strings.ReplaceAll(whole, " ", "\u00a0"),
+		"one no-break space":      strings.Replace(whole, "dir /d", "dir\u00a0/d", 1),
 		"fenced in a list":        "1. Run it\n   ~~~\r\n" + each("   ", " \r") + "   ~~~",
 	} {
 		if h, err := FromSnapshot([]byte(text)); err != nil {

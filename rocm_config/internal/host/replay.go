@@ -58,7 +58,7 @@ func FromSnapshot(data []byte) (*Host, error) {
 		}
 		files.add(path.Join("/", f.Name), 0).text = new(string(f.Data))
 	}
-	for i, line := range strings.Split(rest, "\n") {
+	for i, line := range strings.Split(strings.ReplaceAll(rest, "\u00a0", " "), "\n") { // a recorded one is escaped
 		if err := m.replay(files, line, len(archive.Files)); err != nil {
 			return nil, fmt.Errorf("line %d of the snapshot: %w", skipped+i+2, err)
 		}
@@ -98,6 +98,8 @@ func (m *machine) replay(files memory, line string, texts int) error {
 		at(fs.ModeDir)
 	case "file":
 		at(0)
+	case "notelf":
+		at(0).notELF = true
 	case "absent":
 		files.remove(path.Join("/", args[0]))
 	case "fifo":
@@ -137,7 +139,7 @@ func (m *machine) replay(files memory, line string, texts int) error {
 
 func minimumWords(kind string) int {
 	switch kind {
-	case "texts", "recorded", "rpath", "cache", "cwd", "dir", "file", "absent", "fifo", "run", "out", "err", "status", "signal", "failure":
+	case "texts", "recorded", "rpath", "cache", "cwd", "dir", "file", "notelf", "absent", "fifo", "run", "out", "err", "status", "signal", "failure":
 		return 1
 	case "flag", "env", "link", "text", "bitcode", "unreadable", "machine", "interpreter", "defines", "kernelpacks":
 		return 2

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -77,7 +78,7 @@ func (h *Host) copyAsked() memory {
 			data, err := h.tree.read(at, maxFileSize)
 			n.text, n.failure = new(decode(data)), err
 		case useLibrary:
-			if q.libraryErr == nil {
+			if n.notELF = errors.Is(q.libraryErr, binfmt.ErrNotELF); q.libraryErr == nil {
 				n.library = &q.library
 			}
 		case useCache:
@@ -154,6 +155,8 @@ func (w *snapshotWriter) node(p string, n *node) {
 	case n.failure != nil:
 	case n.library != nil:
 		w.library(p, n.library)
+	case n.notELF:
+		w.line("notelf", p)
 	case n.cache != nil:
 		w.line("cache", p)
 		for _, soname := range slices.Sorted(maps.Keys(n.cache)) {

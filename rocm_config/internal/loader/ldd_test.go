@@ -45,11 +45,22 @@ func TestAgreesWithLdd(t *testing.T) {
 	}
 	compared := 0
 	for _, file := range files {
+		h, err := host.Open("") // so that its snapshot holds only this file's questions
+		if err != nil {
+			t.Fatal(err)
+		}
 		m := New(h).Load(file)
 		if own := m.Objects[0].Interpreter; own != "" && !h.Same(filepath.Dir(h.Real(own)), filepath.Dir(h.Real(New(h).BySystem("libc.so.6")))) {
 			continue // ldd would use the system's loader in place of this one's
 		}
 		compared++
+		replay, err := host.FromSnapshot(h.Snapshot(nil, func(text string) string { return text }))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if again := describe(New(replay).Load(file)); again != describe(m) {
+			t.Errorf("%s loads %s, and in its snapshot %s", file, describe(m), again)
+		}
 		out, _ := exec.Command("ldd", file).CombinedOutput() // it fails where loading does
 		want, got := map[string]string{}, map[string]string{}
 		for _, match := range regexp.MustCompile(`(?m)^\t(lib\S+) => (not found|\S+)`).FindAllStringSubmatch(string(out), -1) {

@@ -3,11 +3,13 @@
 package loader
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
 
 	"rules_rocm/rocm_config/internal/binfmt"
+	"rules_rocm/rocm_config/internal/envvar"
 	"rules_rocm/rocm_config/internal/host"
 )
 
@@ -29,6 +31,8 @@ type Object struct {
 	binfmt.Library
 	// NeededBy is the object that first asked for it, or nil for the first of all.
 	NeededBy *Object
+	// NotELF is set for a file that is no library at all, such as an empty one.
+	NotELF bool
 	// origin is what $ORIGIN stands for in its run path.
 	origin string
 }
@@ -39,7 +43,7 @@ type Failure struct {
 	Name string
 	By   *Object
 	// Found is the file that was taken for it, and Versions are the symbol versions which that lacks.
-	// Found is nil if there is no file.
+	// Found is nil if there is no file, and Versions is nil if that is NotELF.
 	Found    *Object
 	Versions []string
 }
@@ -61,11 +65,32 @@ type Image struct {
 // stand for a program that has loaded those libraries already.
 func (l *Loader) Load(p string, fallback ...string) *Image {
 	lib, _ := l.h.Library(p) // a script or a static program needs nothing
-	return l.LoadAs(p, lib, fallback...)
+	return l.load(p, lib, nil, fallback)
 }
 
-// LoadAs is Load for a file that the caller has read.
-func (l *Loader) LoadAs(p string, lib binfmt.Library, fallback ...string) *Image {
+// Start loads a file that the caller has read as the user's shell would start it: from the working
+// directory, and after the libraries of LD_PRELOAD.
+func (l *Loader) Start(p string, lib binfmt.Library) *Image {
+	return l.load(p, lib, func(m *Image) {
+		first := m.Objects[0]
+		if list := l.h.Getenv(envvar.LibraryPath); list != "" { // an empty entry is the working directory
+			m.variable = l.expandAll(strings.Split(strings.ReplaceAll(list, ";", ":"), ":"), first.origin)
+		}
+		for _, name := range l.Preloads() {
+			if m.Find(first, name) != "" { // the loader only complains of the others
+				m.need(first, name)
+			}
+		}
+	}, nil)
+}
+
+// Preloads returns the entries of LD_PRELOAD.
+func (l *Loader) Preloads() []string {
+	return strings.FieldsFunc(l.h.Getenv(envvar.Preload), func(r rune) bool { return r == ':' || r == ' ' })
+}
+
+// load calls prepare, if there is one, before it looks for the file's own needs.
+func (l *Loader) load(p string, lib binfmt.Library, prepare func(*Image), fallback []string) *Image {
 	first := &Object{Path: p, Library: lib, origin: path.Dir(p)}
 	if lib.Interpreter != "" { // the kernel resolves the links of a program, and nobody those of a library
 		first.origin = path.Dir(l.h.Real(p))
@@ -76,6 +101,9 @@ func (l *Loader) LoadAs(p string, lib binfmt.Library, fallback ...string) *Image
 		m.need(first, lib.Interpreter)
 		// A loader other than the system's, as Nix has, also searches its own directory.
 		m.fallback = append([]string{path.Dir(l.h.Real(lib.Interpreter))}, fallback...)
+	}
+	if prepare != nil {
+		prepare(m)
 	}
 	for i := 0; i < len(m.Objects) && i < maxObjects; i++ { // the list grows meanwhile
 		for _, name := range m.Objects[i].Needed {
@@ -113,9 +141,12 @@ func (m *Image) need(by *Object, name string) {
 		m.byName[name] = m.Objects[i]
 		return
 	}
-	lib, _ := m.l.h.Library(p) // what cannot be read is taken to need nothing
-	m.byName[name] = &Object{Path: p, Library: lib, NeededBy: by, origin: path.Dir(p)}
-	m.add(m.byName[name])
+	lib, err := m.l.h.Library(p) // what cannot be read is taken to need nothing
+	found := &Object{Path: p, Library: lib, NeededBy: by, NotELF: errors.Is(err, binfmt.ErrNotELF), origin: path.Dir(p)}
+	if m.byName[name] = found; found.NotELF {
+		m.Failures = append(m.Failures, Failure{Name: name, By: by, Found: found})
+	}
+	m.add(found)
 }
 
 // Find returns the file that an object gets for a name, by DT_NEEDED or by dlopen, or "".

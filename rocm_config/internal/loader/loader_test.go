@@ -32,14 +32,18 @@ func TestLoad(t *testing.T) {
 		"a library's origin is its link's": {
 			run + "link /r/a.so /store/a.so\nlibrary /store/a.so a.so $ORIGIN b.so\nfile /store/b.so", "/r/a.so; /r/a.so lacks b.so",
 		},
-		"a symbol version":           {run + `library /r/a.so a.so ""` + "\nrequires /app a.so V1 V2\ndefines /r/a.so V1", "/r/a.so; /app lacks a.so V2"},
-		"a library without versions": {run + `library /r/a.so a.so ""` + "\nrequires /app a.so V1", "/r/a.so"},
+		"a file that is not ELF ends the search":    {run + inner + "env LD_LIBRARY_PATH /v\nnotelf /v/a.so", "/v/a.so; /app lacks a.so"},
+		"a preloaded library answers to its soname": {plain + `library /p.so a.so ""` + "\nenv LD_PRELOAD /gone.so:/p.so", "/p.so"},
+		"an empty entry is the working directory":   {plain + inner + "cwd /r\nenv LD_LIBRARY_PATH /none:", "/r/a.so /r/b.so"},
+		"an empty variable is not":                  {plain + inner + `cwd /r` + "\n" + `env LD_LIBRARY_PATH ""`, "; /app lacks a.so"},
+		"a symbol version":                          {run + `library /r/a.so a.so ""` + "\nrequires /app a.so V1 V2\ndefines /r/a.so V1", "/r/a.so; /app lacks a.so V2"},
+		"a library without versions":                {run + `library /r/a.so a.so ""` + "\nrequires /app a.so V1", "/r/a.so"},
 	} {
 		h, err := host.FromSnapshot([]byte("rocm_config snapshot 1\n" + c.machine))
 		if err != nil {
 			t.Fatal(name, ": ", err)
 		}
-		got := describe(New(h).Load("/app"))
+		got := describe(start(h))
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
@@ -47,10 +51,15 @@ func TestLoad(t *testing.T) {
 		if err != nil {
 			t.Fatal(name, ": ", err)
 		}
-		if again := describe(New(replay).Load("/app")); again != got {
+		if again := describe(start(replay)); again != got {
 			t.Errorf("%s: its snapshot gives %q", name, again)
 		}
 	}
+}
+
+func start(h *host.Host) *Image {
+	lib, _ := h.Library("/app")
+	return New(h).Start("/app", lib)
 }
 
 func describe(m *Image) string {
