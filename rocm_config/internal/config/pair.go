@@ -112,7 +112,11 @@ func (r *resolver) clangCandidates() ([]install.Clang, origin.Origin) {
 		for _, prefix := range append(tried, slices.DeleteFunc(r.Install.LLVMPrefixes(), func(p string) bool { return slices.Contains(tried, p) })...) {
 			where = append(where, "looked for "+path.Join(prefix, "bin/clang++"))
 		}
-		r.Findings.Error(finding.NoCompiler, r.Install.Root()+" has no clang", r.HowToAdd(install.ClangPart)+"; or "+advice, where...)
+		purpose := r.Purpose()
+		if bitcodes := r.Install.Bitcodes(); len(bitcodes) > 0 { // the clang that wrote it is sure to suit the install
+			purpose.Clang = bitcodes[0].LLVM()
+		}
+		r.Findings.Error(finding.NoCompiler, r.Install.Root()+" has no clang", r.Install.HowToAdd(purpose, install.ClangPart)+"; or "+advice, where...)
 	}
 	return clangs, origin.Install
 }

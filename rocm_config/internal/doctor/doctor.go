@@ -93,7 +93,7 @@ func checks() []check {
 		{building, danglingLinks},
 		{installed, unusablePaths},
 		{installed, unloadableTools},
-		{installed, missingLinker},
+		{installed, missingTools},
 		{installed, unloadableLibraries},
 		{installed, clangInVariable},
 		{installed, clangTooNew},

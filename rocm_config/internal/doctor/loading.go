@@ -51,15 +51,20 @@ func unloadableTools(e *exam) {
 	e.reportFailures(images, "start", e.isCertain)
 }
 
-// missingLinker finds a clang that has no lld for device code. Clang then names it without a directory.
-func missingLinker(e *exam) {
+// missingTools finds a clang that has no lld or no bundler for device code. Clang then names it without a directory.
+func missingTools(e *exam) {
 	c := e.Config.Clang
 	if c == nil || e.h.RecordedBefore(loaderFormat) {
 		return
 	}
-	if linker := c.Answer.Steps.Linker; linker != "" && !strings.Contains(linker, "/") && e.h.Which(linker) == "" {
-		e.Findings.Warn(finding.NoCompiler, e.Config.DescribeClang()+" finds no lld, so no device code links", e.Config.HowToAdd(install.LinkerPart),
-			"no "+path.Join(path.Dir(c.Path), linker))
+	for _, tool := range []struct{ part, program, effect string }{
+		{install.LinkerPart, c.Answer.Steps.Linker, "no device code links"},
+		{install.BundlerPart, c.Answer.Steps.Bundler, "no device code gets into an object"},
+	} {
+		if tool.program != "" && !strings.Contains(tool.program, "/") && e.h.Which(tool.program) == "" {
+			e.Findings.Warn(finding.NoCompiler, e.Config.DescribeClang()+" finds no "+tool.part+", so "+tool.effect, e.Config.HowToAdd(tool.part),
+				"no "+path.Join(path.Dir(c.Path), tool.program))
+		}
 	}
 }
 
@@ -139,12 +144,13 @@ func (e *exam) reportFailures(images []*loader.Image, verb string, certain func(
 		if len(c.stopped) > 1 {
 			subject += " and " + count(len(c.stopped)-1, "other file")
 		}
-		if c.Found == nil {
+		switch {
+		case c.Found == nil:
 			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the loader does not find "+c.Name, e.cureMissing(c.Failure), brief(c.where)...)
-		} else if c.Found.NotELF {
+		case c.Found.NotELF:
 			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the "+c.Name+" that the loader takes is not a library",
 				"install "+c.Found.Path+" again, or remove it: a full disk leaves such a file, and so does a copy that keeps no links", brief(c.where)...)
-		} else {
+		default:
 			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the "+c.Name+" that the loader takes is too old", e.cureTooOld(c.Failure), brief(c.where)...)
 		}
 	}

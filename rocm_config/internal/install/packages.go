@@ -4,6 +4,7 @@ package install
 const (
 	ClangPart    = "clang"
 	LinkerPart   = "lld"
+	BundlerPart  = "clang-offload-bundler"
 	BitcodePart  = "bitcode"
 	OpenMPPart   = "openmp"
 	EmulatorPart = "emulator"
@@ -65,8 +66,9 @@ var packageTable = [...]struct {
 	{"hipdnn_frontend", packages{theRock: "dnn"}},
 	{"rocm_core", packages{"rocm-core", "base", "librocm-core-dev", "rocm-core-devel", "rocm-core", "rocm-core"}},
 
-	{ClangPart, packages{"rocm-llvm", "llvm", "hipcc", "hipcc", "rocm-llvm", "clangxx lld"}},
+	{ClangPart, packages{"rocm-llvm", "llvm", "hipcc", "hipcc", "rocm-llvm", "clangxx=# clang-tools=# compiler-rt=# lld=# llvm-tools=#"}},
 	{LinkerPart, packages{"rocm-llvm", "llvm", "lld-#", "rocm-lld", "rocm-llvm", "lld=#"}},
+	{BundlerPart, packages{"rocm-llvm", "llvm", "clang-tools-#", "", "rocm-llvm", "clang-tools=#"}},
 	{BitcodePart, packages{"rocm-device-libs", "llvm", "rocm-device-libs-#", "rocm-device-libs", "rocm-device-libs", "rocm-device-libs"}},
 	{OpenMPPart, packages{"openmp-extras-dev", "llvm", "libomp-#-dev", "libomp-devel", "rocm-llvm", "llvm-openmp"}},
 	{EmulatorPart, packages{theRock: "emulation"}},

@@ -108,7 +108,7 @@ func (in *Install) wheelCure(p Purpose, parts []string) string {
 }
 
 func inCoreWheel(part string) bool {
-	return slices.Contains([]string{ClangPart, LinkerPart, BitcodePart, OpenMPPart, DXGPart}, part)
+	return slices.Contains([]string{ClangPart, LinkerPart, BundlerPart, BitcodePart, OpenMPPart, DXGPart}, part)
 }
 
 // hasAny reports whether the install has the headers of any of the components among parts. That is
