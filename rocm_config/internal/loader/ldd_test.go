@@ -26,7 +26,9 @@ func TestAgreesWithLdd(t *testing.T) {
 	}
 	var files []string
 	for _, prefix := range []string{"/usr", "/usr/lib/llvm-*", tools + "/conda-*", tools + "/clang23"} {
-		for _, name := range []string{"libamd*.so*", "libhip*.so*", "libhsa*.so*", "libroc*.so*", "lld", "clang", "clang-offload-bundler", "rocminfo"} {
+		for _, name := range []string{
+			"libamd*.so*", "libhc*.so*", "libhip*.so*", "libhsa*.so*", "libmcwamp*.so*", "libroc*.so*", "lld", "clang", "clang-offload-bundler", "rocminfo",
+		} {
 			for _, dir := range []string{"lib", "lib/*-linux-gnu", "bin"} {
 				found, _ := filepath.Glob(filepath.Join(prefix, dir, name)) // the patterns are well formed
 				for _, p := range found {
@@ -89,5 +91,7 @@ func TestAgreesWithLdd(t *testing.T) {
 			t.Errorf("%s (-ldd +model):\n%s", file, diff)
 		}
 	}
-	t.Logf("compared %d files", compared)
+	if t.Logf("compared %d of %d files", compared, len(files)); compared == 0 {
+		t.Error("every file has a loader of its own")
+	}
 }
