@@ -19,6 +19,11 @@ func definesConfig(text, name string) bool {
 	return regexp.MustCompile(`(?m)^[ \t]*(?:common|build):` + name + `\s`).MatchString(text)
 }
 
+// bazelReads reports whether Bazel reads an rc file without being told to.
+func (t *tree) bazelReads(name string) bool {
+	return name == ".bazelrc" || regexp.MustCompile(`(?m)^[ \t]*(?:try-)?import[ \t].*`+regexp.QuoteMeta(name)).MatchString(t.text(".bazelrc"))
+}
+
 // offerDriver adds driverConfig beside the configs that compile with rules_ml_toolchain's wrapper.
 func (w *rewiring) offerDriver() {
 	for _, name := range []string{".bazelrc", "tensorflow.bazelrc", "build/rocm/rocm.bazelrc"} {
@@ -38,6 +43,10 @@ func (w *rewiring) offerDriver() {
 		}
 		s.addParagraph(len(s.text), driverLines)
 		w.plainFiles = append(w.plainFiles, s)
-		w.note(theirs + "For the driver of these rules, build with --config=" + driverConfig + ", which is now in " + name + ".")
+		how := "--config=" + driverConfig + ", which is now in " + name + "."
+		if !w.tree.bazelReads(name) {
+			how = `"bazel --bazelrc=` + name + " build --config=" + driverConfig + `". That config is now in that file, which .bazelrc does not import.`
+		}
+		w.note(theirs + "For the driver of these rules, build with " + how)
 	}
 }

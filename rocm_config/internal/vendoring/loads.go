@@ -85,19 +85,21 @@ func (t *tree) bindings() []binding {
 	return found
 }
 
-// repoint makes the bindings' loads name the copy.
-func repoint(bindings []binding, into string) {
-	for i, b := range bindings {
-		sameLoad := func(other binding) bool { return other.load == b.load }
-		if slices.IndexFunc(bindings, sameLoad) != i {
-			continue
+// repoint makes the bindings' loads name the copy. So do the loads of what a call takes as its
+// arguments, such as rocm_toolkit, which would otherwise name rules that are gone.
+func (t *tree) repoint(bindings []binding, into string) {
+	for _, s := range t.sources {
+		for _, load := range s.loads() {
+			s.rewriteLoad(load, func(symbol, local string) string {
+				switch {
+				case slices.Contains(bindings, binding{s, load, symbol, local}):
+					return ruleLabel(into, symbol)
+				case t.isOurLabel(load.Module.Value, configureMacro):
+					return ruleLabel(into, configureMacro)
+				}
+				return load.Module.Value
+			})
 		}
-		b.source.rewriteLoad(b.load, func(symbol, local string) string {
-			if slices.Contains(bindings, binding{b.source, b.load, symbol, local}) {
-				return ruleLabel(into, symbol)
-			}
-			return b.load.Module.Value
-		})
 	}
 }
 

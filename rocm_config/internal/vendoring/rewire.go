@@ -24,7 +24,7 @@ type rewiring struct {
 // planEdits works out the edits to the tree's own files.
 func (c *Change) planEdits(t *tree, o Options) error {
 	w := &rewiring{Change: c, tree: t, bindings: t.bindings(), options: o, expected: t.expectations()}
-	repoint(w.bindings, c.into)
+	t.repoint(w.bindings, c.into)
 	for _, b := range w.bindings {
 		w.settleCalls(b)
 	}
