@@ -38,7 +38,7 @@ func PrebuiltPath(goarch string) string { return "prebuilt/linux_" + goarch + "/
 // rules_go, which a user's tree may not have.
 func isShipped(name string) bool {
 	switch base := path.Base(name); base {
-	case "testdata", "fixture", "derived":
+	case "testdata", "fixture", "derived", "catalog":
 		return false
 	case "BUILD.bazel":
 		return name == "bzl/BUILD.bazel"

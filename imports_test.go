@@ -9,7 +9,7 @@ import (
 
 // layers lists the packages from the bottom up, as docs/architecture.md draws them.
 var layers = [][]string{
-	{"kpack"},
+	{"kpack", "lockfile"},
 	{"rules_rocm", "binfmt", "cdefine", "codeobject", "envvar", "finding", "fingerprint", "gfx", "starlark", "version", "words", "xlatree"},
 	{"host", "kernels", "origin"},
 	{"loader"},

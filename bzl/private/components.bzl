@@ -13,13 +13,13 @@ COMPONENT_ATTRS = {
 
 # The targets of a toolkit's //rocm and of the hub that are no components.
 _TAKEN = """
-    all_files build_defs_bzl build_hermetic compiler crosstool_check has_gpu headers hermetic_by_rpath hermetic_by_type hip_runtime
+    all_files build_defs_bzl build_hermetic compiler core_headers crosstool_check gpu_targets has_gpu headers hermetic_by_rpath hermetic_by_type hip_runtime
     host_toolchain implicit_crosstool_check implicit_headers implicit_hip is_enabled link_only linux_x64 multiple_rocm_paths openmp
     rocm rocm_config rocm_path_type rocm_root rocm_rpath rocminfo rocprofiler-sdk rpath runtime smi toolchain toolchain_data
     use_rocm_hermetic_rpath using_hipcc
 """.replace("\n", " ").split(" ")
 _TAKEN_STARTS = (".", "amdgcnspirv", "gfx", "hub_", "toolkit_")
-_TAKEN_ENDS = (".a", ".bzl", "_import", "_is_missing", "_linkopts", "_runfiles", "_special")
+_TAKEN_ENDS = (".a", ".bzl", "_import", "_is_missing", "_linkopts", "_rpath", "_runfiles", "_special")
 
 def component(name, attributes):
     """Checks what Starlark must know to be right of a library. rocm_config checks the rest.

@@ -1,7 +1,8 @@
 """Writes a toolkit's repository: what rocm_config says, and BUILD files that hand it to the static rules."""
 
 load(":private/components.bzl", "component_names")
-load(":private/context.bzl", "CC_TEMPLATE", "is_on", "template_substitutions", "toolkit_name", "variable", "watched", "write")
+load(":private/context.bzl", "CC_TEMPLATE", "is_on", "template_substitutions", "toolkit_name", "toolkit_of", "variable", "watched", "write")
+load(":private/locked.bzl", "locked_group")
 load(":private/pinned.bzl", "PINNED_ATTRS")
 load(":private/reply.bzl", "DRIVER", "LAUNCHER", "REPLY", "ask", "borrow")
 load(":private/watch.bzl", "system_listing")
@@ -13,6 +14,7 @@ ATTRS = {
     "device_lib_path": attr.string(doc = "The directory of the device libraries, in place of HIP_DEVICE_LIB_PATH."),
     "distro_url": PINNED_ATTRS["distro_url"],
     "enabled": attr.bool(doc = "Turns ROCm on, on Linux, without TF_NEED_ROCM=1."),
+    "lock": attr.label(doc = "A file that rocm_lock wrote, whose packages are the toolkit."),
     "rocm_path": attr.string(doc = "The install, in place of ROCM_PATH."),
     "rocm_version": attr.string(doc = "The release, in place of ROCM_CONFIG_VERSION."),
     "targets": attr.string_list(doc = "The targets, in place of TF_ROCM_AMDGPU_TARGETS."),
@@ -40,6 +42,12 @@ _OFF = {
     "rocm/rocm/rocm_config.h": "off/rocm_config.h",
 }
 
+_GROUP = {
+    "rocm/BUILD": "templates/rocm/group.BUILD",
+    "rocm/cc.bzl": _ALWAYS["rocm/cc.bzl"],
+    "rocm/rules.bzl": _ALWAYS["rocm/rules.bzl"],
+}
+
 def _environment(ctx, listing):
     """Returns the constants that must be right with ROCm off too, when no binary runs."""
     constants = {
@@ -55,13 +63,16 @@ def _environment(ctx, listing):
     lines = ["\"\"\"Written by rocm_configure.\"\"\"", ""] + ["{} = {}".format(name, repr(value)) for name, value in constants.items()]
     return "\n".join(lines) + "\n"
 
+def _write_files(ctx, reply):
+    for name, text in reply["files"].items():
+        write(ctx, name, text, executable = text.startswith("#!/"))
+    for name, target in reply["links"].items():
+        ctx.symlink(target, name)
+
 def _write_reply(ctx):
     borrows = variable(ctx, "TF_ROCM_CONFIG_REPO") and not hasattr(ctx.attr, "_remote") and not toolkit_name(ctx)
     reply, tool = borrow(ctx) if borrows else ask(ctx)
-    for name, text in reply["files"].items():
-        write(ctx, name, text)
-    for name, target in reply["links"].items():
-        ctx.symlink(target, name)
+    _write_files(ctx, reply)
     for name in [DRIVER, LAUNCHER]:
         ctx.symlink(tool, name)
     write(ctx, REPLY, json.encode({key: reply[key] for key in ["schema", "repository", "files", "links"]}))
@@ -88,3 +99,18 @@ def configure(ctx):
     write(ctx, "rocm/environment.bzl", _environment(ctx, listing))
     write(ctx, "rocm/empty.a", "!<arch>\n")
     write(ctx, "BUILD", "")
+
+def configure_group(ctx):
+    """The implementation of the rule for one group of a lock's libraries.
+
+    Args:
+      ctx: its context.
+    """
+    sources = {name: watched(ctx, Label(":private/" + source)) for name, source in _GROUP.items()}
+    write(ctx, "BUILD", "")
+    if not locked_group(ctx):  # "bazel sync" fetches every repository, needed or not
+        return
+    _write_files(ctx, ask(ctx)[0])
+    for name, source in sources.items():
+        ctx.template(name, source, template_substitutions() | {"\"TOOLKIT\"": repr(toolkit_of(ctx))}, executable = False)
+    write(ctx, "rocm/empty.a", "!<arch>\n")

@@ -1,14 +1,10 @@
 """What all the repository rules ask of their context."""
 
-load(":private/names.bzl", "DEFAULT_REPOSITORY", "toolkit_repository")
+load(":private/names.bzl", "DEFAULT_REPOSITORY", "group_suffix", "in_repository", "toolkit_repository")
 
 def variable(ctx, name):
     """Returns a variable, or "". A remote rule's environ attribute supplies those that are not set."""
     return ctx.os.environ.get(name, getattr(ctx.attr, "environ", {}).get(name, "")).strip()
-
-def in_repository(canonical_name, target):
-    """Returns a label without making its repository a dependency that Bazel fetches in any case."""
-    return Label("@@{}//{}".format(canonical_name, target))  # buildifier: disable=canonical-repository
 
 def sibling(ctx, suffix, file):
     """Returns the label of a file in the repository that is named after this one."""
@@ -17,6 +13,19 @@ def sibling(ctx, suffix, file):
 def toolkit_name(ctx):
     """Returns the name of the toolkit that a rule configures, or "" for the default one."""
     return getattr(ctx.attr, "toolkit", "")
+
+def toolkit_of(ctx, own_suffix = ""):
+    """Returns the canonical name of the toolkit's repository that a rule serves.
+
+    Args:
+      ctx: the context of a toolkit's rule, of that of a lock's group, or of a rule that is named after either.
+      own_suffix: what this rule's name has after that one's.
+
+    Returns:
+      The name.
+    """
+    group = getattr(ctx.attr, "group", "")
+    return ctx.name.removesuffix(own_suffix).removesuffix(group_suffix(group) if group else "")
 
 def default_sibling(ctx, suffix, file, own_suffix = ""):
     """Returns the label of a file in a repository that the named toolkits share with the default one.
@@ -30,7 +39,7 @@ def default_sibling(ctx, suffix, file, own_suffix = ""):
     Returns:
       The label.
     """
-    owner = ctx.name.removesuffix(own_suffix)
+    owner = toolkit_of(ctx, own_suffix)
     if toolkit_name(ctx):
         owner = owner.removesuffix(toolkit_repository(toolkit_name(ctx))) + DEFAULT_REPOSITORY
     return in_repository(owner + suffix, ":" + file)

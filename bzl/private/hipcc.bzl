@@ -1,6 +1,7 @@
 """@config_rocm_hipcc, through which rules_ml_toolchain's C++ toolchain finds ROCm."""
 
-load(":private/context.bzl", "in_repository", "template_substitutions", "watched", "write")
+load(":private/context.bzl", "template_substitutions", "watched", "write")
+load(":private/names.bzl", "in_repository")
 
 def _hipcc_impl(ctx):
     sources = {

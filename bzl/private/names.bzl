@@ -21,6 +21,14 @@ def toolkit_repository(toolkit):
     """Returns the name of a named toolkit's repository."""
     return "rocm_{}_toolkit".format(toolkit)
 
+def group_suffix(group):
+    """Returns what the repository of a lock's group has after the name of its toolkit's."""
+    return "_lib_" + group
+
+def in_repository(canonical_name, target):
+    """Returns a label without making its repository a dependency that Bazel fetches in any case."""
+    return Label("@@{}//{}".format(canonical_name, target))  # buildifier: disable=canonical-repository
+
 def in_hub(name):
     """Returns the label of a target of the hub."""
     return Label("@{}//:{}".format(HUB, name))

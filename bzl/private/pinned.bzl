@@ -1,6 +1,8 @@
 """The repository that downloads a pinned toolkit. It is one of its own, so that a changed setting never unpacks it again."""
 
 load(":private/context.bzl", "refuse", "sibling", "variable", "watched", "write")
+load(":private/download.bzl", "STAMP", "TREE", "credentials", "unpack_deb")
+load(":private/locked.bzl", "locked_toolkit", "unpack_group")
 load(":private/named.bzl", "named_download")
 
 PINNED_ATTRS = {
@@ -9,9 +11,7 @@ PINNED_ATTRS = {
     "distro_url": attr.string(doc = "An archive of a toolkit, to use in place of the machine's."),
 }
 
-_SCRATCH = "deb"
-_STAMP = "pin.txt"
-_TOOLKIT = "toolkit"
+_DEB = "package.deb"
 
 def pinned_toolkit(ctx):
     """Fetches the toolkit, if the configuring rule is to use one.
@@ -22,8 +22,11 @@ def pinned_toolkit(ctx):
     Returns:
       The flags that tell rocm_config of the toolkit, or []; and a warning or "".
     """
-    if ctx.attr.distro_url and ctx.attr.rocm_path:
-        refuse("error: both rocm_path and distro_url are set\n  fix: keep one")
+    named = [name for name in ["rocm_path", "distro_url", "lock"] if getattr(ctx.attr, name)]
+    if len(named) > 1:
+        refuse("error: both {} and {} are set\n  fix: keep one".format(*named[:2]))
+    if ctx.attr.lock:
+        return locked_toolkit(ctx), ""
     if ctx.attr.rocm_path:
         return [], ""
     flags, warning = [], ""
@@ -36,7 +39,7 @@ def pinned_toolkit(ctx):
         if not download:
             return [], warning
         flags = ["--toolkit-root=" + download["rocm_root"]]
-    return ["--toolkit={}".format(watched(ctx, sibling(ctx, "_distro", _STAMP)).dirname.get_child(_TOOLKIT))] + flags, warning
+    return ["--toolkit={}".format(watched(ctx, sibling(ctx, "_distro", STAMP)).dirname.get_child(TREE))] + flags, warning
 
 def _checksum(url, text):
     digits = text.lower().removeprefix("sha256:")
@@ -58,32 +61,31 @@ def _parse_link(entry):
 def _unpack(ctx, url, checksum):
     """Adds the files of an archive, a wheel or a deb package to the toolkit."""
     if not url.endswith(".deb"):
-        ctx.download_and_extract(url, output = _TOOLKIT, type = "zip" if url.endswith(".whl") else "", **_checksum(url, checksum))
+        ctx.download_and_extract(url, output = TREE, type = "zip" if url.endswith(".whl") else "", auth = credentials(ctx, [url]), **_checksum(url, checksum))
         return
-    ctx.download_and_extract(url, output = _SCRATCH, **_checksum(url, checksum))
-    contents = [file for file in ctx.path(_SCRATCH).readdir() if file.basename.startswith("data.tar")]
-    if not contents:
-        refuse("error: {} holds no data.tar, so it is no deb package\n  fix: correct its URL".format(url))
-    ctx.extract(contents[0], output = _TOOLKIT)
-    ctx.delete(_SCRATCH)
+    ctx.download(url, output = _DEB, auth = credentials(ctx, [url]), **_checksum(url, checksum))
+    unpack_deb(ctx, _DEB, url)
 
 def _unpack_named(ctx, download):
     for archive in download["archives"]:
         _unpack(ctx, archive["url"], archive["sha256"])
         if archive["sub_package"]:
-            inner = ctx.path(_TOOLKIT + "/" + archive["sub_package"])
+            inner = ctx.path(TREE + "/" + archive["sub_package"])
             if not inner.exists:
                 refuse("error: {} has no {}\n  fix: correct that sub_package in rocm_redist.bzl".format(archive["url"], archive["sub_package"]))
-            ctx.extract(inner, output = _TOOLKIT)
+            ctx.extract(inner, output = TREE)
             ctx.delete(inner)
 
     # XLA's links show its own rule the bitcode, which rocm_config finds without them. So one that cannot be made is no fault.
     for ends in download["links"]:
-        target, link = [ctx.path(_TOOLKIT + "/" + ends[key]) for key in ["target", "link"]]
+        target, link = [ctx.path(TREE + "/" + ends[key]) for key in ["target", "link"]]
         if target.exists and not link.exists:
             ctx.symlink(target, link)
 
 def _pinned_impl(ctx):
+    if ctx.attr.locked:
+        unpack_group(ctx)
+        return
     url, checksum, entries = ctx.attr.distro_url, ctx.attr.distro_hash, ctx.attr.distro_links
     if not url:
         url, checksum, entries = variable(ctx, "ROCM_DISTRO_URL"), variable(ctx, "ROCM_DISTRO_HASH"), variable(ctx, "ROCM_DISTRO_LINKS").split(",")
@@ -94,7 +96,7 @@ def _pinned_impl(ctx):
     elif url:  # "bazel sync" fetches every repository, needed or not
         _unpack(ctx, url, checksum.strip())
     for ends in links:
-        target, link = [ctx.path(_TOOLKIT + "/" + end) for end in ends]
+        target, link = [ctx.path(TREE + "/" + end) for end in ends]
         if not target.exists or link.exists:
             refuse("error: cannot link {} to {}: {}\n  fix: correct ROCM_DISTRO_LINKS or distro_links; both are relative to the top of the archive".format(
                 ends[1],
@@ -102,11 +104,15 @@ def _pinned_impl(ctx):
                 "the archive has that name already" if target.exists else "the archive has no such file",
             ))
         ctx.symlink(target, link)
-    write(ctx, _STAMP, repr(download or [checksum, links]))
+    write(ctx, STAMP, repr(download or [checksum, links]))
     write(ctx, "BUILD.bazel", "")
 
 pinned_repository = repository_rule(
     implementation = _pinned_impl,
-    attrs = dict(PINNED_ATTRS, toolkit = attr.string(doc = "The name of a named toolkit.")),
+    attrs = PINNED_ATTRS | {
+        "group": attr.string(doc = "A group of the lock, in place of its core."),
+        "locked": attr.bool(doc = "Whether there is a lock. With its label here, any change of it would unpack every group again."),
+        "toolkit": attr.string(doc = "The name of a named toolkit."),
+    },
     environ = ["OS", "ROCM_DISTRO_HASH", "ROCM_DISTRO_LINKS", "ROCM_DISTRO_URL", "ROCM_DISTRO_VERSION", "ROCM_VERSION"],
 )

@@ -23,7 +23,7 @@ def _run_here(ctx, tool, arguments):
     return run_tool(ctx, tool, arguments + pinned), warning
 
 def _run_on_executor(ctx, arguments):
-    if ctx.attr.distro_url:
+    if ctx.attr.distro_url or ctx.attr.lock:
         refuse("error: remote_rocm_configure describes the executor's own ROCm\n  fix: for a pinned toolkit use rocm_configure, whose actions run anywhere")
     if ctx.attr.xla:
         refuse("error: remote_rocm_configure runs on the executor, which cannot read the repository that xla names\n  fix: set compat or behaviours in its place")
@@ -52,7 +52,7 @@ def ask(ctx):
     optional = {"--clang-path=": ctx.attr.clang_path, "--device-lib-path=": ctx.attr.device_lib_path, "--libraries=": ctx.attr.libraries}
     arguments += [flag + value for flag, value in optional.items() if value]
     arguments += ["--behaviour={}={}".format(name, value) for name, value in ctx.attr.behaviours.items()]
-    if toolkit_name(ctx) and (ctx.attr.rocm_path or ctx.attr.distro_url):
+    if ctx.attr.lock or toolkit_name(ctx) and (ctx.attr.rocm_path or ctx.attr.distro_url):
         arguments.append("--own-install")
     result, warning = _run_on_executor(ctx, arguments) if hasattr(ctx.attr, "_remote") else _run_here(ctx, tool, arguments)
     reply = parse_reply(tool, result)

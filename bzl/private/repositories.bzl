@@ -4,14 +4,17 @@ Bazel fetches each only when it turns out to be needed.
 """
 
 load(":private/components.bzl", "component_names", "encode_components")
-load(":private/configure.bzl", "ATTRS")
+load(":private/configure.bzl", "ATTRS", "RULE_ATTRS", "configure_group")
 load(":private/hipcc.bzl", "hipcc_repository")
 load(":private/hub.bzl", "hub_repository")
+load(":private/inputs.bzl", "VARIABLES")
+load(":private/locked.bzl", "lock_repository")
 load(":private/named.bzl", "named_repository")
-load(":private/names.bzl", "DEFAULT_REPOSITORY", "DEFAULT_TOOLKIT", "HUB", "NAME_CHARACTERS", "toolkit_repository")
+load(":private/names.bzl", "DEFAULT_REPOSITORY", "DEFAULT_TOOLKIT", "HUB", "NAME_CHARACTERS", "group_suffix", "toolkit_repository")
+load(":private/off/config.bzl", "LIBRARIES")
 load(":private/pinned.bzl", "PINNED_ATTRS", "pinned_repository")
 load(":private/tool.bzl", "TOOL_ATTRS", "tool_repository")
-load(":private/watch.bzl", "roots_repository")
+load(":private/watch.bzl", "UNWATCHED_VARIABLES", "roots_repository")
 
 # All that a user may set.
 USER_ATTRS = ATTRS | PINNED_ATTRS | TOOL_ATTRS
@@ -19,11 +22,24 @@ USER_ATTRS = ATTRS | PINNED_ATTRS | TOOL_ATTRS
 # Those of a named toolkit. It is on whenever it is chosen, and the behaviours are for the default one, which TensorFlow uses.
 TOOLKIT_ATTRS = {key: value for key, value in (ATTRS | PINNED_ATTRS).items() if key not in ["behaviours", "compat", "enabled", "xla"]}
 
+_GROUP_ATTRS = RULE_ATTRS | {"group": attr.string(), "toolkit": attr.string()}
+_group_repository = repository_rule(implementation = configure_group, attrs = _GROUP_ATTRS, environ = VARIABLES + UNWATCHED_VARIABLES)
+
+def _declare_groups(name, attributes):
+    """A macro cannot read the lock, so each component, after which a group may be named, has its repositories."""
+    toolkit = attributes.get("toolkit", "")
+    lock_repository(name = name + "_lock", lock = attributes["lock"], toolkit = toolkit)
+    for group in LIBRARIES:
+        pinned_repository(name = name + group_suffix(group) + "_distro", group = group, locked = True, toolkit = toolkit)
+        _group_repository(name = name + group_suffix(group), group = group, **attributes)
+
 def _declare_toolkit(repository, name, **kwargs):
     pinned = {key: kwargs.pop(key) for key in PINNED_ATTRS if key in kwargs and key not in ATTRS}
-    pinned_repository(name = name + "_distro", distro_url = kwargs.get("distro_url", ""), toolkit = kwargs.get("toolkit", ""), **pinned)
+    pinned_repository(name = name + "_distro", distro_url = kwargs.get("distro_url", ""), locked = bool(kwargs.get("lock")), toolkit = kwargs.get("toolkit", ""), **pinned)
     roots_repository(name = name + "_roots", rocm_path = kwargs.get("rocm_path", ""))
     repository(name = name, **kwargs)
+    if kwargs.get("lock"):
+        _declare_groups(name, {key: value for key, value in kwargs.items() if key in _GROUP_ATTRS})
 
 def _toolkit_names(toolkits):
     if type(toolkits) != "list" or [toolkit for toolkit in toolkits if not hasattr(toolkit, "attributes")]:

@@ -58,6 +58,9 @@ const (
 // cmdBazel runs Bazel. With "!", Bazel must refuse by itself: a hang or a crash fails the test.
 func (b *bazel) cmdBazel(ts *testscript.TestScript, neg bool, args []string) {
 	limit := []string{"--foreground", "--kill-after=30s", bazelTimeLimit}
+	if wrapper := ts.Getenv("BAZEL_UNDER"); wrapper != "" {
+		limit = append(limit, wrapper)
+	}
 	err := ts.Exec("/usr/bin/timeout", append(limit, b.CommandLine(args...)...)...)
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {

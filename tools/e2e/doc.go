@@ -33,9 +33,11 @@
 // A script inherits no variable. $RULES is the checkout, $TOOLS the directory
 // that tools/setup.sh fills, and $ROCM_CONFIG the binary built from the
 // checkout. PATH holds rocm_config, starlarkcheck, buildifier, go and the
-// system's programs. Go uses the caller's caches, and no network.
+// system's programs. Go uses the caller's caches, and no network. If a script sets
+// $BAZEL_UNDER to a program, that program is given each Bazel command line to run.
 //
-// Bazel downloads nothing either: the modules that it depends on are replaced
+// Bazel downloads nothing either, but in lock_debian, which takes packages from the
+// machine's own apt source. The modules that it depends on are replaced
 // by the stand-ins of tools/internal/offline. Bazel 9 takes its C++ rules from
 // rules_cc, so it only loads them unless RULES_ROCM_RULES_CC names a checkout
 // of rules_cc, which Bazel 8 and 9 then use.

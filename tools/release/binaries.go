@@ -8,10 +8,13 @@ import (
 	"path/filepath"
 )
 
-// buildBinaries returns rocm_config for each CPU, by GOARCH. It builds from the
+// programs are the directories of the binaries, and their names.
+var programs = []string{"rocm_config", "rocm_lock"}
+
+// buildBinaries returns a program for each CPU, by GOARCH. It builds from the
 // archive's own sources rather than the checkout, so that the binaries embed no
 // tests and anyone who has the archive can build the same bytes.
-func buildBinaries(sources files) (binaries files, err error) {
+func buildBinaries(sources files, program string) (binaries files, err error) {
 	dir, err := os.MkdirTemp("", "rules_rocm-release")
 	if err != nil {
 		return nil, err
@@ -23,7 +26,7 @@ func buildBinaries(sources files) (binaries files, err error) {
 	binaries = files{}
 	for _, goarch := range []string{"amd64", "arm64"} {
 		out := filepath.Join(dir, goarch)
-		cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, "./rocm_config")
+		cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, "./"+program)
 		cmd.Dir = dir
 		// Each has a value, because an empty variable would yield to "go env -w".
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+goarch, "GOAMD64=v1", "GOARM64=v8.0",

@@ -59,15 +59,18 @@ func run(o options) error {
 	if err != nil {
 		return err
 	}
-	binaries, err := buildBinaries(contents)
-	if err != nil {
-		return err
+	published, prebuilt := files{}, files{}
+	for _, program := range programs {
+		binaries, err := buildBinaries(contents, program)
+		if err != nil {
+			return err
+		}
+		for goarch, binary := range binaries {
+			prebuilt[path.Join(path.Dir(rulesrocm.PrebuiltPath(goarch)), program)] = binary
+			published[program+"-linux-"+goarch] = binary
+		}
 	}
-	published := files{}
-	for goarch, binary := range binaries {
-		contents[rulesrocm.PrebuiltPath(goarch)] = binary
-		published["rocm_config-linux-"+goarch] = binary
-	}
+	maps.Copy(contents, prebuilt)
 	archive, err := contents.archive()
 	if err != nil {
 		return err
@@ -108,7 +111,7 @@ type files map[string][]byte
 func (f files) names() []string { return slices.Sorted(maps.Keys(f)) }
 
 func modeOf(name string) fs.FileMode {
-	if strings.HasPrefix(path.Base(name), "rocm_config") && path.Ext(name) == "" {
+	if strings.HasPrefix(path.Base(name), "rocm_") && path.Ext(name) == "" || path.Ext(name) == ".sh" {
 		return 0o755
 	}
 	return 0o644

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/bazelbuild/buildtools/build"
 
@@ -24,7 +25,22 @@ func readSources(checkout fs.FS) (files, error) {
 			return nil, fmt.Errorf("%w: run this at the top of the checkout", err)
 		}
 	}
-	return sources, checkVersion(sources["MODULE.bazel"])
+	if err := checkVersion(sources["MODULE.bazel"]); err != nil {
+		return nil, err
+	}
+	// rocm_config does not embed rocm_lock, and so a vendored copy lacks these.
+	for _, dir := range []string{"rocm_lock", "rocm_config/catalog"} {
+		err := fs.WalkDir(checkout, dir, func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && !strings.HasSuffix(name, "_test.go") && name != "rocm_config/catalog/BUILD.bazel" {
+				sources[name], err = fs.ReadFile(checkout, name)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return sources, nil
 }
 
 func checkVersion(moduleFile []byte) error {

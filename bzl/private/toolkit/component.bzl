@@ -5,7 +5,7 @@ load(":private/names.bzl", "TOOLKIT_TAG")
 load(":private/toolkit/link_options.bzl", "declare_link_options")
 load(":private/toolkit/runfiles.bzl", "library_runfiles")
 
-def _missing(name, reason):
+def _missing(name, reason, headers):
     # An action fails, and not the analysis, so that all that does not need the library still builds.
     # The header stops a compile with the reason, and the source stops a link.
     native.genrule(
@@ -23,7 +23,7 @@ def _missing(name, reason):
         hdrs = ["missing/{}.h".format(name)],
         linkstatic = True,
         tags = ["manual"],
-        deps = [":rocm_headers"],
+        deps = [headers],
     )
 
 def _imported(name, file):
@@ -37,7 +37,7 @@ def _imported(name, file):
     )
     return ":" + name
 
-def component_library(name, library, unwanted_kernels, link_options):
+def component_library(name, library, unwanted_kernels, link_options, headers, runfiles_visibility = ["//visibility:private"]):
     """Declares the target of a component.
 
     Args:
@@ -45,12 +45,14 @@ def component_library(name, library, unwanted_kernels, link_options):
       library: its entry in LIBRARIES.
       unwanted_kernels: patterns for the kernel files that stay out of the runfiles.
       link_options: the rule of that name.
+      headers: the library of this repository's headers.
+      runfiles_visibility: that of the filegroup NAME_runfiles.
     """
-    library_runfiles(name + "_runfiles", library, unwanted_kernels)
+    library_runfiles(name + "_runfiles", library, unwanted_kernels, runfiles_visibility)
     if library.missing:
-        _missing(name, library.missing)
+        _missing(name, library.missing, headers)
         return
-    declare_link_options(link_options, name + "_linkopts", library.linkopts)
+    declare_link_options(link_options, name + "_linkopts", library.linkopts, library.link_inputs)
     cc_library(
         name = name,
         data = [name + "_runfiles"],
@@ -58,5 +60,5 @@ def component_library(name, library, unwanted_kernels, link_options):
         includes = library.includes,
         tags = [TOOLKIT_TAG],
         textual_hdrs = [":headers"],  # for layering_check, since a user's target depends on this one and not on :rocm_headers
-        deps = [name + "_linkopts", ":rocm_headers"] + library.deps + ([_imported(name + "_import", library.imported)] if library.imported else []),
+        deps = [name + "_linkopts", headers] + library.deps + ([_imported(name + "_import", library.imported)] if library.imported else []),
     )

@@ -11,7 +11,7 @@ def link_options_rule(cc):
       cc: this Bazel's C++ API, from a toolkit's cc.bzl.
 
     Returns:
-      A rule with the attribute linkopts, which is read as cc_library's is.
+      A rule with the attribute linkopts, which is read as cc_library's is, and inputs, the files that those name.
     """
 
     def implementation(ctx):
@@ -19,15 +19,15 @@ def link_options_rule(cc):
         if not flags:
             return [cc.info()]
         library = cc.common.create_library_to_link(actions = ctx.actions, pic_static_library = ctx.file.archive, static_library = ctx.file.archive)
-        linker_input = cc.common.create_linker_input(owner = ctx.label, libraries = depset([library]), user_link_flags = flags)
+        linker_input = cc.common.create_linker_input(owner = ctx.label, libraries = depset([library]), user_link_flags = flags, additional_inputs = depset(ctx.files.inputs))
         return [cc.info(linking_context = cc.common.create_linking_context(linker_inputs = depset([linker_input])))]
 
     return rule(
         implementation = implementation,
-        attrs = {"archive": attr.label(allow_single_file = True), "linkopts": attr.string_list()},
+        attrs = {"archive": attr.label(allow_single_file = True), "inputs": attr.label_list(allow_files = True), "linkopts": attr.string_list()},
         provides = [cc.info],
     )
 
-def declare_link_options(link_options, name, linkopts):
+def declare_link_options(link_options, name, linkopts, inputs = []):
     """Declares a private target of that rule in a toolkit's //rocm."""
-    link_options(name = name, archive = "empty.a", linkopts = linkopts, tags = ["LINKABLE_MORE_THAN_ONCE"], visibility = ["//visibility:private"])
+    link_options(name = name, archive = "empty.a", inputs = inputs, linkopts = linkopts, tags = ["LINKABLE_MORE_THAN_ONCE"], visibility = ["//visibility:private"])

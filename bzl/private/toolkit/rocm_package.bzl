@@ -2,9 +2,10 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load(":private/flags.bzl", "bool_flag", "string_flag")
-load(":private/names.bzl", "TOOLKIT_TAG", "display_repository")
+load(":private/names.bzl", "TOOLKIT_TAG", "display_repository", "in_repository")
 load(":private/toolkit/component.bzl", "component_library")
 load(":private/toolkit/crosstool_check.bzl", "crosstool_check")
+load(":private/toolkit/group_package.bzl", "GROUP_HEADERS")
 load(":private/toolkit/link_options.bzl", "declare_link_options")
 load(":private/toolkit/runfiles.bzl", "NO_LABELS")
 
@@ -26,20 +27,55 @@ def _declare_flags():
         actual = select({":hermetic_by_rpath": ":hermetic_by_rpath", "//conditions:default": ":hermetic_by_type"}),
     )
 
+def _unless_link_only(rpaths):
+    return select({":link_only": [], "//conditions:default": rpaths})
+
 def _declare_headers(rocm, headers, link_options):
+    """Returns the library of the headers that this repository has itself. For a lock that is not all, so that it fetches no group."""
     native.filegroup(name = "headers", srcs = headers + ["rocm/rocm_config.h"], visibility = _PRIVATE)
     cc_library(name = "rocm_config", hdrs = ["rocm/rocm_config.h"], includes = ["."], tags = [TOOLKIT_TAG])
+    own = "core_headers" if rocm.groups else "rocm_headers"
     cc_library(
-        name = "rocm_headers",
+        name = own,
         hdrs = [":headers"],
         defines = rocm.defines,
         features = ["-parse_headers"],
         includes = [".", "rocm/include"] + rocm.includes,
         tags = [TOOLKIT_TAG],
-        deps = [":rocm_rpath"] + rocm.header_deps,
+        visibility = _PRIVATE if rocm.groups else None,
+        deps = rocm.header_deps + (_unless_link_only([":rpath"]) if rocm.groups else [":rocm_rpath"]),
     )
-    cc_library(name = "rocm_rpath", tags = [TOOLKIT_TAG], deps = select({":link_only": [], "//conditions:default": [":rpath"]}))
+    cc_library(name = "rocm_rpath", tags = [TOOLKIT_TAG], deps = _unless_link_only([":rpath"] + [group + "_rpath" for group in rocm.groups]))
     declare_link_options(link_options, "rpath", select({":build_hermetic": rocm.hermetic_rpaths + rocm.rpaths, "//conditions:default": rocm.rpaths}))
+    for name, group in rocm.groups.items():
+        declare_link_options(link_options, name + "_rpath", group.rpaths)
+    if rocm.groups:
+        cc_library(
+            name = "rocm_headers",
+            tags = [TOOLKIT_TAG, "manual"],
+            textual_hdrs = _header_files(rocm.groups.values()),
+            deps = [own, ":rocm_rpath"] + _in_groups(rocm.groups.values(), GROUP_HEADERS),
+        )
+    return ":" + own
+
+def _in_groups(groups, target):
+    return [in_repository(group.repository, "rocm:" + target) for group in groups]
+
+def _header_files(groups):
+    return [":headers"] + _in_groups(groups, "headers")
+
+def _declare_lazy_library(name, library, groups, own_headers):
+    """Bazel fetches the group's repository when it first needs this target."""
+    group = groups[library.group]
+    needed = [groups[other] for other in group.needs]
+    native.alias(name = name + "_runfiles", actual = _in_groups([group], name + "_runfiles")[0], tags = ["manual"], visibility = _PRIVATE)
+    cc_library(
+        name = name,
+        defines = library.defines,
+        tags = [TOOLKIT_TAG, "manual"],
+        textual_hdrs = _header_files([group] + needed),
+        deps = _in_groups([group], name) + _in_groups(needed, GROUP_HEADERS) + [own_headers] + library.deps + _unless_link_only([library.group + "_rpath"]),
+    )
 
 def _declare_filegroups(rocm, libraries, headers):
     native.filegroup(name = "rocm_root", srcs = rocm.bundler)
@@ -52,8 +88,8 @@ def _declare_filegroups(rocm, libraries, headers):
         exclude = NO_LABELS,
         allow_empty = True,
     )
-    native.filegroup(name = "toolchain_data", srcs = tools + [":toolkit_files"])
-    native.filegroup(name = "all_files", srcs = [":toolchain_data"] + headers + [name + "_runfiles" for name in libraries])
+    native.filegroup(name = "toolchain_data", srcs = tools + rocm.launchers + [":toolkit_files"])
+    native.filegroup(name = "all_files", srcs = [":toolchain_data"] + headers + _in_groups(rocm.groups.values(), "headers") + [name + "_runfiles" for name in libraries])
 
 def rocm_package(name, rocm, libraries, added, link_options, rbe_image, rbe_pool):
     """Declares the targets.
@@ -76,17 +112,21 @@ def rocm_package(name, rocm, libraries, added, link_options, rbe_image, rbe_pool
         libraries = {each: libraries["hip"] for each in added} | libraries
     headers = native.glob(["rocm/include/**"], exclude = NO_LABELS, allow_empty = True)
     _declare_flags()
-    _declare_headers(rocm, headers, link_options)
+    own_headers, all_header_files = _declare_headers(rocm, headers, link_options), _header_files(rocm.groups.values())
+    native.alias(name = "gpu_targets", actual = "//hip:gpu_targets", tags = ["manual"], visibility = None if rocm.groups else _PRIVATE)
     _declare_filegroups(rocm, libraries, headers)
     for component, library in libraries.items():
-        component_library(component, library, rocm.unwanted_kernels, link_options)
-    component_library("openmp", rocm.openmp, [], link_options)
+        if library.group:
+            _declare_lazy_library(component, library, rocm.groups, own_headers)
+        else:
+            component_library(component, library, rocm.unwanted_kernels, link_options, own_headers)
+    component_library("openmp", rocm.openmp, [], link_options, own_headers)
     native.alias(name = "hip_runtime", actual = ":hip")
     native.alias(name = "rocprofiler-sdk", actual = ":rocprofiler_sdk", tags = ["manual"])
-    cc_library(name = name, tags = ["manual"], textual_hdrs = [":headers"], deps = [":rocm_headers"] + rocm.umbrella)
+    cc_library(name = name, tags = ["manual"], textual_hdrs = all_header_files, deps = [":rocm_headers"] + rocm.umbrella)
 
     # Macros add these to deps, which may name :rocm_headers or :hip already.
-    cc_library(name = "implicit_headers", textual_hdrs = [":headers"], deps = [":rocm_headers"])
+    cc_library(name = "implicit_headers", textual_hdrs = all_header_files, deps = [":rocm_headers"])
     cc_library(name = "implicit_hip", textual_hdrs = [":headers"], deps = [":hip"])
     crosstool_check(name = "crosstool_check", repository = display_repository(native.repository_name().lstrip("@")), tags = ["manual"], visibility = _PRIVATE)
     cc_library(

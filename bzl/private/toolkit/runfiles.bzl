@@ -29,13 +29,14 @@ _special_runfiles = rule(
     },
 )
 
-def library_runfiles(name, library, unwanted_kernels):
-    """Declares a private filegroup of a library's files.
+def library_runfiles(name, library, unwanted_kernels, visibility):
+    """Declares a filegroup of a library's files.
 
     Args:
       name: its name.
       library: the entry in LIBRARIES.
       unwanted_kernels: patterns for the kernel files that stay out of the runfiles.
+      visibility: the filegroup's.
     """
     patterns = [directory + "/**" for directory in library.data_dirs]
     found = native.glob(patterns, exclude = unwanted_kernels + NO_LABELS, allow_empty = True) if patterns else []
@@ -44,9 +45,9 @@ def library_runfiles(name, library, unwanted_kernels):
         _special_runfiles(
             name = name + "_special",
             srcs = special.keys(),
-            gpu_targets = "//hip:gpu_targets",
+            gpu_targets = ":gpu_targets",
             names = [file.name for file in special.values()],
             processors = [file.processor for file in special.values()],
             visibility = ["//visibility:private"],
         )
-    native.filegroup(name = name, srcs = library.data + found, data = [name + "_special"] if special else [], visibility = ["//visibility:private"])
+    native.filegroup(name = name, srcs = library.data + found, data = [name + "_special"] if special else [], visibility = visibility)

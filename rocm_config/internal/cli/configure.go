@@ -30,6 +30,9 @@ func (c *call) reply() repository.Reply {
 	if err == nil && c.ownInstall && c.rocmPath == "" && c.toolkit == "" {
 		err = errors.New("--own-install needs --rocm-path or --toolkit")
 	}
+	if err == nil && (c.lock != "" && c.toolkit == "" || c.group != "" && c.lock == "") {
+		err = errors.New("--group needs --lock, and --lock needs --toolkit")
+	}
 	table, tableErr := repository.ParseTable(c.libraries)
 	if err = errors.Join(err, tableErr); err != nil {
 		var findings finding.List
@@ -40,6 +43,19 @@ func (c *call) reply() repository.Reply {
 	if c.toolkit != "" {
 		place.Toolkit = h.Real(h.Abs(c.toolkit))
 		request.Toolkit = path.Join(place.Toolkit, c.toolkitRoot)
+		for _, tree := range c.otherTrees {
+			place.Others = append(place.Others, h.Real(h.Abs(tree)))
+		}
+		request.Trees = append([]string{place.Toolkit}, place.Others...)
+	}
+	if c.lock != "" {
+		var refused finding.List
+		if request.Lock, refused = config.ReadLock(h, c.lock); refused.Failed() {
+			return repository.Refusal(refused)
+		}
+	}
+	if request.Group = c.group; c.group != "" {
+		return repository.BuildGroup(h, config.Resolve(h, request, config.ForGroup()), place, table, c.group)
 	}
 	if refused := config.RefuseNamedDownloads(h.Getenv, request); refused.Failed() {
 		return repository.Refusal(refused)

@@ -28,6 +28,8 @@ type options struct {
 	xla, libraries                   string
 	into, compat                     string
 	repository, toolkit, toolkitRoot string
+	lock, group                      string
+	otherTrees                       []string
 	clangPath, deviceLibPath         string
 	ownInstall                       bool
 	remote, help, versionAsFlag      bool
@@ -71,7 +73,7 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	}
 	for name, value := range map[string]*string{
 		"format": &o.format, "target": &o.target, "into": &o.into, "compat": &o.compat, "repository": &o.repository, "toolkit": &o.toolkit,
-		"toolkit-root": &o.toolkitRoot, "xla": &o.xla, "libraries": &o.libraries,
+		"toolkit-root": &o.toolkitRoot, "xla": &o.xla, "libraries": &o.libraries, "lock": &o.lock, "group": &o.group,
 		"filter": &o.filter, "block-size": &o.blockSize,
 	} {
 		set.StringVar(value, name, "", "")
@@ -85,6 +87,10 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	}
 	set.Func("behaviour", "", func(pair string) error {
 		o.behaviours = append(o.behaviours, pair)
+		return nil
+	})
+	set.Func("needs", "", func(dir string) error {
+		o.otherTrees = append(o.otherTrees, dir)
 		return nil
 	})
 	set.Func("setenv", "", func(pair string) error {

@@ -23,6 +23,8 @@ type Config struct {
 	Release     Release
 	Components  []Component
 	Compat      Compat
+	// Lock is nil unless the toolkit comes from one.
+	Lock *Lock
 
 	Bitcode     *install.Bitcode
 	BitcodeFrom origin.Origin
@@ -73,11 +75,13 @@ type Component struct {
 	Number     int
 	Library    install.Library
 	IncludeDir string
+	// Group is set for a component of a lock that has not been fetched. Only its version and soname are known.
+	Group string
 }
 
 // Usable reports whether a target can be built against the component.
 func (c Component) Usable() bool {
-	return (c.Library.Exists() || c.Libraries == nil) && (c.IncludeDir != "" || c.Headers == nil)
+	return c.Group != "" || (c.Library.Exists() || c.Libraries == nil) && (c.IncludeDir != "" || c.Headers == nil)
 }
 
 // Clang is the compiler of device code.
@@ -90,6 +94,8 @@ type Clang struct {
 	// CodeObject is the code-object version to compile with, and Forced is set if clang must be told so.
 	CodeObject int
 	Forced     bool
+	// Loaded is what it and its tools load from a pinned toolkit.
+	Loaded install.Loaded
 }
 
 // GPU is a GPU and what was made of it.
@@ -134,10 +140,11 @@ func Resolve(h *host.Host, request Request, need Need) *Config {
 }
 
 func resolve(h *host.Host, request Request, need Need) *resolver {
-	r := &resolver{Config: &Config{Compat: request.Compat}, h: h, request: request, need: need}
+	r := &resolver{Config: &Config{Compat: request.Compat, Lock: request.Lock}, h: h, request: request, need: need}
 	r.chooseInstall()
 	if r.Install != nil && need.Versions != NoVersions {
 		r.readComponents()
+		r.checkAgainstLock()
 		r.chooseRelease()
 	}
 	aboutInstall := len(r.Findings)
@@ -152,6 +159,7 @@ func resolve(h *host.Host, request Request, need Need) *resolver {
 	}
 	if need.Targets {
 		r.chooseTargets()
+		r.checkLockedKernels()
 	}
 	if r.Components != nil && need.Compilers { // the cures name the targets' packages, so they are worded last
 		r.Findings = slices.Insert(r.Findings, aboutInstall, r.absentComponents()...)

@@ -18,6 +18,10 @@ const hipEvidence = "include/hip/hip_version.h, share/hip/version, bin/.hipVersi
 
 // chooseInstall uses or refuses what the user named, and searches only if nothing was.
 func (r *resolver) chooseInstall() {
+	if r.request.Lock != nil {
+		r.useLock()
+		return
+	}
 	if r.request.Toolkit != "" {
 		r.useToolkit(r.h.Abs(r.request.Toolkit))
 		return
@@ -117,7 +121,7 @@ func (r *resolver) whyNot(root string) string {
 func (r *resolver) useToolkit(dir string) {
 	if chosen, _ := r.firstWithHIP(asCandidates(install.Unpacked(r.h, dir))); chosen.Root != "" {
 		r.use(origin.PinnedToolkit, chosen.Root)
-		r.Install.Pinned = true
+		r.Install.Trees = r.request.Trees
 		return
 	}
 	r.Findings.Error(finding.BadInstall, "the pinned toolkit has no HIP: "+hipEvidence,

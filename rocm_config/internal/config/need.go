@@ -64,6 +64,11 @@ func ForDriver() Need {
 	return Need{Versions: AllVersions, Libraries: true, Bitcode: true, Compilers: true, Targets: true, AllowNoTargets: true}
 }
 
+// ForGroup is what the repository of one group of a lock needs.
+func ForGroup() Need {
+	return Need{Versions: AllVersions, Libraries: true, Targets: true, AllowNoTargets: true}
+}
+
 // Everything is the whole configuration.
 func Everything() Need {
 	n := ForDriver()

@@ -45,6 +45,10 @@ func (r *resolver) choosePairAmong(clangs []install.Clang, clangFrom origin.Orig
 	if len(clangs) > 0 {
 		best := slices.MinFunc(clangs, func(a, b install.Clang) int { return r.remoteness(a) - r.remoteness(b) })
 		r.Clang = &Clang{Clang: best, From: clangFrom}
+		if r.Install != nil && r.Install.Trees != nil {
+			r.Clang.Loaded = r.Install.LoadedBy(r.Install.LLVMTools(best))
+			r.h.OfferLibraries(path.Dir(best.Path), r.Clang.Loaded.Dirs)
+		}
 		r.processors = sync.OnceValue(func() []string { return compiler.AskProcessors(r.h, best.Path) })
 	}
 }

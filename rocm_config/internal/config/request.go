@@ -18,8 +18,14 @@ type Request struct {
 	ROCmPath, Targets, Release, Sysfs Named
 	// ClangPath is the directory of the clang for device code, and DeviceLibPath that of the bitcode.
 	ClangPath, DeviceLibPath Named
-	// Toolkit is a directory into which a pinned toolkit was unpacked. It replaces the search.
+	// Toolkit is a directory that holds a pinned toolkit, and replaces the search. It lies in the first
+	// of Trees, the directories into which that was unpacked.
 	Toolkit string
+	Trees   []string
+	// Lock is nil unless the toolkit comes from one. Trees is then the core alone; or, for the repository
+	// of a Group, that group and all that it needs.
+	Lock  *Lock
+	Group string
 	// OwnInstall is set for a named toolkit whose install is ROCmPath or Toolkit. The variables
 	// that name an install or a release describe the default toolkit, and are not read. Those for
 	// clang and the bitcode only supply what the install lacks. Cures then name the settings of

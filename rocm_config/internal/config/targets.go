@@ -15,10 +15,13 @@ import (
 	"rules_rocm/rocm_config/internal/origin"
 )
 
-// chooseTargets takes the named targets, else those of a target.lst, else the detected ones.
+// chooseTargets takes the named targets, else those of a lock or a target.lst, else the detected ones.
 func (r *resolver) chooseTargets() {
 	named := r.named(r.request.Targets, envvar.Targets, envvar.HCCTargets)
 	if strings.TrimSpace(named.Value) == "" {
+		named = r.lockedTargets()
+	}
+	if named.Value == "" {
 		named = r.targetsFile()
 	}
 	detect := named.Value == "" || strings.Contains(strings.ToLower(named.Value), "native")

@@ -17,6 +17,10 @@ func (r *resolver) readComponents() {
 	rows := install.Components()
 	r.Components = make([]Component, 0, len(rows))
 	for _, row := range rows {
+		if c, lazy := r.fromLock(row); lazy {
+			r.Components = append(r.Components, c)
+			continue
+		}
 		c := Component{Component: row}
 		if row.Name == install.HIP {
 			c.Found = r.hip

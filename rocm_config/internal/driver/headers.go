@@ -27,14 +27,20 @@ func (st step) checkHeaders(s *Settings, read []string) error {
 		}
 	}
 	unused, others := compareHeaders(slices.Concat(st.args.operands(), toolchainFiles), declared, read)
-	var undeclared, untracked []string
+	var undeclared, untracked, foreign []string
 	for _, p := range others {
 		switch {
+		case s.isOfOtherInstall(p):
+			foreign = append(foreign, p)
 		case path.IsAbs(p) && !s.Remote && !system.Covers(p):
 			untracked = append(untracked, p)
 		case !path.IsAbs(p) && (s.Toolkit == "" || !strings.HasPrefix(p, s.Toolkit+"/")):
 			undeclared = append(undeclared, p)
 		}
+	}
+	if foreign != nil {
+		return fmt.Errorf("%s is compiled with a downloaded toolkit, and includes headers of this machine's own ROCm, such as\n  %s\n"+
+			"Add that library to deps, as with @rocm//:rocrand, and see that the toolkit has it", st.unit, foreign[0])
 	}
 	if undeclared != nil {
 		return fmt.Errorf("%s includes headers that its rule does not declare:\n  %s\nAdd them to hdrs or srcs, or add their library to deps",

@@ -3,6 +3,7 @@ package driver
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"rules_rocm/rocm_config/internal/envvar"
@@ -15,7 +16,17 @@ func Run(s *Settings, args []string, getenv Getenv) (int, error) {
 	if err != nil {
 		return 1, err
 	}
-	return cutStep(args).run(s, getenv)
+	st := cutStep(args)
+	if len(s.LibraryPath) > 0 && st.startsPinnedProgram(s, getenv) {
+		undo, err := s.offerLibraries()
+		if err != nil {
+			return 1, err
+		}
+		if !s.isPinned(st.hostCompiler) {
+			st.hostEnv = slices.Insert(st.hostEnv, 0, undo)
+		}
+	}
+	return st.run(s, getenv)
 }
 
 // show prints a command if that is asked for, and reports whether it must not run.

@@ -28,6 +28,10 @@ type Settings struct {
 	Remote bool `json:"remote"`
 	// Toolkit is the directory of a pinned toolkit in the execution root, or "".
 	Toolkit string `json:"toolkit"`
+	// LibraryPath has the directories of libraries that its clang needs, and has no run path for.
+	LibraryPath []string `json:"library_path,omitempty"`
+	// OwnHeaders are the entries of an include directory that must come from it, and not from the system.
+	OwnHeaders []string `json:"own_headers,omitempty"`
 
 	Clang      string `json:"clang"`
 	ClangMajor int    `json:"clang_major"` // 0 if unknown

@@ -11,6 +11,7 @@ const (
 	InstallChosen    Code = "install-chosen"
 	MixedInstalls    Code = "mixed-installs"
 	Unreadable       Code = "unreadable"
+	BadLock          Code = "bad-lock"
 	BadPath          Code = "bad-path"
 	BadVersion       Code = "bad-version"
 	NoRelease        Code = "no-release"

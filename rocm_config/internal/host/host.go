@@ -30,6 +30,8 @@ type machine struct {
 	flags     map[string]string // what a snapshot was taken with
 	replies   []reply           // what its programs said
 	interrupt context.Context   // ends its programs early; may be nil
+	// libraries has the directories that the loader must be told of, for the programs in a directory.
+	libraries map[string][]string
 	// recorded is the format of the snapshot that this machine was first recorded in, or 0.
 	recorded int
 	record

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -50,6 +52,11 @@ type reply struct {
 // StopWith has Run kill its program, and start no other, once a context ends.
 func (h *Host) StopWith(interrupt context.Context) { h.interrupt = interrupt }
 
+// OfferLibraries has Run put some directories first in LD_LIBRARY_PATH, for the programs in bin.
+func (h *Host) OfferLibraries(bin string, dirs []string) {
+	h.libraries = map[string][]string{bin: dirs}
+}
+
 // Run runs a program to its end. The error is for one that did not start, hung, or printed without end.
 func (h *Host) Run(c Command) (Result, error) {
 	return h.ask(c.Args, func() (Result, error) { return h.execute(c) })
@@ -90,6 +97,10 @@ func (h *Host) execute(c Command) (Result, error) {
 	})
 	for name, value := range c.Set {
 		cmd.Env = append(cmd.Env, string(name)+"="+value)
+	}
+	if dirs := h.libraries[path.Dir(c.Args[0])]; len(dirs) > 0 {
+		dirs = slices.Concat(dirs, filepath.SplitList(os.Getenv(string(envvar.LibraryPath))))
+		cmd.Env = append(cmd.Env, string(envvar.LibraryPath)+"="+strings.Join(dirs, ":"))
 	}
 	cmd.Env = append(cmd.Env, "LC_ALL=C")
 	if scratch, err := os.MkdirTemp("", "rocm_config"); err == nil { // clang leaves directories behind

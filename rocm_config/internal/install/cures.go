@@ -36,6 +36,9 @@ func (p Purpose) processors() []string {
 // HowToAdd says how to add components or other parts to this install, in the names of whoever
 // packaged it. Where that is known, the answer starts with a command to paste.
 func (in *Install) HowToAdd(p Purpose, parts ...string) string {
+	if in.Lock != nil {
+		return in.Lock.cure(parts)
+	}
 	lenient := Open(in.h.Lenient(), in.Prefixes...)
 	return lenient.howToAdd(p, parts)
 }

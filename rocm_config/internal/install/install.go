@@ -14,9 +14,12 @@ import (
 type Install struct {
 	// Prefixes are as they were spelled. The first is the root.
 	Prefixes []string
-	// Pinned is set for an install whose files are copied to where actions run, each by the path that names it.
-	Pinned bool
-	h      *host.Host
+	// Trees are the directories in which a pinned toolkit was unpacked, or nil. Its files are copied to
+	// where actions run, each by the path that names it.
+	Trees []string
+	// Lock is nil unless the toolkit comes from one.
+	Lock *Lock
+	h    *host.Host
 	// rows replaces the table of components, if a workspace added to it.
 	rows []*Component
 }

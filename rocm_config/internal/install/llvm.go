@@ -14,7 +14,7 @@ import (
 // from new to old, then the prefixes themselves.
 func (in *Install) LLVMPrefixes() []string {
 	own := in.under("llvm")
-	if in.Pinned {
+	if in.Trees != nil {
 		// An executor gets copies in place of links, and clang's relative rpath holds only in its real place.
 		own = slices.DeleteFunc(own, func(dir string) bool {
 			return in.h.Same(dir, path.Dir(dir)+"/lib/llvm") && path.Base(path.Dir(in.h.Real(dir))) == "lib"

@@ -150,3 +150,15 @@ func packagesOf(part string) packages {
 	}
 	return packages{}
 }
+
+// PackageNames are a part's deb packages. Each is "" where none is known.
+type PackageNames struct {
+	// AMD is the name in AMD's repositories up to ROCm 7.2, and TheRock what follows "amdrocm-" since.
+	AMD, TheRock, Debian string
+}
+
+// PackageNamesOf returns the deb packages of a component or a part.
+func PackageNamesOf(part string) PackageNames {
+	row := packagesOf(part)
+	return PackageNames{row.amd, row.theRock, row.debian}
+}

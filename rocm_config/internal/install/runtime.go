@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_rocm/rocm_config/internal/binfmt"
 	"rules_rocm/rocm_config/internal/gfx"
 	"rules_rocm/rocm_config/internal/loader"
 	"rules_rocm/rocm_config/internal/version"
@@ -85,20 +86,38 @@ func (w *closure) library(name, p string) {
 		return
 	}
 	lib, _ := w.in.h.Library(p) // what is not ELF needs nothing
-	private := !w.in.Shared(w.in.prefixOf(p))
 	for _, needed := range lib.Needed {
 		if c := ownerAmong(w.in.Rows(), needed); c != nil && w.in.Library(c).Soname == needed {
 			w.component(c)
 			continue
 		}
-		for _, dir := range append([]string{"$ORIGIN"}, lib.RunPath...) {
-			next, at := path.Join(loader.Expand(dir, path.Dir(name))[0], needed), path.Join(loader.Expand(dir, path.Dir(p))[0], needed)
-			if private && strings.Contains(dir, "ORIGIN") && strings.HasPrefix(next, "lib/") && loader.New(w.in.h).First([]string{at}, lib.Machine) != "" {
-				w.library(next, at)
-				break
+		if file := w.find(Runtime{Name: name, Path: p}, lib, needed); file.Path != "" {
+			w.library(file.Name, file.Path)
+		}
+	}
+}
+
+// find returns the install's file for a name that a library needs, and its place, or the zero value.
+func (w *closure) find(by Runtime, lib binfmt.Library, needed string) Runtime {
+	private := !w.in.Shared(w.in.prefixOf(by.Path))
+	for _, dir := range append([]string{"$ORIGIN"}, lib.RunPath...) {
+		next := path.Join(loader.Expand(dir, path.Dir(by.Name))[0], needed)
+		places := []string{path.Join(loader.Expand(dir, path.Dir(by.Path))[0], needed)}
+		if w.in.Lock != nil { // its groups are parts of one tree
+			places = append(places, loader.In(w.in.Prefixes, next)...)
+		}
+		if private && strings.Contains(dir, "ORIGIN") && strings.HasPrefix(next, "lib/") {
+			if at := loader.New(w.in.h).First(places, lib.Machine); at != "" {
+				return Runtime{Name: next, Path: at}
 			}
 		}
 	}
+	// A DT_RUNPATH hides the program's DT_RPATH, and so the file must lie where that one leads.
+	dir := "lib"
+	if len(lib.RunPath) > 0 && !lib.RPath {
+		dir = path.Dir(by.Name)
+	}
+	return Runtime{Name: path.Join(dir, needed), Path: w.in.packagedLibrary(needed, lib.Machine)}
 }
 
 // Matches returns what the install has of one of a component's Opens.

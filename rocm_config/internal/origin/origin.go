@@ -55,6 +55,8 @@ const (
 	SystemPrefix
 	// PinnedToolkit is the install in an archive that Bazel unpacked.
 	PinnedToolkit
+	// LockedToolkit is the install in the packages of a lock.
+	LockedToolkit
 	// Install is the install's own clang or bitcode.
 	Install
 	// Detected is the targets of this machine's GPUs.

@@ -31,6 +31,8 @@ type Placement struct {
 	Repository string
 	// Toolkit is the real path of the directory in which Bazel unpacked a pinned toolkit, or "".
 	Toolkit string
+	// Others are the trees of a lock that the group in Toolkit needs.
+	Others []string
 	// Remote is set when this machine is an executor.
 	Remote bool
 }
@@ -46,11 +48,26 @@ func (p Placement) CanLink() bool { return !p.Remote }
 func (p Placement) Watches(file string) bool { return !p.Remote && !p.IsInput(file) }
 
 // IsInput reports whether a file of this machine reaches actions as a declared input.
-func (p Placement) IsInput(file string) bool { return p.Pinned() && install.Within(file, p.Toolkit) }
+func (p Placement) IsInput(file string) bool { return p.treeOf(file) != "" }
+
+func (p Placement) treeOf(file string) string {
+	for _, tree := range append([]string{p.Toolkit}, p.Others...) {
+		if tree != "" && install.Within(file, tree) {
+			return tree
+		}
+	}
+	return ""
+}
+
+// OfGroup returns the placement of a group of this locked toolkit, as far as it is known before that is fetched.
+// bzl/private/names.bzl gives the repository the same name.
+func (p Placement) OfGroup(group string) Placement {
+	return Placement{Repository: p.Repository + "_lib_" + group, Toolkit: p.Toolkit}
+}
 
 // InputName returns the name in Package of a file for which IsInput holds.
 func (p Placement) InputName(file string) string {
-	return path.Join(ToolkitLink, file[len(p.Toolkit):])
+	return path.Join(ToolkitLink, file[len(p.treeOf(file)):])
 }
 
 // ActionPath returns the path by which an action reaches a file of this machine.
@@ -96,7 +113,7 @@ func (p Placement) Rpaths(libraryDirs []string, runfilesDir string) Rpaths {
 		runfiles = []string{p.RunfilesPath(runfilesDir)}
 	}
 	if p.Pinned() {
-		return Rpaths{Always: append(runfiles, p.execRootRpath())}
+		return Rpaths{Always: append(runfiles, p.execRootRpath(), fromAnyPackage(1, path.Join(p.Repository, Package, runfilesDir)))}
 	}
 	return Rpaths{Always: libraryDirs, Hermetic: runfiles}
 }
@@ -109,11 +126,18 @@ func (p Placement) Rpaths(libraryDirs []string, runfilesDir string) Rpaths {
 // through such a link takes that directory for its $ORIGIN, and misses the libraries and kernel
 // files that lie beside it in the toolkit.
 func (p Placement) execRootRpath() string {
-	const binDepth, packageDepths = 3, 12
+	const binDepth = 3
 	lib := p.ExecPath(DistView + "/lib")
+	return fromAnyPackage(binDepth, lib) + ":" + lib
+}
+
+// fromAnyPackage leads to a directory from a program in any package, whose tree is some levels below that directory's start.
+// With one level it serves a copy of the runfiles, as an executor or a container has, from any working directory.
+func fromAnyPackage(levels int, dir string) string {
+	const packageDepths = 12
 	var dirs []string
 	for depth := range packageDepths {
-		dirs = append(dirs, "$ORIGIN/"+strings.Repeat("../", binDepth+depth)+lib)
+		dirs = append(dirs, "$ORIGIN/"+strings.Repeat("../", levels+depth)+dir)
 	}
-	return strings.Join(append(dirs, lib), ":")
+	return strings.Join(dirs, ":")
 }

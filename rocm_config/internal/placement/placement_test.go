@@ -36,10 +36,11 @@ func TestPaths(t *testing.T) {
 
 func TestRpathsOfAnInstallOutsideBazel(t *testing.T) {
 	dirs := []string{"/opt/rocm/lib"}
-	for place, want := range map[Placement]Rpaths{
-		{Repository: "r"}:               {Always: dirs, Hermetic: []string{"../r/rocm/rocm_dist/lib"}},
-		{Repository: "r", Remote: true}: {Always: dirs},
+	for remote, want := range map[bool]Rpaths{
+		false: {Always: dirs, Hermetic: []string{"../r/rocm/rocm_dist/lib"}},
+		true:  {Always: dirs},
 	} {
+		place := Placement{Repository: "r", Remote: remote}
 		if diff := cmp.Diff(want, place.Rpaths(dirs, "rocm_dist/lib")); diff != "" {
 			t.Errorf("%+v: %s", place, diff)
 		}
@@ -63,6 +64,9 @@ func TestPinnedRpathLeadsToTheLibraries(t *testing.T) {
 	for depth := range 12 {
 		if dirs := search(bin+strings.Repeat("/p", depth), "/elsewhere"); !slices.Contains(dirs, lib) {
 			t.Errorf("from a package of depth %d, the loader searches %q", depth, dirs)
+		}
+		if dirs := search("/runfiles/main"+strings.Repeat("/p", depth), "/elsewhere"); !slices.Contains(dirs, "/runfiles/r/rocm/rocm_dist/lib") {
+			t.Errorf("from a package of depth %d in a copy of the runfiles, the loader searches %q", depth, dirs)
 		}
 	}
 	deep := bin + strings.Repeat("/p", 40)

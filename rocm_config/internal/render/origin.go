@@ -10,6 +10,7 @@ var defaults = [...]string{
 	origin.NewestRoot:      "the newest /opt/rocm-*",
 	origin.SystemPrefix:    "a system prefix",
 	origin.PinnedToolkit:   "the pinned toolkit",
+	origin.LockedToolkit:   "the lock",
 	origin.Install:         "the install",
 	origin.Detected:        "detected",
 	origin.GCCOnPath:       "PATH; TF_ROCM_CLANG is not 1",

@@ -21,6 +21,10 @@ func truth(name string, value bool) starlark.Field { return starlark.Set(name, s
 
 // bzl returns config.bzl.
 func (v values) bzl(c *config.Config, place placement.Placement) string {
+	if len(v.launchers) > 0 { // a genrule starts that one
+		withLauncher, clang := *c, *c.Clang
+		clang.Path, withLauncher.Clang, c = place.ExecPath(v.launchers[0]), &clang, &withLauncher
+	}
 	return starlark.File("Written by rocm_config.", append(render.Constants(c, place),
 		starlark.Set("ROCM", starlark.Struct(
 			truth("enabled", v.enabled),
@@ -36,6 +40,8 @@ func (v values) bzl(c *config.Config, place placement.Placement) string {
 			list("bundler", v.bundler),
 			list("rocminfo", v.rocminfo),
 			list("toolkit", v.toolkit),
+			list("launchers", v.launchers),
+			starlark.Set("groups", starlark.Dict(v.groups, lazyGroup.bzl)),
 			text("clang_version", v.resourceName),
 		)),
 		starlark.Set("LIBRARIES", starlark.Dict(v.libraries, library.bzl)),
@@ -49,6 +55,8 @@ func (l library) bzl() starlark.Value {
 		text("missing", l.missing),
 		list("linkopts", l.linkopts),
 		text("imported", l.imported),
+		list("link_inputs", l.linkInputs),
+		text("group", l.group),
 		list("data", l.files),
 		list("data_dirs", l.dirs),
 		starlark.Set("special_data", starlark.Dict(l.special, func(file specialFile) starlark.Value {

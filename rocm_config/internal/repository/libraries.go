@@ -19,6 +19,10 @@ type library struct {
 	// linkopts link a library by its path; imported is a pinned one, which is a declared input.
 	linkopts []string
 	imported string
+	// linkInputs are the pinned libraries that it needs, which GNU ld reads too.
+	linkInputs []string
+	// group is set for a library of a lock that another repository holds.
+	group string
 	runfiles
 	deps, includes, defines []string
 }
@@ -63,20 +67,21 @@ func searchDirs(c *install.Component) []string {
 }
 
 func (b *builder) library(c config.Component) library {
-	if file := b.missing(c); file != "" {
-		return library{missing: file}
-	}
-	l := library{
-		runfiles: b.runfilesOf(c.Name),
-		includes: union(b.includeDirs(b.Compat.BareIncludesOf[c.Name]), searchDirs(c.Component)),
-		defines:  asLinkopts(c.Defines...),
-	}
+	l := library{defines: asLinkopts(c.Defines...), group: c.Group}
 	for _, name := range union(b.Compat.DepsOf[c.Name], c.Deps) {
 		l.deps = append(l.deps, ":"+name)
 	}
+	if c.Group != "" {
+		return l
+	}
+	if file := b.missing(c); file != "" {
+		return library{missing: file}
+	}
+	l.runfiles, l.includes = b.runfilesOf(c.Name), union(b.includeDirs(b.Compat.BareIncludesOf[c.Name]), searchDirs(c.Component))
 	if c.Library.Exists() && !slices.Contains(b.Compat.RunfilesOnly, c.Name) {
 		if b.place.IsInput(c.Library.Path) {
 			l.imported = path.Join(placement.DistView, "lib", linkName(c.Library))
+			l.linkInputs, l.linkopts = b.linkInputs(l.files)
 		} else {
 			l.linkopts = asLinkopts(append(searchFlags("-rpath-link", b.libraryDirs()), b.bySoname(c.Library))...)
 		}
@@ -85,6 +90,18 @@ func (b *builder) library(c config.Component) library {
 		l.dirs = append(l.dirs, placement.DistView+"/amdgcn/bitcode")
 	}
 	return l
+}
+
+// linkInputs returns the shared libraries among some files of //rocm, and the linkopts that lead GNU ld to them.
+// It would otherwise take the machine's for what a library needs, or fail.
+func (b *builder) linkInputs(files []string) (libraries, linkopts []string) {
+	var dirs []string
+	for _, file := range files {
+		if strings.Contains(path.Base(file), ".so") {
+			libraries, dirs = append(libraries, file), union(dirs, []string{b.place.ExecPath(path.Dir(file))})
+		}
+	}
+	return libraries, asLinkopts(searchFlags("-rpath-link", dirs)...)
 }
 
 // bySoname prefers the path that changes with the soname, so that an upgrade links again.
@@ -136,8 +153,19 @@ func searchFlags(option string, dirs []string) []string {
 	return flags
 }
 
+func (b *builder) runfilesLibraries() string { return path.Join(b.runfilesRoot(), "lib") }
+
 func (b *builder) rpaths() placement.Rpaths {
-	return b.place.Rpaths(b.libraryDirs(), path.Join(b.runfilesRoot(), "lib"))
+	return b.place.Rpaths(b.libraryDirs(), b.runfilesLibraries())
+}
+
+// rpathFlags make a pinned toolkit's a DT_RPATH. A DT_RUNPATH serves only what the program itself
+// needs, and the machine's libraries would be loaded for the rest.
+func (b *builder) rpathFlags(dirs []string) []string {
+	if b.place.Pinned() && len(dirs) > 0 {
+		return append(searchFlags("-rpath", dirs), "-Wl,--disable-new-dtags")
+	}
+	return searchFlags("-rpath", dirs)
 }
 
 // unwantedKernels returns patterns for the kernel files of processors that are not built for.

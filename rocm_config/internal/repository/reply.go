@@ -51,9 +51,13 @@ type builder struct {
 	runtime  map[string][]install.Runtime
 }
 
+func newBuilder(h *host.Host, c *config.Config, place placement.Placement, table Table) *builder {
+	return &builder{Config: c, place: place, h: h, table: table, surveys: map[string]host.Survey{}, files: map[string]string{}, links: map[string]string{}}
+}
+
 // Build returns the reply for a configuration.
 func Build(h *host.Host, c *config.Config, place placement.Placement, table Table) Reply {
-	b := &builder{Config: c, place: place, h: h, table: table, surveys: map[string]host.Survey{}, files: map[string]string{}, links: map[string]string{}}
+	b := newBuilder(h, c, place, table)
 	if !c.Findings.Failed() {
 		if !place.Pinned() { // a pinned toolkit's header names the view, which has the bitcode in its place
 			c.AdviseXLA(h)
@@ -87,13 +91,25 @@ func Refusal(findings finding.List) Reply {
 	return Reply{Schema: render.Schema, Error: render.Style{}.Findings(findings.Only(finding.Error)), Findings: findings.WorstFirst()}
 }
 
-func (b *builder) build() {
-	b.Install = b.Install.WithRows(b.table.rows)
-	b.includes, b.runtime = b.Install.Includes(), map[string][]install.Runtime{}
+// readComponents finds the files of those rows of the workspace's table that this repository has targets for.
+func (b *builder) readComponents(wanted func(*install.Component) bool) {
+	b.Install, b.runtime = b.Install.WithRows(b.table.rows), map[string][]install.Runtime{}
 	for _, row := range b.Install.Rows() {
-		b.components = append(b.components, config.Component{Component: row, Library: b.Install.Library(row), IncludeDir: b.Install.IncludeDir(row)})
-		b.runtime[row.Name] = b.Install.Runtime(row)
+		i := slices.IndexFunc(b.Components, func(c config.Component) bool { return c.Name == row.Name })
+		switch {
+		case !wanted(row):
+		case i >= 0 && b.Components[i].Group != "":
+			b.components = append(b.components, config.Component{Component: row, Group: b.Components[i].Group})
+		default:
+			b.components = append(b.components, config.Component{Component: row, Library: b.Install.Library(row), IncludeDir: b.Install.IncludeDir(row)})
+			b.runtime[row.Name] = b.Install.Runtime(row)
+		}
 	}
+}
+
+func (b *builder) build() {
+	b.readComponents(func(*install.Component) bool { return true })
+	b.includes = b.Install.Includes()
 	b.layOutView()
 	driverSettings := settings.New(b.Config, b.place)
 	b.files[HeaderFile] = render.Header(b.Config, b.place.RunTimeRoot(b.Install.Root()))

@@ -25,7 +25,7 @@ func (b *builder) crosstool(s *driver.Settings) crosstool {
 		compiler: "gcc", triple: cmp.Or(b.Host.Triple, b.Clang.Answer.Triple, "local"), sysroot: s.Sysroot, binutils: b.Host.Binutils,
 		includes: b.builtinIncludes(s), cxxFlags: []string{"-std=" + cmp.Or(b.Compat.Dialect, "c++17")},
 		compileFlags: []string{"-no-canonical-prefixes"}, linkFlags: []string{"-no-canonical-prefixes"},
-		rpaths: asFeatureFlags(searchFlags("-rpath", b.rpaths().Always)...), startEndLib: b.Host.Linker != "",
+		rpaths: asFeatureFlags(b.rpathFlags(b.rpaths().Always)...), startEndLib: b.Host.Linker != "",
 	}
 	if b.Host.IsClang {
 		t.compiler = "clang"
@@ -93,6 +93,7 @@ func (b *builder) toolkitFiles() []string {
 	}
 	steps := b.Clang.Answer.Steps
 	paths := append(b.llvmTools(), steps.Linker, steps.Bundler, b.Bitcode.Dir, b.Component(install.HIP).Library.Path)
+	paths = append(paths, b.Clang.Loaded.Files...)
 	if dir := b.Clang.ResourceDir; dir != "" {
 		paths = append(paths, dir+"/include", dir+"/share", dir+"/lib/linux", dir+"/lib/"+b.Clang.Answer.Triple)
 	}

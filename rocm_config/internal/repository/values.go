@@ -27,6 +27,8 @@ type values struct {
 	unwantedKernels        []string
 	// The files of some filegroups.
 	bundler, rocminfo, toolkit []string
+	launchers                  []string
+	groups                     map[string]lazyGroup
 	resourceName               string
 	crosstool                  crosstool
 	hip                        hipValues
@@ -50,12 +52,14 @@ func (b *builder) values(s *driver.Settings) values {
 		defines:         slices.Concat([]string{"__HIP_PLATFORM_AMD__"}, b.Compat.Defines),
 		includes:        b.includeDirs(b.Compat.BareIncludes),
 		headerDeps:      b.headerDeps(),
-		rpaths:          asLinkopts(searchFlags("-rpath", rpaths.Always)...),
+		rpaths:          asLinkopts(b.rpathFlags(rpaths.Always)...),
 		hermeticRpaths:  asLinkopts(searchFlags("-rpath", rpaths.Hermetic)...),
 		unwantedKernels: b.unwantedKernels(),
 		bundler:         b.viewed(placement.DistView + "/llvm/bin/clang-offload-bundler"),
 		rocminfo:        b.viewed(placement.DistView + "/bin/rocminfo"),
 		toolkit:         b.toolkitFiles(),
+		launchers:       b.writeLaunchers(),
+		groups:          b.lazyGroups(),
 		resourceName:    resourceName(b.Clang.ResourceDir, b.Clang.Major),
 		crosstool:       b.crosstool(s),
 		hip:             hipValues{s.Steps.Known(), len(b.GPUs) > 0, b.Spellings, b.emulation()},

@@ -24,19 +24,7 @@ func (b *builder) layOutView() {
 		}
 		return
 	}
-	for _, entry := range b.includes {
-		b.link(path.Join(placement.IncludeView, entry.Name), entry.Path)
-		b.link(path.Join(placement.DistView, "include", entry.Name), entry.Path)
-	}
-	for _, c := range b.components {
-		if c.Library.Exists() {
-			b.link(path.Join(placement.DistView, "lib", linkName(c.Library)), c.Library.Path)
-		}
-		for _, file := range b.runtime[c.Name] {
-			b.linkRuntime(placement.DistView, file)
-			b.linkRuntime(b.runfilesRoot(), file)
-		}
-	}
+	b.linkHeadersAndLibraries()
 	b.link(placement.DistView+"/amdgcn/bitcode", b.Bitcode.Dir)
 	for _, tool := range []string{"hipcc", "hipconfig", "rocminfo", "rocm_agent_enumerator"} {
 		b.link(placement.DistView+"/bin/"+tool, b.Install.Tool(tool))
@@ -64,6 +52,22 @@ func (b *builder) layOutView() {
 		}
 		if dir := b.Clang.ResourceDir; b.h.Lenient().IsDir(dir + "/include") {
 			b.link(llvm+"/lib/clang/"+resourceName(dir, b.Clang.Major)+"/include", dir+"/include")
+		}
+	}
+}
+
+func (b *builder) linkHeadersAndLibraries() {
+	for _, entry := range b.includes {
+		b.link(path.Join(placement.IncludeView, entry.Name), entry.Path)
+		b.link(path.Join(placement.DistView, "include", entry.Name), entry.Path)
+	}
+	for _, c := range b.components {
+		if c.Library.Exists() {
+			b.link(path.Join(placement.DistView, "lib", linkName(c.Library)), c.Library.Path)
+		}
+		for _, file := range b.runtime[c.Name] {
+			b.linkRuntime(placement.DistView, file)
+			b.linkRuntime(b.runfilesRoot(), file)
 		}
 	}
 }
@@ -102,19 +106,4 @@ func resourceName(dir string, major int) string {
 	return path.Base(dir)
 }
 
-// llvmTools returns the programs that clang may start. They are picked by name, since its directory
-// may be /usr/bin.
-func (b *builder) llvmTools() []string {
-	bin, view := path.Dir(b.Clang.Path), b.h.Lenient()
-	tools := []string{b.Clang.Path}
-	for _, name := range []string{
-		"clang", "clang++", "clang-" + strconv.Itoa(b.Clang.Major), "amdclang", "amdclang++", "amdllvm", "clang.cfg", "clang++.cfg", "rocm.cfg",
-		"lld", "ld.lld", "clang-offload-bundler", "clang-offload-packager", "clang-linker-wrapper",
-		"llvm-ar", "llvm-link", "llvm-mc", "llvm-objcopy", "llvm-offload-binary", "llc", "opt",
-	} {
-		if p := path.Join(bin, name); p != b.Clang.Path && view.IsFile(p) {
-			tools = append(tools, p)
-		}
-	}
-	return tools
-}
+func (b *builder) llvmTools() []string { return b.Install.LLVMTools(b.Clang.Clang) }

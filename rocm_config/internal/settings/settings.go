@@ -36,6 +36,10 @@ func New(c *config.Config, place placement.Placement) *driver.Settings {
 	s.Steps.Linker, s.Steps.Bundler = place.ActionPath(s.Steps.Linker), place.ActionPath(s.Steps.Bundler)
 	if place.Pinned() {
 		s.Toolkit, s.HIPInclude = place.ExecPath(""), place.ExecPath(placement.IncludeView)
+		s.OwnHeaders = c.Install.OwnHeaders()
+		for _, dir := range c.Clang.Loaded.Dirs {
+			s.LibraryPath = append(s.LibraryPath, place.ActionPath(dir))
+		}
 	} else if hip.IncludeDir != "" && !c.Install.SearchedAnyway(hip.IncludeDir) {
 		s.HIPInclude = place.ActionPath(hip.IncludeDir)
 	}

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/url"
+	"os"
+	"slices"
+
+	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/rocm_lock/internal/apt"
+	"rules_rocm/rocm_lock/internal/selection"
+)
+
+// request is all that decides a lock, beside what the repositories hold.
+type request struct {
+	selection.Request
+	sources      []*apt.Source
+	architecture string
+}
+
+// usageError is a wrong command line.
+type usageError struct{ error }
+
+// isUpdate reports whether the repositories are to be those of the existing lock.
+func (o *options) isUpdate() bool { return o.repositories[0].url == nil }
+
+// newRequest starts from what a lock records, which is nothing for a new one, and lets the flags replace parts of it.
+func newRequest(o *options, old *lockfile.Lock) (*request, error) {
+	or := func(flag, recorded []string) []string {
+		if flag != nil {
+			return flag
+		}
+		return sorted(recorded)
+	}
+	r := &request{architecture: cmp.Or(o.architecture, old.Architecture, "amd64"), Request: selection.Request{
+		Components: or(o.components, old.Components), Targets: or(o.targets, old.Targets), Release: *cmp.Or(o.release, &old.Release),
+		ExtraPackages: or(o.extraPackages, old.ExtraPackages), FromHost: or(o.fromHost, old.FromHost),
+	}}
+	for _, name := range r.Components {
+		if _, err := parseComponents(name); err != nil {
+			return nil, fmt.Errorf("%s names an %w\n  fix: give --components, or use a newer rocm_lock", o.output, err)
+		}
+	}
+	var err error
+	if o.isUpdate() {
+		r.sources, err = recordedSources(o.repositories[0], old.Repositories)
+	} else {
+		r.sources, err = namedSources(o.repositories)
+	}
+	return r, err
+}
+
+// single returns the value of a flag that is given for exactly one repository, or "".
+func single(all []repositoryFlags, value func(repositoryFlags) string) string {
+	given := slices.DeleteFunc(slices.Clone(all), func(r repositoryFlags) bool { return value(r) == "" })
+	if len(given) != 1 {
+		return ""
+	}
+	return value(given[0])
+}
+
+func namedSources(all []repositoryFlags) ([]*apt.Source, error) {
+	var sources []*apt.Source
+	for _, flags := range all {
+		flags.suite = cmp.Or(flags.suite, single(all, func(r repositoryFlags) string { return r.suite }))
+		if !flags.allowUnsigned {
+			flags.keyring = cmp.Or(flags.keyring, single(all, func(r repositoryFlags) string { return r.keyring }))
+		}
+		source := &apt.Source{Places: []*url.URL{flags.url}, Sections: []string{"main"}}
+		if err := flags.apply(source); err != nil {
+			return nil, err
+		}
+		sources = append(sources, source)
+	}
+	return sources, nil
+}
+
+func recordedSources(flags repositoryFlags, records []lockfile.Repository) ([]*apt.Source, error) {
+	if len(records) != 1 && (flags.suite != "" || flags.mirrors != nil || flags.sections != nil || flags.allowUnsigned) {
+		return nil, usageError{fmt.Errorf("the lock has %d repositories, so it is not clear which is to change: name them all again with --repository", len(records))}
+	}
+	var sources []*apt.Source
+	for _, record := range records {
+		source := &apt.Source{Suite: record.Suite, Sections: record.Sections, AllowUnsigned: record.AllowUnsigned, AllowExpired: record.AllowExpired}
+		for _, text := range append([]string{record.URL}, record.Mirrors...) {
+			place, err := parseURL(text)
+			if err != nil {
+				return nil, fmt.Errorf("the lock records the repository %.200q: %w", text, err)
+			}
+			source.Places = append(source.Places, place)
+		}
+		if len(record.Keys) > 0 {
+			var keys [][]byte
+			for _, fingerprint := range slices.Sorted(maps.Keys(record.Keys)) {
+				keys = append(keys, record.Keys[fingerprint])
+			}
+			var err error
+			if source.Keyring, err = apt.ParseKeyring(bytes.Join(keys, nil)); err != nil && flags.keyring == "" {
+				return nil, fmt.Errorf("the lock's keys for %s are damaged: %w\n  fix: give --keyring", record.URL, err)
+			}
+		}
+		if err := flags.apply(source); err != nil {
+			return nil, err
+		}
+		sources = append(sources, source)
+	}
+	return sources, nil
+}
+
+// apply changes a source by the flags that are given, and checks that nothing is missing.
+func (flags repositoryFlags) apply(s *apt.Source) error {
+	s.Suite = cmp.Or(flags.suite, s.Suite)
+	s.AllowUnsigned, s.AllowExpired = s.AllowUnsigned || flags.allowUnsigned, s.AllowExpired || flags.allowExpired
+	if flags.sections != nil {
+		s.Sections = sorted(flags.sections)
+	}
+	if flags.mirrors != nil {
+		s.Places = append(s.Places[:1], flags.mirrors...)
+	}
+	if flags.keyring != "" {
+		data, err := readFile(flags.keyring)
+		if err == nil {
+			s.Keyring, err = apt.ParseKeyring(data)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot read OpenPGP keys from %s: %w\n  fix: download the repository's public key, and give that file to --keyring", flags.keyring, err)
+		}
+	}
+	switch where := s.Places[0].Redacted(); {
+	case s.Suite == "":
+		return usageError{fmt.Errorf("%s needs a --suite, such as bookworm, noble or stable", where)}
+	case len(s.Keyring) == 0 && !s.AllowUnsigned:
+		return usageError{fmt.Errorf("%s needs a --keyring; or, if it has no signature, --allow-unsigned", where)}
+	}
+	return nil
+}
+
+// readFile reads a lock or a keyring.
+func readFile(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, lockfile.MaxSize+1))
+	if len(data) > lockfile.MaxSize {
+		err = fmt.Errorf("%s is larger than the limit of %d MiB", name, lockfile.MaxSize>>20)
+	}
+	return data, errors.Join(err, file.Close())
+}
