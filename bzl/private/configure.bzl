@@ -1,8 +1,9 @@
 """Writes a toolkit's repository: what rocm_config says, and BUILD files that hand it to the static rules."""
 
 load(":private/components.bzl", "component_names")
-load(":private/context.bzl", "CC_TEMPLATE", "is_on", "template_substitutions", "toolkit_name", "toolkit_of", "variable", "watched", "write")
+load(":private/context.bzl", "CC_TEMPLATE", "bazel_since", "is_on", "template_substitutions", "toolkit_name", "toolkit_of", "variable", "watched", "write")
 load(":private/locked.bzl", "locked_group")
+load(":private/names.bzl", "DEFAULT_REPOSITORY")
 load(":private/pinned.bzl", "PINNED_ATTRS")
 load(":private/reply.bzl", "DRIVER", "LAUNCHER", "REPLY", "ask", "borrow")
 load(":private/watch.bzl", "system_listing")
@@ -36,6 +37,7 @@ _ON = {
     "crosstool/BUILD": "templates/crosstool/crosstool.BUILD",
     "crosstool/toolchain_config.bzl": "templates/crosstool/toolchain_config.bzl",
 }
+_PRECOMPILED = {"precompiled/BUILD": "templates/precompiled/precompiled.BUILD"}
 _OFF = {
     "crosstool/BUILD": "templates/crosstool/off.BUILD",
     "rocm/config.bzl": "off/config.bzl",
@@ -48,11 +50,22 @@ _GROUP = {
     "rocm/rules.bzl": _ALWAYS["rocm/rules.bzl"],
 }
 
+def _precompiles(ctx):
+    """Whether rocm_library has precompiled headers. They need the hub, and cc_library's additional_compiler_inputs."""
+    has_hub = ctx.name.endswith(DEFAULT_REPOSITORY) or toolkit_name(ctx)
+    return bool(has_hub and bazel_since(6, 4) and not hasattr(ctx.attr, "_remote") and is_on(ctx))
+
+def _cpu_count(ctx):
+    cpus = ctx.path("/sys/devices/system/cpu")
+    return len([entry for entry in cpus.readdir() if entry.basename.removeprefix("cpu").isdigit()]) if cpus.exists else 0
+
 def _environment(ctx, listing):
     """Returns the constants that must be right with ROCm off too, when no binary runs."""
     constants = {
         "ADDED_LIBRARIES": component_names(ctx.attr.libraries),
+        "CPU_COUNT": _cpu_count(ctx),
         "CUDA": variable(ctx, "TF_NEED_CUDA") == "1",
+        "PRECOMPILES": _precompiles(ctx),
         "RBE_IMAGE": variable(ctx, "TF_ROCM_RBE_DOCKER_IMAGE"),
         "RBE_MULTI_GPU_POOL": variable(ctx, "TF_ROCM_RBE_MULTI_GPU_POOL") or "linux_x64_multigpu",
         "RBE_POOL": variable(ctx, "TF_ROCM_RBE_POOL") or "default",
@@ -75,7 +88,7 @@ def _write_reply(ctx):
     _write_files(ctx, reply)
     for name in [DRIVER, LAUNCHER]:
         ctx.symlink(tool, name)
-    write(ctx, REPLY, json.encode({key: reply[key] for key in ["schema", "repository", "files", "links"]}))
+    write(ctx, REPLY, json.encode({key: reply[key] for key in ["schema", "layout", "repository", "files", "links"]}))
     if reply["notice"]:
         print("ROCm:\n" + reply["notice"])  # buildifier: disable=print
 
@@ -88,7 +101,7 @@ def configure(ctx):
     on = hasattr(ctx.attr, "_remote") or is_on(ctx)
 
     # A new label may start the rule again, so all are resolved before rocm_config runs.
-    sources = {name: watched(ctx, Label(":private/" + source)) for name, source in (_ALWAYS | (_ON if on else _OFF)).items()}
+    sources = {name: watched(ctx, Label(":private/" + source)) for name, source in (_ALWAYS | (_ON if on else _OFF) | (_PRECOMPILED if _precompiles(ctx) else {})).items()}
     listing = system_listing(ctx) if on and not hasattr(ctx.attr, "_remote") else ""
     if on:
         _write_reply(ctx)

@@ -5,6 +5,7 @@ Bazel loads only the branch of a select that is taken, so a toolkit that is not 
 
 load(":private/flags.bzl", "FlagInfo", "flag_name")
 load(":private/hip/host.bzl", "host_toolchain")
+load(":private/hip/precompiled.bzl", "shared_precompiled_headers")
 load(":private/off/config.bzl", "HIP", "LIBRARIES")
 
 _PRIVATE = ["//visibility:private"]
@@ -69,4 +70,5 @@ def hub_package(name, repositories, added):
         follow(part, "hip", name + "_off")
     follow("emulator", "hip", name + "_off", tags = ["manual"])
     host_toolchain(name = "host_toolchain", tags = ["LINKABLE_MORE_THAN_ONCE", "manual"])
+    shared_precompiled_headers(name = "precompiled_headers", tags = ["manual"])
     native.toolchain(name = "toolchain", target_settings = [":is_enabled"], toolchain = ":compiler", toolchain_type = Label(":toolchain_type"))

@@ -12,7 +12,14 @@ REPLY = "reply.json"
 DRIVER = "crosstool/clang/bin/crosstool_wrapper_driver_is_not_gcc"
 LAUNCHER = "hip/rocm_emulate"
 
+# The version of the generated files, and of the driver's steps, that these rules use. reply.go has the same.
+_LAYOUT = 2
+
 _EXECUTOR_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+def _check_layout(reply, source):
+    if reply.get("layout") != _LAYOUT:
+        refuse("error: {} is of another release than these rules\n  fix: use the rocm_config of the rules' own release, or let the rules build it: unset ROCM_CONFIG_BIN and the binary attribute".format(source))
 
 def _run_here(ctx, tool, arguments):
     if ctx.attr.xla:
@@ -56,6 +63,7 @@ def ask(ctx):
         arguments.append("--own-install")
     result, warning = _run_on_executor(ctx, arguments) if hasattr(ctx.attr, "_remote") else _run_here(ctx, tool, arguments)
     reply = parse_reply(tool, result)
+    _check_layout(reply, tool.realpath)
     watch_inputs(ctx, reply["watch"])
     return dict(reply, notice = warning + reply["notice"]), tool
 
@@ -75,6 +83,7 @@ def borrow(ctx):
         refuse("error: TF_ROCM_CONFIG_REPO names {}, which these rules did not configure with ROCm on\n  fix: create it with remote_rocm_configure or rocm_configure".format(other))
     reply = json.decode(ctx.read(watched(ctx, Label("{}//:{}".format(other, REPLY)))))
     check_reply(reply, other)
+    _check_layout(reply, other)
     old, new = ["/{}/rocm".format(name) for name in [reply["repository"], ctx.name]]
     files = {name: text.replace(old, new) for name, text in reply["files"].items()}
     return dict(reply, files = files, notice = "", repository = ctx.name), watched(ctx, Label("{}//:{}".format(other, DRIVER)))

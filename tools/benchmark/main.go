@@ -1,4 +1,4 @@
-// Command benchmark measures rocm_config beside TensorFlow's scripts, and beside the floors: a Go
+// Command benchmark measures the rules beside CMake and Ninja, and rocm_config beside TensorFlow's scripts and beside the floors: a Go
 // program that does nothing, one that only execs, and bare clang. docs/performance.md has the
 // method. Run it at the top of the checkout, after tools/setup.sh.
 package main
@@ -19,6 +19,8 @@ type bench struct {
 	finder, enumerator, wrapper, workspace string
 	topologies                             []string
 	rounds                                 int
+	// work chooses among the comparisons with CMake.
+	work *regexp.Regexp
 
 	checkout, scratch string
 	rocm              string // a fabricated install with every component
@@ -37,13 +39,14 @@ func sections() []section {
 		{"memory", memory},
 		{"kernel", kernel},
 		{"bazel", underBazel},
-		{"hip_library", hipLibrary},
+		{"cmake", besideCMake},
+		{"analysis", analysis},
 		{"source", fromSource},
 	}
 }
 
 func main() {
-	b := new(bench)
+	b := &bench{work: regexp.MustCompile("")}
 	for name, f := range map[string]struct {
 		into  *string
 		usage string
@@ -62,6 +65,10 @@ func main() {
 		return err
 	})
 	flag.IntVar(&b.rounds, "rounds", 200, "rounds of the quick measurements; the slow ones take fewer")
+	flag.Func("work", "a regular expression that chooses among the titles of the cmake section", func(value string) (err error) {
+		b.work, err = regexp.Compile(value)
+		return err
+	})
 	only := flag.String("only", "", "a regular expression that chooses sections")
 	flag.Parse()
 	if err := b.run(*only); err != nil {

@@ -4,19 +4,23 @@ Each function takes a compilation, which compilation.bzl describes. A source may
 generated sources, and then its code objects and bitcode are directories too.
 """
 
-def _run(compilation, mnemonic, step, arguments, inputs, output, message, more_outputs = [], unused = None):
-    compilation.actions.run(
-        arguments = ["--hip-step=" + step] + arguments + ["-o", output.path],
-        executable = compilation.toolchain.driver,
+load(":private/hip/step.bzl", "run_step", "step_arguments")
+
+# Stands for the host's pass where a GPU target is expected.
+HOST = "host"
+
+def _run(compilation, mnemonic, step, arguments, inputs, output, message, files = [], use_worker = False):
+    """Declares a step that reads no source. files, a list or a depset, follow its other arguments."""
+    return run_step(
+        compilation.actions,
+        compilation.toolchain,
+        step_arguments(compilation.actions, step).add_all(arguments).add_all(files),
+        output,
         inputs = inputs,
         mnemonic = mnemonic,
-        outputs = [output] + more_outputs + ([unused] if unused else []),
         progress_message = message,
-        tools = compilation.toolchain.files,
-        unused_inputs_list = unused,
-        use_default_shell_env = True,
+        use_worker = use_worker and compilation.shortcuts.worker,
     )
-    return output
 
 def _output(compilation, name, is_directory = False):
     declare = compilation.actions.declare_directory if is_directory else compilation.actions.declare_file
@@ -32,88 +36,182 @@ def _each(option, values):
 def _source_dir(compilation, source):
     return source.short_path.removeprefix("../").removeprefix(compilation.label.package + "/")
 
-def _compile(compilation, mnemonic, step, source, name, targets, mode, purpose = "", binary = None):
-    """Declares one compile. The options of a pass that it does not run stay out of its key."""
-    path = _source_dir(compilation, source) + "/" + name
-    unused = _output(compilation, path + ".unused")
-    output = _output(compilation, path, source.is_directory)
-    arguments = [
-        "--hip-unit={} in {}".format(source.short_path, compilation.label) + ("" if compilation.name == compilation.label.name else " as " + compilation.name),
-        "--hip-unused=" + unused.path,
-    ] + compilation.driver_options
+def _rule_options(compilation, passes):
+    """The options of a pass that an action does not run stay out of its key."""
+    options = ["--hip-options=" + compilation.host_options.path] + _each("--hip-copt=", [option for option in compilation.copts if option != "--offload-compress"])
+    if passes != "host":
+        options += _each("--hip-device-default=", compilation.device_defaults) + _each("--hip-device-copt=", compilation.device_copts)
+    if passes != "device":
+        options += _each("--hip-host-copt=", compilation.host_copts)
+    return options
+
+def _run_preprocessor(compilation, step, driver_options, operands, inputs, output, precompiled, use_worker = True, more_outputs = [], **kwargs):
+    """Declares a step that reads headers."""
+    unused = compilation.actions.declare_file(output.basename + ".unused", sibling = output)
+    context = compilation.context
+    arguments = step_arguments(compilation.actions, step).add_all(driver_options).add_all(compilation.header_checks).add(unused, format = "--hip-unused=%s")
+    if precompiled:
+        arguments.add(precompiled.file, format = "--hip-precompiled=%s")
+    arguments.add_all(compilation.defines, format_each = "-D%s")
+    arguments.add_all(context.quote_includes, before_each = "-iquote")
+    arguments.add_all(context.includes, format_each = "-I%s")
+    arguments.add_all(compilation.system_includes, before_each = "-isystem")
+    return run_step(
+        compilation.actions,
+        compilation.toolchain,
+        arguments.add_all(compilation.flags).add_all(operands),
+        output,
+        inputs = depset(inputs + (precompiled.inputs if precompiled else []), transitive = [compilation.inputs]),
+        more_outputs = more_outputs + [unused],
+        unused_inputs_list = unused,
+        use_worker = use_worker and compilation.shortcuts.worker,
+        **kwargs
+    )
+
+def _header_option(compilation):
+    return ["--hip-header=" + compilation.header.path] if compilation.header else []
+
+def precompile(compilation, target, base = None, with_header = False, is_shared = False):
+    """Precompiles what a pass reads before the source.
+
+    Args:
+      compilation: what the action needs.
+      target: a GPU target, or HOST.
+      base: an earlier result, which is reused or extended if it fits.
+      with_header: whether to include the rule's precompiled_header.
+      is_shared: whether many libraries use it. Any other is too large for a remote cache to pay.
+
+    Returns:
+      A struct of the file, and of the inputs that a compile needs to use it.
+    """
+    passes = "host" if target == HOST else "device"
+    output = _output(compilation, "_precompiled/{}{}.pch".format(file_name(target), ".header" if with_header else ""))
+    manifest = compilation.actions.declare_file(output.basename + ".json", sibling = output)
+    _run_preprocessor(
+        compilation,
+        "precompile",
+        ["--hip-pass=" + passes] + _rule_options(compilation, passes) + (_header_option(compilation) if with_header else []),
+        [] if target == HOST else ["--offload-arch=" + target],
+        [],
+        output,
+        base,
+        execution_requirements = {} if is_shared else {"no-remote-cache": "1"},
+        mnemonic = "HipPrecompile",
+        more_outputs = [manifest],
+        progress_message = "Precompiling {} for {}".format(compilation.header.short_path if with_header else "hip_runtime.h", "the host" if target == HOST else target),
+    )
+    return struct(file = output, inputs = [output, manifest] + (base.inputs if base else []))
+
+def _compile(compilation, mnemonic, step, source, name, targets, mode, purpose = "", options = [], binary = None):
+    """Declares one compile. options are the driver's, and mode clang's."""
+    output = _output(compilation, _source_dir(compilation, source) + "/" + name, source.is_directory)
+    unit = "{} in {}".format(source.short_path, compilation.label) + ("" if compilation.name == compilation.label.name else " as " + compilation.name)
+    options = ["--hip-unit=" + unit] + options + _rule_options(compilation, step) + _header_option(compilation)
     notes = []
-    if step != "host":
-        arguments += _each("--hip-device-default=", compilation.device_defaults) + _each("--hip-device-copt=", compilation.device_copts)
-    if step != "device":
-        arguments += _each("--hip-host-copt=", compilation.host_copts)
-        if compilation.gcov_notes != None and not source.is_directory:
-            notes.append(_output(compilation, path.removesuffix(".o") + ".gcno"))
-            compilation.gcov_notes.extend(notes)
-            arguments.append("--hip-gcov-notes=" + notes[0].path)
-    if binary:
-        arguments.append("--hip-binary=" + binary.path)
-    arguments += [compilation.flags] + _each("--offload-arch=", targets) + mode + [source.path]
-    inputs = depset([source] + ([binary] if binary else []), transitive = [compilation.inputs])
-    return _run(compilation, mnemonic, step, arguments, inputs, output, "Compiling {}{}".format(source.short_path, purpose), notes, unused)
+    if step != "device" and compilation.gcov_notes != None and not source.is_directory:
+        notes.append(compilation.actions.declare_file(name.removesuffix(".o") + ".gcno", sibling = output))
+        compilation.gcov_notes.extend(notes)
+        options.append("--hip-gcov-notes=" + notes[0].path)
+    return _run_preprocessor(
+        compilation,
+        step,
+        options + (["--hip-binary=" + binary.path] if binary else []),
+        _each("--offload-arch=", targets) + mode + [source.path],
+        [source] + ([binary] if binary else []),
+        output,
+        None if step == "whole" else compilation.precompiled.get(HOST if step == "host" else targets[0]),
+        mnemonic = mnemonic,
+        more_outputs = notes,
+        progress_message = "Compiling {}{}".format(source.short_path, purpose),
+        use_worker = not source.is_directory,  # a worker is not told of an empty one
+    )
 
 def _object_name(source):
     """An archive's members have no directories, so a linker's message tells the source only by this name."""
     return (source.basename.rpartition(".")[0] or source.basename) + ".o"
 
-def _compile_object(compilation, mnemonic, step, source, mode, purpose = "", binary = None):
+def _compile_object(compilation, mnemonic, step, source, targets, mode, purpose = "", binary = None):
     """Bazel links a directory of objects as an archive, whatever alwayslink says, so they are joined into one."""
     name = _object_name(source)
     if not source.is_directory or compilation.rdc and step == "whole":  # the device link joins those
-        return _compile(compilation, mnemonic, step, source, name, compilation.targets, mode, purpose, binary)
-    objects = _compile(compilation, mnemonic, step, source, "each_" + name, compilation.targets, mode, purpose, binary)
-    arguments = ["--hip-options=" + compilation.host_options.path, _operands(compilation, [objects])]
+        return _compile(compilation, mnemonic, step, source, name, targets, mode, purpose, binary = binary)
+    objects = _compile(compilation, mnemonic, step, source, "each_" + name, targets, mode, purpose, binary = binary)
     output = compilation.actions.declare_file(name, sibling = objects)
-    return _run(compilation, "HipJoinObjects", "join", arguments, [objects, compilation.host_options], output, "Joining the objects of " + source.short_path)
+    options = ["--hip-options=" + compilation.host_options.path]
+    return _run(compilation, "HipJoinObjects", "join", options, [objects, compilation.host_options], output, "Joining the objects of " + source.short_path, [objects])
 
 def compile_device(compilation, source, target):
-    """Compiles a source for one target, to a code object or to relocatable bitcode. Nothing in the action depends on the other targets."""
-    name = file_name(target) + (".bc" if compilation.rdc else ".hsaco")
-    return _compile(compilation, "HipDeviceCompile", "device", source, name, [target], ["-c"], " for " + target)
+    """Compiles a source for one target. Nothing in the actions depends on the other targets.
+
+    Args:
+      compilation: what the actions need.
+      source: the source.
+      target: the GPU target.
+
+    Returns:
+      The code object, or with rdc the bitcode.
+    """
+    name, purpose = file_name(target), " for " + target
+    if compilation.rdc or source.is_directory or not compilation.shortcuts.staged_compile:
+        return _compile(compilation, "HipDeviceCompile", "device", source, name + (".bc" if compilation.rdc else ".hsaco"), [target], ["-c"], purpose)
+    bitcode = _compile(compilation, "HipDeviceCompile", "device", source, name + ".unoptimized", [target], ["-c"], purpose, ["--hip-staged=1"])
+    return _run(
+        compilation,
+        "HipDeviceCodegen",
+        "codegen",
+        _rule_options(compilation, "device") + ["--offload-arch=" + target, bitcode.path],
+        [bitcode, compilation.host_options],
+        compilation.actions.declare_file(name + ".hsaco", sibling = bitcode),
+        "Generating the code of " + source.short_path + purpose,
+        use_worker = True,
+    )
 
 def compile_assembly(compilation, source, target):
     """Compiles a source for one target, as far as assembly."""
     return _compile(compilation, "HipDeviceAssembly", "device", source, file_name(target) + ".s", [target], ["-S"], " to assembly for " + target)
 
 def compile_host(compilation, source, binary = None):
-    """Compiles a source's host code, around its bundle if it has one."""
-    return _compile_object(compilation, "HipHostCompile", "host", source, ["-c"], " for the host", binary)
+    """Compiles a source's host code, around its bundle if it has one. The action depends on no GPU target."""
+    return _compile_object(compilation, "HipHostCompile", "host", source, [], ["-c"], " for the host", binary)
+
+def compile_host_and_attach(compilation, source, code_objects):
+    """Compiles a source's host code without waiting for its code objects, and then puts their bundle into the object."""
+    name = _object_name(source)
+    host = _compile(compilation, "HipHostCompile", "host", source, "host_" + name, [], ["-c"], " for the host", ["--hip-placeholder=1"])
+    arguments = ["--hip-object=" + host.path] + _bundle_arguments(compilation, code_objects)
+    output = compilation.actions.declare_file(name, sibling = host)
+    return _run(compilation, "HipBundle", "attach", arguments, [host] + code_objects.values(), output, "Bundling the device code of " + source.short_path, use_worker = True)
 
 def compile_all_targets(compilation, source):
     """Compiles a source for the host and every target, in one call."""
-    return _compile_object(compilation, "HipCompile", "whole", source, compilation.bundle_flags + ["-c"])
+    return _compile_object(compilation, "HipCompile", "whole", source, compilation.targets, compilation.bundle_flags + ["-c"])
+
+def _bundle_arguments(compilation, code_objects):
+    return compilation.bundle_flags + [word for target, file in code_objects.items() for word in ["--offload-arch=" + target, file.path]]
 
 def bundle(compilation, code_objects):
     """Joins one code object for each target, in a file beside them."""
-    arguments = [word for target, file in code_objects.items() for word in ["--offload-arch=" + target, file.path]]
     output = compilation.actions.declare_file("bundle.hipfb", sibling = code_objects.values()[0])
-    return _run(compilation, "HipBundle", "bundle", compilation.bundle_flags + arguments, code_objects.values(), output, "Bundling %{output}")
-
-def _operands(compilation, files):
-    return compilation.actions.args().use_param_file("@%s").set_param_file_format("shell").add_all(files)
+    return _run(compilation, "HipBundle", "bundle", _bundle_arguments(compilation, code_objects), code_objects.values(), output, "Bundling %{output}")
 
 def link_device(compilation, target, bitcode, options, assembly = False):
     """Generates one target's code from a depset of relocatable bitcode."""
-    arguments = _each("--hip-device-copt=", options) + ["--offload-arch=" + target] + (["-S"] if assembly else []) + [_operands(compilation, bitcode)]
+    arguments = _each("--hip-device-copt=", options) + ["--offload-arch=" + target] + (["-S"] if assembly else [])
     output = _output(compilation, "_linked/" + file_name(target) + (".s" if assembly else ".hsaco"))
-    return _run(compilation, "HipDeviceLink", "link", arguments, bitcode, output, "Linking the device code of %{label} for " + target)
+    return _run(compilation, "HipDeviceLink", "link", arguments, bitcode, output, "Linking the device code of %{label} for " + target, bitcode)
 
 def embed(compilation, binary, host_objects):
     """Makes the object through which a depset of host objects finds the linked device code."""
-    arguments = ["--hip-binary=" + binary.path, "--hip-options=" + compilation.host_options.path, _operands(compilation, host_objects)]
+    arguments = ["--hip-binary=" + binary.path, "--hip-options=" + compilation.host_options.path]
     inputs = depset([binary, compilation.host_options], transitive = [host_objects])
-    return _run(compilation, "HipEmbed", "embed", arguments, inputs, _output(compilation, "_linked/device_link.o"), "Embedding the device code of %{label}")
+    return _run(compilation, "HipEmbed", "embed", arguments, inputs, _output(compilation, "_linked/device_link.o"), "Embedding the device code of %{label}", host_objects)
 
 def link_all_targets(compilation, objects, options):
     """Links a depset of objects that hold relocatable bitcode into one plain object, in one call."""
-    arguments = _each("--hip-device-copt=", options) + compilation.bundle_flags + _each("--offload-arch=", compilation.targets) + [_operands(compilation, objects)]
-    return _run(compilation, "HipDeviceLink", "merge", arguments, objects, _output(compilation, "_linked/device_link.o"), "Linking the device code of %{label}")
+    arguments = _each("--hip-device-copt=", options) + compilation.bundle_flags + _each("--offload-arch=", compilation.targets)
+    return _run(compilation, "HipDeviceLink", "merge", arguments, objects, _output(compilation, "_linked/device_link.o"), "Linking the device code of %{label}", objects)
 
 def check_prebuilt(compilation, files):
     """Refuses those of a depset of archives and objects that hold relocatable device code, which no device link would see."""
     output = _output(compilation, "_linked/prebuilt.checked")
-    return _run(compilation, "HipCheckPrebuilt", "check-prebuilt", [_operands(compilation, files)], files, output, "Checking the prebuilt libraries of %{label}")
+    return _run(compilation, "HipCheckPrebuilt", "check-prebuilt", [], files, output, "Checking the prebuilt libraries of %{label}", files)

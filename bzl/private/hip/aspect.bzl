@@ -1,6 +1,7 @@
 """Carries HipInfo through rules that know nothing of HIP, such as a cc_library between two hip_library targets."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
+load(":private/hip/headers.bzl", "project_headers")
 load(":private/hip/providers.bzl", "HipInfo", "RdcInfo")
 load(":private/names.bzl", "TOOLKIT_TAG")
 
@@ -29,6 +30,7 @@ def merge_hip_infos(infos, prebuilt = [], toolkits = []):
             for target in _first_of_each([info.bitcode for info in infos])
         },
         code_objects = {},
+        headers = None,
         prebuilt = depset(prebuilt, transitive = [info.prebuilt for info in infos]),
         rdc = RdcInfo(
             device_links = list({link: None for rdc in rdcs for link in rdc.device_links}),
@@ -57,24 +59,32 @@ def _imported(files):
     candidates = getattr(files, "srcs", []) + getattr(files, "static_library", []) + getattr(files, "pic_static_library", []) + getattr(files, "objects", [])
     return [file for file in candidates if file.extension in ["a", "lo", "o"]]
 
-def _hip_aspect_impl(target, ctx):
-    if HipInfo in target or cc.info not in target:
-        return []
+def _merge_dependencies(target, ctx):
     if TOOLKIT_TAG in getattr(ctx.rule.attr, "tags", []):
-        return [merge_hip_infos([], toolkits = [ctx.label.workspace_name])]
+        return merge_hip_infos([], toolkits = [ctx.label.workspace_name])
     infos = [dep[HipInfo] for dep in _dependencies(ctx.rule.attr)]
     if not any([info.rdc for info in infos]):
-        return [merge_hip_infos(infos, prebuilt = _imported(ctx.rule.files))]
+        return merge_hip_infos(infos, prebuilt = _imported(ctx.rule.files))
 
     # A dependency counts only if the rule passes its code on to the linker.
     linker_inputs = {linker_input: None for linker_input in target[cc.info].linking_context.linker_inputs.to_list()}
     infos = [info for info in infos if not info.rdc or info.rdc.device_links[0] in linker_inputs]
     merged = merge_hip_infos(infos, prebuilt = _imported(ctx.rule.files))
     if not merged.rdc:
-        return [merged]
+        return merged
     for link in merged.rdc.device_links:
         linker_inputs.pop(link, None)
     others = depset(list(linker_inputs), order = "topological")
-    return [replace(HipInfo, merged, rdc = replace(RdcInfo, merged.rdc, other_linker_inputs = others))]
+    return replace(HipInfo, merged, rdc = replace(RdcInfo, merged.rdc, other_linker_inputs = others))
+
+def _hip_aspect_impl(target, ctx):
+    if HipInfo in target or cc.info not in target:
+        return []
+    info, attributes = _merge_dependencies(target, ctx), ctx.rule.attr
+
+    # Only of a plain cc_library is it known where all its headers come from.
+    is_plain = ctx.rule.kind == "cc_library" and not getattr(attributes, "include_prefix", True) and not getattr(attributes, "strip_include_prefix", True)
+    headers = project_headers(target[cc.info].compilation_context, info.toolkits.to_list(), attributes.deps if is_plain else None)
+    return [replace(HipInfo, info, headers = headers)]
 
 hip_aspect = aspect(implementation = _hip_aspect_impl, attr_aspects = ["*"])

@@ -4,6 +4,7 @@ load("@local_config_rocm_hub//:cc.bzl", "cc")
 load(":private/hip/host.bzl", "host_command", "sort_options")
 load(":private/hip/layering.bzl", "layering_check")
 load(":private/hip/providers.bzl", "HostToolchainInfo")
+load(":private/hip/shortcuts.bzl", "shortcuts")
 load(":private/hip/targets.bzl", "expand_targets")
 load(":private/hip/toolchains.bzl", "has_feature")
 
@@ -12,19 +13,25 @@ def _refuse_reserved(options):
         if option.startswith(("--offload-arch", "--amdgpu-target", "-fgpu-rdc")):
             fail("{} is among the options: use the {} attribute".format(option, "rdc" if "rdc" in option else "targets"))
 
-def _preprocessor_flags(ctx, context):
-    flags = ctx.actions.args().use_param_file("@%s").set_param_file_format("shell")
-    flags.add_all(depset(transitive = [context.defines, context.local_defines]), format_each = "-D%s")
-    flags.add_all(context.quote_includes, before_each = "-iquote")
-    flags.add_all(context.includes, format_each = "-I%s")
-    flags.add_all(depset(transitive = [context.system_includes, getattr(context, "external_includes", depset())]), before_each = "-isystem")
-    return flags
-
 def _uses_openmp(options):
     last = [option for option in options if option in ["-fopenmp", "-fno-openmp"] or option.startswith("-fopenmp=")][-1:]
     return last not in [[], ["-fno-openmp"]]
 
-def new_compilation(ctx, name, toolchain, cc_arguments, context, dep_contexts, copts, host_copts, device_copts, targets, rdc, compress):
+def new_compilation(
+        ctx,
+        name,
+        toolchain,
+        cc_arguments,
+        context,
+        project_headers,
+        dep_contexts = None,
+        copts = [],
+        host_copts = [],
+        device_copts = [],
+        targets = [],
+        rdc = False,
+        compress = False,
+        header = None):
     """Returns what the functions of actions.bzl take.
 
     Args:
@@ -33,13 +40,15 @@ def new_compilation(ctx, name, toolchain, cc_arguments, context, dep_contexts, c
       toolchain: the HIP toolchain.
       cc_arguments: the result of find_cc_toolchain.
       context: the compilation context of the rule and its deps.
-      dep_contexts: those of its direct deps.
+      project_headers: its headers without ROCm's, or None if all must be inputs.
+      dep_contexts: those of its direct deps, or None if layering_check does not apply.
       copts: options for both passes.
       host_copts: options for the host's.
       device_copts: options for the device's.
       targets: the entries of a list of GPU targets; if none, the toolkit's.
       rdc: whether the device code is relocatable.
       compress: whether to compress bundles.
+      header: the File that every source includes first, or None.
 
     Returns:
       A struct.
@@ -57,39 +66,43 @@ def new_compilation(ctx, name, toolchain, cc_arguments, context, dep_contexts, c
     if command != host.command:
         host_options = sort_options(ctx, toolchain, cc_arguments, command, host.fingerprint, ctx.actions.declare_file("_hip/{}/options.json".format(name)))
 
+    enabled = shortcuts(ctx)
+    has_digest = enabled.header_digest and host.header_digest and project_headers != None
+    headers = project_headers if has_digest else context.headers
     header_list = ctx.actions.declare_file("_hip/{}/headers.txt".format(name))
-    ctx.actions.write(header_list, ctx.actions.args().set_param_file_format("multiline").add_all(context.headers, expand_directories = False))
-    inputs = [header_list, host.files, host.fingerprint, host_options]
+    ctx.actions.write(header_list, ctx.actions.args().set_param_file_format("multiline").add_all(headers, expand_directories = False))
+    inputs = [header_list, host.files, host.fingerprint, host_options] + ([host.header_digest] if has_digest else [])
 
-    flags = _preprocessor_flags(ctx, context).add_all(["-fgpu-rdc"] if rdc else [])
-    if has_feature(cc_arguments, "layering_check"):
+    flags = ["-fgpu-rdc"] if rdc else []
+    if dep_contexts != None and has_feature(cc_arguments, "layering_check"):
         module_map, module_flags = layering_check(ctx, name, context, dep_contexts, toolchain.runtime[cc.info].compilation_context)
         inputs.append(module_map)
-        flags.add_all(module_flags)
+        flags += module_flags
 
     return struct(
         actions = ctx.actions,
         bundle_flags = ["--offload-compress"] if compress or "--offload-compress" in copts else [],
         cc_arguments = cc_arguments,
+        context = context,
         copts = copts,
+        defines = depset(transitive = [context.defines, context.local_defines]),
         device_copts = device_copts,
         device_defaults = [] if ctx.var["COMPILATION_MODE"] == "dbg" else ["-O3"],  # as hipcc does
-        driver_options = [
-            "--hip-options=" + host_options.path,
-            "--hip-declared=" + header_list.path,
-            "--hip-toolchain-files=" + host.files.path,
-            "--hip-fingerprint=" + host.fingerprint.path,
-        ] + ["--hip-copt=" + option for option in copts if option != "--offload-compress"],
         flags = flags,
         gcov_notes = [] if gcov else None,
+        header = header,
+        header_checks = ["--hip-declared=" + header_list.path, "--hip-toolchain-files=" + host.files.path, "--hip-fingerprint=" + host.fingerprint.path],
         host_copts = host_copts,
         host_options = host_options,
-        inputs = depset(inputs, transitive = [context.headers, cc_arguments["cc_toolchain"].all_files]),
+        inputs = depset(inputs, transitive = [headers, cc_arguments["cc_toolchain"].all_files]),
         label = ctx.label,
         name = name,
+        precompiled = {},  # hip_common.compile fills it in
         rdc = rdc,
+        shortcuts = enabled,
         # With no target, the single call fails with the reason that there is none.
         supports_split_compile = toolchain.supports_split_compile and len(targets) > 0 and not [each for each in targets if each in toolchain.never_split],
+        system_includes = depset(transitive = [context.system_includes, getattr(context, "external_includes", depset())]),
         targets = targets,
         toolchain = toolchain,
         uses_openmp = _uses_openmp(command + copts + host_copts),

@@ -1,11 +1,13 @@
 """hip_common.compile, the one place that declares compile actions."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/hip/actions.bzl", "bundle", "compile_all_targets", "compile_assembly", "compile_device", "compile_host")
+load(":private/hip/actions.bzl", "bundle", "compile_all_targets", "compile_assembly", "compile_device", "compile_host", "compile_host_and_attach")
 load(":private/hip/aspect.bzl", "merge_hip_infos", "replace")
 load(":private/hip/attributes.bzl", "include_dirs", "sort_sources")
 load(":private/hip/compilation.bzl", "new_compilation")
-load(":private/hip/providers.bzl", "HipInfo")
+load(":private/hip/headers.bzl", "project_headers")
+load(":private/hip/precompiled.bzl", "precompiled_headers")
+load(":private/hip/providers.bzl", "HipInfo", "HostToolchainInfo")
 load(":private/hip/rdc.bzl", "compile_rdc")
 load(":private/hip/toolchains.bzl", "find_cc_toolchain", "find_hip_toolchain", "is_registered")
 load(":private/names.bzl", "display_repository")
@@ -16,10 +18,12 @@ def _compile_plain(compilation, sources, split):
     for source in sources:
         targets = compilation.targets if compilation.supports_split_compile else []
         compiled = {target: compile_device(compilation, source, target) for target in targets}
-        if compiled and split and not source.is_directory:
-            objects.append(compile_host(compilation, source, bundle(compilation, compiled)))
-        else:
+        if not compiled or not split or source.is_directory:
             objects.append(compile_all_targets(compilation, source))
+        elif compilation.shortcuts.parallel_host:
+            objects.append(compile_host_and_attach(compilation, source, compiled))
+        else:
+            objects.append(compile_host(compilation, source, bundle(compilation, compiled)))
         for target, file in compiled.items():
             code_objects.setdefault(target, []).append(file)
             assembly.setdefault(target, []).append(compile_assembly(compilation, source, target))
@@ -42,6 +46,7 @@ def compile(
         srcs = [],
         hdrs = [],
         deps = [],
+        precompiled_header = None,
         name = None,
         copts = [],
         host_copts = [],
@@ -63,6 +68,7 @@ def compile(
       srcs: Files: sources and private headers.
       hdrs: Files: public headers.
       deps: Targets with CcInfo, from an attribute with hip_common.aspect.
+      precompiled_header: a File, or None.
       name: what sets the outputs apart from those of the rule's other calls. The default is the rule's name.
       copts: a list of words.
       host_copts: a list of words.
@@ -96,14 +102,35 @@ def compile(
         defines = defines,
         include_prefix = include_prefix,
         local_defines = local_defines,
-        private_hdrs = sources.headers,
+        private_hdrs = sources.headers + ([precompiled_header] if precompiled_header and precompiled_header not in hdrs + sources.headers else []),
         public_hdrs = hdrs,
         strip_include_prefix = strip_include_prefix,
         system_includes = include_dirs(ctx, includes),
         user_compile_flags = [option for option in copts + host_copts if option.startswith(("-D", "-U", "-I")) and len(option) > 2] + conlyopts,
         **cc_arguments
     )
-    compilation = new_compilation(ctx, name, toolchain, cc_arguments, context, dep_contexts, copts, host_copts, device_copts, targets, rdc, compress)
+
+    # The links that a prefix adds are headers too, and those are not all among the direct ones.
+    toolkit = toolchain.runtime.label.workspace_name
+    runtime_headers = ctx.attr._hip_host[HostToolchainInfo].runtime_headers
+    headers = project_headers(context, [toolkit], None if include_prefix or strip_include_prefix else deps, [runtime_headers])
+    compilation = new_compilation(
+        ctx,
+        name,
+        toolchain,
+        cc_arguments,
+        context,
+        headers.without_rocm if inherited.toolkits.to_list() in [[], [toolkit]] else None,
+        compress = compress,
+        copts = copts,
+        dep_contexts = dep_contexts,
+        device_copts = device_copts,
+        header = precompiled_header,
+        host_copts = host_copts,
+        rdc = rdc,
+        targets = targets,
+    )
+    compilation.precompiled.update(precompiled_headers(ctx, compilation, len(sources.hip)))
 
     if rdc and sources.hip:
         own_rdc, bitcode = compile_rdc(compilation, sources.hip)
@@ -113,9 +140,10 @@ def compile(
         objects, code_objects, assembly = _compile_plain(compilation, sources.hip, split)
         hip_info = replace(HipInfo, inherited, assembly = assembly, code_objects = code_objects)
     target_lists = depset([tuple(compilation.targets)] if sources.hip else [], order = "preorder", transitive = [inherited.target_lists])
+    toolkits = depset([toolkit], transitive = [inherited.toolkits])
     return struct(
         compilation_context = context,
-        hip_info = replace(HipInfo, hip_info, target_lists = target_lists, targets = compilation.targets),
+        hip_info = replace(HipInfo, hip_info, headers = headers, target_lists = target_lists, targets = compilation.targets, toolkits = toolkits),
         objects = objects,
         _c_outputs = c_outputs,
         _compilation = compilation,

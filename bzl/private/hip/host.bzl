@@ -2,7 +2,10 @@
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
 load(":private/fingerprint.bzl", "fingerprint_action")
+load(":private/hip/headers.bzl", "without_rocm")
 load(":private/hip/providers.bzl", "HostToolchainInfo")
+load(":private/hip/shortcuts.bzl", "shortcuts")
+load(":private/hip/step.bzl", "run_step", "step_arguments")
 load(":private/hip/toolchains.bzl", "TOOLCHAINS", "TOOLCHAIN_ATTRS", "find_cc_toolchain", "find_hip_toolchain")
 
 _ACTION = "c++-compile"
@@ -67,18 +70,35 @@ def sort_options(ctx, toolchain, cc_arguments, command, fingerprint, output, bui
     )
     return output
 
+def fingerprint_system(ctx, driver, driver_files, listing, cc_arguments, command):
+    """Returns a file that changes whenever the host compiler or a system header does. command is the result of host_command."""
+    cc_toolchain = cc_arguments["cc_toolchain"]
+    return fingerprint_action(
+        ctx,
+        driver,
+        "system",
+        arguments = ["--hip-listing=" + listing] + ["--hip-include-dir=" + path for path in cc_toolchain.built_in_include_directories] + command,
+        inputs = depset(transitive = [driver_files, cc_toolchain.all_files]),
+        message = "Hashing the host compiler and the system headers",
+    )
+
+def _digest_headers(ctx, toolchain, headers):
+    return run_step(
+        ctx.actions,
+        toolchain,
+        step_arguments(ctx.actions, "digest").add_all(headers),
+        ctx.actions.declare_file(ctx.label.name + "/headers.sha256"),
+        inputs = headers,
+        mnemonic = "HipHeaderDigest",
+        progress_message = "Hashing ROCm's headers",
+        use_worker = shortcuts(ctx).worker,
+    )
+
 def _host_toolchain_impl(ctx):
     toolchain, cc_arguments = find_hip_toolchain(ctx), find_cc_toolchain(ctx)
     cc_toolchain = cc_arguments["cc_toolchain"]
     command = host_command(ctx, cc_arguments)
-    fingerprint = fingerprint_action(
-        ctx,
-        toolchain.driver,
-        "system",
-        arguments = ["--hip-listing=" + toolchain.system_listing] + ["--hip-include-dir=" + path for path in cc_toolchain.built_in_include_directories] + command,
-        inputs = depset(transitive = [toolchain.driver_files, cc_toolchain.all_files]),
-        message = "Hashing the host compiler and the system headers",
-    )
+    fingerprint = fingerprint_system(ctx, toolchain.driver, toolchain.driver_files, toolchain.system_listing, cc_arguments, command)
     files = ctx.actions.declare_file(ctx.label.name + "/files.txt")
     ctx.actions.write(files, ctx.actions.args().set_param_file_format("multiline").add_all(cc_toolchain.all_files, expand_directories = False))
     builtins = ctx.actions.declare_file(ctx.label.name + "/libclang_rt.builtins.a")
@@ -89,8 +109,17 @@ def _host_toolchain_impl(ctx):
         owner = ctx.label,
         libraries = depset([cc.common.create_library_to_link(pic_static_library = builtins, static_library = builtins, **cc_arguments)]),
     )
+    headers = toolchain.runtime[cc.info].compilation_context.headers
     return [
-        HostToolchainInfo(builtins = builtins, command = command, files = files, fingerprint = fingerprint, options = options),
+        HostToolchainInfo(
+            builtins = builtins,
+            command = command,
+            files = files,
+            fingerprint = fingerprint,
+            header_digest = _digest_headers(ctx, toolchain, headers) if toolchain.is_local else None,
+            options = options,
+            runtime_headers = depset(without_rocm(headers.to_list(), [toolchain.runtime.label.workspace_name])),
+        ),
         cc.info(linking_context = cc.common.create_linking_context(linker_inputs = depset([link]))),
     ]
 

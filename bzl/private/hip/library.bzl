@@ -34,6 +34,7 @@ def _hip_library_impl(ctx):
         include_prefix = ctx.attr.include_prefix,
         includes = words("includes"),
         local_defines = words("local_defines"),
+        precompiled_header = ctx.file.precompiled_header,
         rdc = ctx.attr.rdc,
         split = ctx.attr.split,
         strip_include_prefix = ctx.attr.strip_include_prefix,
@@ -80,6 +81,7 @@ COMPILE_ATTRS = {
     "includes": attr.string_list(doc = "Include directories for these sources and all that depend on them."),
     "linkopts": attr.string_list(doc = "Options for the links of all that depend on it."),
     "local_defines": attr.string_list(doc = "Macros for these sources only."),
+    "precompiled_header": attr.label(allow_single_file = True, doc = "A header that every HIP source of this target includes first. It is compiled once for them all."),
     "rdc": attr.bool(doc = "Makes the device code relocatable, so that it can call that of other sources."),
     "split": attr.bool(default = True, doc = "False compiles all targets of a source in one action."),
     "srcs": attr.label_list(

@@ -6,6 +6,7 @@ HipInfo = provider(
         "assembly": "Maps each GPU target to a list of this target's own assembly files.",
         "bitcode": "Maps each GPU target to a depset of relocatable bitcode, this target's and its dependencies'.",
         "code_objects": "Maps each GPU target to a list of this target's own code objects.",
+        "headers": "None, or a struct of a compilation context and of its headers without ROCm's.",
         "prebuilt": "A depset of the archives and objects that dependencies import.",
         "rdc": "An RdcInfo, or None if neither this target nor a dependency has relocatable device code.",
         "target_lists": "A depset of tuples: the target IDs of each library, this one or a dependency, that has HIP sources.",
@@ -32,6 +33,17 @@ HostToolchainInfo = provider(
         "command": "The arguments from which `options` was made.",
         "files": "A file that lists the C++ toolchain's files.",
         "fingerprint": "A file that changes whenever the host compiler or a system header does.",
+        "header_digest": "A file that changes whenever one of ROCm's headers does, or None if those must be inputs themselves.",
         "options": "The toolchain's options, sorted for clang's host and device passes.",
+        "runtime_headers": "A depset of the HIP runtime's headers that the digest does not cover.",
+    },
+)
+
+PrecompiledHeadersInfo = provider(
+    "The precompiled headers that libraries share.",
+    fields = {
+        "defines": "The macros that they are made with, as a list.",
+        "headers": "Maps each GPU target, and the host, to its precompiled header.",
+        "host_options": "The C++ toolchain's options that they are made with.",
     },
 )

@@ -13,11 +13,13 @@ def _hip_toolchain_impl(ctx):
         driver_files = depset(ctx.files.driver_files),
         files = depset(ctx.files.files),
         gpu_targets = ctx.attr.gpu_targets[GpuTargetsInfo],
+        is_local = ctx.attr.is_local,
         never_split = ctx.attr.never_split,
         openmp = ctx.attr.openmp,
         runtime = ctx.attr.runtime,
         supports_split_compile = ctx.attr.supports_split_compile,
         system_listing = ctx.attr.system_listing,
+        worker_pools = ctx.attr.worker_pools,
     )]
 
 hip_toolchain = rule(
@@ -28,12 +30,14 @@ hip_toolchain = rule(
         "driver_files": attr.label_list(doc = "The driver and its settings."),
         "files": attr.label_list(doc = "The inputs of every action."),
         "gpu_targets": attr.label(providers = [GpuTargetsInfo]),
+        "is_local": attr.bool(doc = "Whether actions find the install on their machine, and not among their inputs."),
         "never_split": attr.string_list(doc = "The targets that only a single call of clang can build."),
         "openmp": attr.label(doc = "The library that host code with OpenMP depends on."),
         "runtime": attr.label(doc = "The library that all HIP code depends on."),
         "supports_split_compile": attr.bool(doc = "Whether clang can compile each GPU target separately."),
         "system_listing": attr.string(doc = "Changes when a system include directory gains an entry."),
         "toolkit_copt_flag": attr.label(providers = [FlagInfo], doc = "The toolkit's own flag."),
+        "worker_pools": attr.int(doc = "How many pools of persistent workers share the actions."),
         "_copt": attr.label(default = Label(":copt")),
     },
 )

@@ -6,14 +6,16 @@ load(":private/names.bzl", "in_hub")
 _HIP_TOOLCHAIN = Label(":toolchain_type")
 _CC_TOOLCHAIN = Label("@bazel_tools//tools/cpp:toolchain_type")
 
-TOOLCHAINS = [config_common.toolchain_type(each, mandatory = False) for each in [_HIP_TOOLCHAIN, _CC_TOOLCHAIN]]
+CC_TOOLCHAINS = [config_common.toolchain_type(_CC_TOOLCHAIN, mandatory = False)]
+TOOLCHAINS = [config_common.toolchain_type(_HIP_TOOLCHAIN, mandatory = False)] + CC_TOOLCHAINS
 
-TOOLCHAIN_ATTRS = {
+CC_TOOLCHAIN_ATTRS = {
     "_cc_toolchain": attr.label(default = cc.unresolved_toolchain),
-    "_hip_toolchain": attr.label(default = in_hub("compiler")),
     # The actions use both toolchains, so they need one execution platform.
     "_use_auto_exec_groups": attr.bool(default = False),
 }
+
+TOOLCHAIN_ATTRS = CC_TOOLCHAIN_ATTRS | {"_hip_toolchain": attr.label(default = in_hub("compiler"))}
 
 # gcc cannot parse a header with kernels, and HIP sources use no C++ modules.
 _UNSUPPORTED_FEATURES = ["header_modules", "parse_headers", "use_header_modules"]

@@ -714,6 +714,7 @@ HIP = struct(
     splits = False,
     never_split = ["amdgcnspirv"],
     has_gpu = False,
+    is_local = False,
     emulator = struct(
         library = "",
         configs = {},

@@ -7,7 +7,7 @@ load(":private/hip/targets.bzl", "gpu_targets")
 load(":private/hip/toolchain.bzl", "hip_toolchain")
 load(":private/toolkit/crosstool_config.bzl", "DRIVER")
 
-def hip_package(name, enabled, configured_targets, hip, system_listing):
+def hip_package(name, enabled, configured_targets, hip, system_listing, cpu_count):
     """Declares the targets.
 
     Args:
@@ -16,6 +16,7 @@ def hip_package(name, enabled, configured_targets, hip, system_listing):
       configured_targets: the GPU targets that were named or detected.
       hip: the toolkit's HIP.
       system_listing: a hash of the names in the system's include directories.
+      cpu_count: how many CPUs this machine has.
     """
 
     # Bazel 6 cannot alias a flag, so these stay flags beside those of the static package, which win.
@@ -59,6 +60,7 @@ def hip_package(name, enabled, configured_targets, hip, system_listing):
         driver_files = ["//crosstool:crosstool_wrapper_driver_is_not_gcc"] if enabled else [],
         files = ["//crosstool:files"] if enabled else [],
         gpu_targets = ":gpu_targets",
+        is_local = hip.is_local,
         never_split = hip.never_split,
         openmp = "//rocm:openmp",
         runtime = ":runtime",
@@ -66,6 +68,8 @@ def hip_package(name, enabled, configured_targets, hip, system_listing):
         system_listing = system_listing,
         target_compatible_with = compatible_with,
         toolkit_copt_flag = ":copt",
+        # Bazel gives a pool four workers, whatever the machine. Actions fall into pools by chance, so there are twice as many workers as CPUs.
+        worker_pools = cpu_count // 2 if cpu_count > 4 else 1,
     )
 
     # A registered toolchain stands in for the default toolkit, and yields to one that the flag names.

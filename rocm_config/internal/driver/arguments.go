@@ -58,6 +58,20 @@ func (a argument) value(option string) (string, bool) {
 	return "", false
 }
 
+// oneOf returns the first of some options that the argument is, and its value.
+func (a argument) oneOf(options ...string) (option, value string, ok bool) {
+	for _, option := range options {
+		if value, ok := a.value(option); ok {
+			return option, value, true
+		}
+	}
+	return "", "", false
+}
+
+func hasAnyPrefix(word string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
+}
+
 func (a argument) isOperand() bool { return !strings.HasPrefix(a[0], "-") }
 
 func (all arguments) has(options ...string) bool {
@@ -72,6 +86,17 @@ func (all arguments) last(option string) string {
 		}
 	}
 	return ""
+}
+
+// values returns the value of each use of an option.
+func (all arguments) values(option string) []string {
+	var values []string
+	for _, a := range all {
+		if value, ok := a.value(option); ok {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 // enabled reports whether an option is given and not taken back by a later opposite.

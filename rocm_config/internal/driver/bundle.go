@@ -1,9 +1,13 @@
 package driver
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
+
+	"rules_rocm/rocm_config/internal/fatbin"
 )
 
 // planBundle takes each target followed by its code object. The entries are sorted, as clang sorts them.
@@ -29,4 +33,28 @@ func planBundle(s *Settings, args arguments, getenv Getenv) (Command, error) {
 		line = append(line, "-compress")
 	}
 	return Command{Args: append(line, "-output="+args.last("-o"))}, nil
+}
+
+// attach bundles a source's code objects, and puts the bundle into its host object.
+func (st step) attach(s *Settings, getenv Getenv) (int, error) {
+	output := st.args.last("-o")
+	bundleFile := output + ".hipfb"
+	defer func() { _ = os.Remove(bundleFile) }()
+	cmd, err := planBundle(s, append(st.args, argument{"-o", bundleFile}), getenv)
+	if err != nil {
+		return 1, err
+	}
+	_, _ = st.show(s, cmd, getenv)
+	if status, err := cmd.runChild(os.Stderr); status != 0 || err != nil {
+		return status, err
+	}
+	object, objectErr := os.ReadFile(st.object)
+	bundle, bundleErr := os.ReadFile(bundleFile)
+	if err := errors.Join(objectErr, bundleErr); err != nil {
+		return 1, err
+	}
+	if object, err = fatbin.Attach(object, bundle); err != nil {
+		return 1, fmt.Errorf("cannot put the device code into %s: %w\n  fix: build with --features=-hip_parallel_host", st.object, err)
+	}
+	return 0, os.WriteFile(output, object, 0o666)
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"rules_rocm/rocm_config/internal/hostcc"
+	"rules_rocm/rocm_config/internal/pch"
 )
 
 // compile runs a compile step. It outlives the compiler, to look at what that read.
@@ -25,23 +26,14 @@ func (st step) compile(s *Settings, getenv Getenv) (int, error) {
 	}
 	var read []string
 	for _, unit := range units {
-		cmd, err := unit.planCompile(s, host, getenv)
-		if err != nil {
-			return 1, err
-		}
-		if dryRun, err := unit.show(s, cmd, getenv); dryRun {
-			return 0, err
-		}
-		if status, err := unit.runCompiler(cmd); status != 0 || err != nil {
+		files, status, err := unit.compileSource(s, host, getenv)
+		if status != 0 || err != nil {
 			return status, err
 		}
-		if cmd.Stdout != "" {
-			rules, err := os.ReadFile(cmd.Stdout)
-			if err != nil {
-				return 1, err
-			}
-			read = append(read, parseDepfile(string(rules))...)
-		}
+		read = append(read, files...)
+	}
+	if st.isDryRun() {
+		return 0, nil
 	}
 	if _, err := os.Stat(st.gcovNotes); st.gcovNotes != "" && err != nil { // Bazel expects the file even where clang cannot instrument
 		if err := os.WriteFile(st.gcovNotes, nil, 0o666); err != nil {
@@ -52,6 +44,41 @@ func (st step) compile(s *Settings, getenv Getenv) (int, error) {
 		return 0, nil
 	}
 	return 0, st.checkHeaders(s, read)
+}
+
+// compileSource compiles one source with the shortcuts that are safe for it, and returns the files that were read.
+func (st step) compileSource(s *Settings, host hostcc.Options, getenv Getenv) (read []string, status int, err error) {
+	base, err := st.planPass(s, host, getenv)
+	if err != nil {
+		return nil, 1, err
+	}
+	precompiled, err := st.fittingHeader(parseArguments(base.Args))
+	if err != nil {
+		return nil, 1, err
+	}
+	if base = st.withSourceFlags(s, base); st.isStaged {
+		if _, canStage, _ := st.askBackEnd(s, host, getenv); canStage {
+			base.Args = append(base.Args, frontEndOnly[:]...)
+		}
+	}
+	if dryRun, err := st.show(s, st.withHeaders(base, precompiled), getenv); dryRun {
+		return nil, 0, err
+	}
+
+	// Clang 15 loses attributes in the second layer, and then refuses good code. So an error counts only without any layer.
+	for ; len(precompiled.Files) > 0; precompiled.Files = precompiled.Files[1:] {
+		cmd := st.withHeaders(base, precompiled)
+		if stands, err := tryPrecompiled(cmd, st.args.last("-o")); stands || err != nil {
+			read, readErr := readDependencies(cmd, precompiled)
+			return read, 0, errors.Join(err, readErr)
+		}
+	}
+	plain := st.withHeaders(base, pch.Manifest{})
+	if status, err := st.runCompiler(plain); status != 0 || err != nil {
+		return nil, status, err
+	}
+	read, err = readDependencies(plain, pch.Manifest{})
+	return read, 0, err
 }
 
 // runCompiler tries the toolchain's dialect, since libraries choose their types by it. Bazel's own

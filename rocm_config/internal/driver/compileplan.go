@@ -9,6 +9,7 @@ import (
 
 	"rules_rocm/rocm_config/internal/compiler"
 	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/fatbin"
 	"rules_rocm/rocm_config/internal/hostcc"
 )
 
@@ -18,9 +19,12 @@ var reproducible = [...]string{`-D__DATE__="redacted"`, `-D__TIME__="redacted"`,
 // quiet comes last, since a user's -Wall or -Werror=... must not turn these on again.
 var quiet = [...]string{"-Wno-builtin-macro-redefined", "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument", "-Wno-option-ignored"}
 
-// planCompile returns the command of a compile step for one source. The C++ toolchain's options
-// frame the rule's, in the order that they would for a C++ source.
-func (st step) planCompile(s *Settings, host hostcc.Options, getenv Getenv) (Command, error) {
+// runtimeHeader is included before every source, as hipcc's users expect.
+const runtimeHeader = "hip/hip_runtime.h"
+
+// planPass returns the command of a step, but for what sourceFlags and withHeaders add. The C++
+// toolchain's options frame the rule's, in the order that they would for a C++ source.
+func (st step) planPass(s *Settings, host hostcc.Options, getenv Getenv) (Command, error) {
 	appended, err := appendedFlags(s, true, false, getenv)
 	if err != nil {
 		return Command{}, err
@@ -29,7 +33,11 @@ func (st step) planCompile(s *Settings, host hostcc.Options, getenv Getenv) (Com
 		return Command{}, fmt.Errorf("%s says whether device code is relocatable, which the rules must know to link it\n"+
 			"  fix: take that option out of the variable, and set rdc on the HIP targets instead", envvar.CompileAppend)
 	}
-	targets, targetFlags, err := chooseTargets(s, slices.Concat(st.args, parseArguments(appended)), getenv(envvar.ActionTargets))
+	fallback := getenv(envvar.ActionTargets)
+	if st.pass == hostcc.Host { // clang wants a target, and its host pass is the same for each
+		fallback = probeTarget
+	}
+	targets, targetFlags, err := chooseTargets(s, slices.Concat(st.args, parseArguments(appended)), fallback)
 	if err != nil {
 		return Command{}, err
 	}
@@ -38,7 +46,7 @@ func (st step) planCompile(s *Settings, host hostcc.Options, getenv Getenv) (Com
 
 	line := slices.Concat([]string{s.Clang}, installFlags(s, targets), s.Steps.Flags, host.Target, targetFlags, st.passFlags(s), reproducible[:], []string{"-fPIC"})
 	if !parseArguments(st.copts).has(optionNoInclude, "-nogpuinc", "-nocudainc") {
-		options = append(options, hostcc.Option{Words: []string{"-include", "hip/hip_runtime.h"}})
+		options = append(options, hostcc.Option{Words: []string{"-include", runtimeHeader}})
 	}
 	for _, option := range options {
 		words, err := st.spell(s, option)
@@ -51,32 +59,41 @@ func (st step) planCompile(s *Settings, host hostcc.Options, getenv Getenv) (Com
 	if s.HIPInclude != "" {
 		line = append(line, "-isystem", s.HIPInclude)
 	}
-	cmd := Command{Unset: compiler.Overriding()}
-	if st.unused != "" { // checkHeaders then replaces it
-		line, cmd.Stdout = append(line, dependencyFlags("-", true)...), st.unused
-	}
-	cmd.Args = slices.Concat(line, quiet[:], appended)
-	return cmd, nil
+	return Command{Args: slices.Concat(line, quiet[:], appended), Unset: compiler.Overriding()}, nil
 }
 
-// passFlags choose the passes, and tie them together.
+// passFlags choose the passes.
 func (st step) passFlags(s *Settings) []string {
 	flags := []string{"-x", "hip"}
-	switch st.name {
-	case stepDevice:
+	switch st.pass {
+	case hostcc.Device:
 		flags = append(flags, "--cuda-device-only", "--no-gpu-bundle-output")
-	case stepHost:
-		if flags = append(flags, "--cuda-host-only"); st.binary != "" {
-			flags = append(flags, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", st.binary)
-		}
+	case hostcc.Host:
+		flags = append(flags, "--cuda-host-only")
+	case hostcc.Both:
 	}
-	if s.since(firstCUID) {
-		// Clang would write the sandbox's path into debug information.
-		if flags = append(flags, unitID(st.unit), "-fdebug-compilation-dir=."); st.name == stepHost {
-			flags = append(flags, "-Xclang", unitID(st.unit)) // up to clang 19, a host-only compile drops the driver's option
-		}
+	if s.since(firstCUID) { // clang would write the sandbox's path into debug information
+		flags = append(flags, "-fdebug-compilation-dir=.")
 	}
 	return flags
+}
+
+// withSourceFlags adds what ties the passes of one source together.
+func (st step) withSourceFlags(s *Settings, cmd Command) Command {
+	cmd.Args = slices.Clone(cmd.Args)
+	if s.since(firstCUID) {
+		if cmd.Args = append(cmd.Args, unitID(st.unit)); st.pass == hostcc.Host {
+			cmd.Args = append(cmd.Args, "-Xclang", unitID(st.unit)) // up to clang 19, a host-only compile drops the driver's option
+		}
+	}
+	binary := st.binary
+	if st.hasPlaceholder { // which can be replaced only in a plain object
+		cmd.Args, cmd.Stdin, binary = append(cmd.Args, "-fno-lto"), fatbin.Placeholder, "/proc/self/fd/0"
+	}
+	if binary != "" {
+		cmd.Args = append(cmd.Args, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", binary)
+	}
+	return cmd
 }
 
 // unitID returns the option that ends the names of a source's static kernels. Clang would derive it
@@ -116,9 +133,9 @@ var joinedSpellings = map[string]struct {
 // spell returns an option's words in this step. In the single call, -Xarch_ gives one word to one pass.
 func (st step) spell(s *Settings, option hostcc.Option) ([]string, error) {
 	switch {
-	case option.Pass == hostcc.Both || string(option.Pass) == string(st.name):
+	case option.Pass == hostcc.Both || option.Pass == st.pass:
 		return option.Words, nil
-	case st.name != stepWhole:
+	case st.pass != hostcc.Both:
 		return nil, nil
 	case slices.Contains([]string{"-O1", "-O2", "-Os"}, option.Words[0]): // up to clang 19, -Xarch_ takes these for clang-cl's
 		return []string{"-Xarch_" + string(option.Pass), "--optimize=" + option.Words[0][2:]}, nil

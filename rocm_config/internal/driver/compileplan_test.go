@@ -36,7 +36,7 @@ func TestPlanCompileOrder(t *testing.T) {
 	} {
 		s := testSettings()
 		s.ClangMajor = c.clang
-		cmd, err := cutStep(split(t, "--hip-step="+string(c.step)+rule)).planCompile(s, testHost(), variables{}.get)
+		cmd, err := cutStep(split(t, "--hip-step="+string(c.step)+rule)).planPass(s, testHost(), variables{}.get)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -53,9 +53,9 @@ func TestPlanCompileRefuses(t *testing.T) {
 		{"--hip-step=device T90A", "-fgpu-rdc", "set rdc"},
 		{"--hip-step=device -fgpu-rdc T90A", "-fno-gpu-rdc", "set rdc"},
 		{"--hip-step=whole --hip-device-copt=-Xpreprocessor --hip-device-copt=-x T90A", "", "to the device pass alone"},
-		{"--hip-step=host", "", "needs a target"},
+		{"--hip-step=device", "", "needs a target"},
 	} {
-		_, err := cutStep(split(t, c.args)).planCompile(testSettings(), testHost(), variables{envvar.CompileAppend: c.appended}.get)
+		_, err := cutStep(split(t, c.args)).planPass(testSettings(), testHost(), variables{envvar.CompileAppend: c.appended}.get)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want an error with %q", c.args, err, c.want)
 		}

@@ -34,7 +34,7 @@ func (st step) checkHeaders(s *Settings, read []string) error {
 			foreign = append(foreign, p)
 		case path.IsAbs(p) && !s.Remote && !system.Covers(p):
 			untracked = append(untracked, p)
-		case !path.IsAbs(p) && (s.Toolkit == "" || !strings.HasPrefix(p, s.Toolkit+"/")):
+		case !path.IsAbs(p) && !strings.HasPrefix(p, s.Toolkit+"/") && !strings.HasPrefix(p, s.HeaderView.Dir+"/"):
 			undeclared = append(undeclared, p)
 		}
 	}

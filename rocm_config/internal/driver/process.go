@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -44,13 +45,17 @@ func (c Command) runChild(stderr io.Writer) (int, error) {
 	if err != nil {
 		return 1, c.didNotStart(err)
 	}
+	if len(args) < len(c.Args) { // a worker would run out of descriptors
+		fd, _ := strconv.Atoi(strings.TrimPrefix(args[1], memoryFilePrefix))
+		defer func() { _ = unix.Close(fd) }()
+	}
 	var lifeline [2]int
 	if err := errors.Join(unix.Pipe2(lifeline[:], unix.O_CLOEXEC), control(lifeline[0], unix.F_SETFD, 0)); err != nil {
 		return 1, err
 	}
 	defer func() { _, _ = unix.Close(lifeline[0]), unix.Close(lifeline[1]) }()
 	// With PWD, the compiler writes no sandbox's path into the object. Bazel's C++ rules set the same.
-	child := exec.Cmd{Path: program, Args: args, Env: append(c.environ(), "PWD=/proc/self/cwd"), Stdout: os.Stdout, Stderr: stderr}
+	child := exec.Cmd{Path: program, Args: args, Env: append(c.environ(), "PWD=/proc/self/cwd"), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: stderr}
 	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	runtime.LockOSThread() // Pdeathsig follows the thread
 	defer runtime.UnlockOSThread()
@@ -96,17 +101,14 @@ func (c Command) prepare() (program string, args []string, err error) {
 	}
 	if c.Stdin != "" {
 		fd, err := memoryFile(c.Stdin)
-		if err == nil && fd != 0 {
-			err = unix.Dup3(fd, 0, 0)
-		}
-		if err != nil {
+		if err = errors.Join(err, moveTo(fd, 0)); err != nil {
 			return "", nil, err
 		}
 	}
 	if c.Stdout != "" {
-		fd, err := unix.Open(c.Stdout, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC|unix.O_APPEND|unix.O_CLOEXEC, 0o666)
+		fd, err := unix.Open(c.Stdout, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC|unix.O_APPEND, 0o666)
 		if err == nil {
-			err = unix.Dup3(fd, 1, 0)
+			err = moveTo(fd, 1)
 		}
 		if err != nil {
 			return "", nil, fmt.Errorf("writing %s: %w", c.Stdout, err)
@@ -124,7 +126,17 @@ func (c Command) prepare() (program string, args []string, err error) {
 		text.WriteString(gccEscaped(arg) + "\n")
 	}
 	fd, err := memoryFile(text.String())
-	return program, []string{args[0], fmt.Sprint("@/proc/self/fd/", fd)}, err
+	return program, []string{args[0], fmt.Sprint(memoryFilePrefix, fd)}, err
+}
+
+const memoryFilePrefix = "@/proc/self/fd/"
+
+// moveTo gives a descriptor another number.
+func moveTo(fd, number int) error {
+	if fd == number {
+		return nil
+	}
+	return errors.Join(unix.Dup3(fd, number, 0), unix.Close(fd))
 }
 
 func memoryFile(text string) (int, error) {

@@ -7,11 +7,15 @@ import (
 	"strings"
 
 	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/worker"
 )
 
 // Run does what the arguments ask. Normally it becomes the compiler and does not return, so that
 // the exit status and any signal are the compiler's own. Otherwise it returns an exit status.
 func Run(s *Settings, args []string, getenv Getenv) (int, error) {
+	if slices.Contains(args, worker.Flag) {
+		return 0, serve(s, getenv)
+	}
 	args, err := expandParams(args)
 	if err != nil {
 		return 1, err
@@ -32,7 +36,7 @@ func Run(s *Settings, args []string, getenv Getenv) (int, error) {
 // show prints a command if that is asked for, and reports whether it must not run.
 func (st step) show(s *Settings, cmd Command, getenv Getenv) (dryRun bool, err error) {
 	all := append(parseArguments(st.copts), st.args...)
-	if all.has(optionDryRun) {
+	if st.isDryRun() {
 		_, err := fmt.Println(cmd.String())
 		return true, err
 	}
@@ -40,4 +44,8 @@ func (st step) show(s *Settings, cmd Command, getenv Getenv) (dryRun bool, err e
 		fmt.Fprintln(os.Stderr, cmd.String())
 	}
 	return false, nil
+}
+
+func (st step) isDryRun() bool {
+	return st.args.has(optionDryRun) || slices.Contains(st.copts, optionDryRun)
 }

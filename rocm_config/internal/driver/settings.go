@@ -42,8 +42,9 @@ type Settings struct {
 	HIPPrefix   string         `json:"hip_prefix"`
 	HIPVersion  string         `json:"hip_version"`
 	// HIPInclude is "" where it is a directory that the compilers search anyway.
-	HIPInclude string `json:"hip_include"`
-	Bitcode    string `json:"bitcode"`
+	HIPInclude string     `json:"hip_include"`
+	HeaderView HeaderView `json:"header_view"`
+	Bitcode    string     `json:"bitcode"`
 	// CodeObject is the version that clang must be told to use, or 0.
 	CodeObject int `json:"code_object"`
 	// Runtime links HIP: its library, then any flags.
@@ -65,6 +66,9 @@ type Settings struct {
 	NoTargets string `json:"no_targets"`
 	// NoDevice is why no device code can be compiled at all, or "".
 	NoDevice string `json:"no_device"`
+
+	// jobs are clang's answers to -###, by the question.
+	jobs map[string][][]string
 }
 
 // ReadSettings reads a settings file.

@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"rules_rocm/rocm_config/internal/hostcc"
 )
 
 // A stepName says which action of the HIP rules the driver is. Together the compile and link steps
@@ -14,15 +16,21 @@ import (
 type stepName string
 
 const (
+	stepPrecompile          stepName = "precompile"           // what one pass reads before the source
+	stepPrecompileCrosstool stepName = "precompile-crosstool" // the same, for rocm_library
+	stepCodegen             stepName = "codegen"              // the second stage of a device compile
+	stepAttach              stepName = "attach"               // a source's code objects, bundled and put into its host object
+
 	stepWhole  stepName = "whole"  // a source, for all targets, in one call
 	stepDevice stepName = "device" // a source, for one target
-	stepHost   stepName = "host"   // a source's host code, around a bundle if it has one
+	stepHost   stepName = "host"   // a source's host code
 	stepBundle stepName = "bundle" // one code object for each target, joined
 	stepLink   stepName = "link"   // the relocatable code of several sources, for one target
 	stepEmbed  stepName = "embed"  // an object that holds the linked bundle for those sources' host code
 	stepMerge  stepName = "merge"  // link, bundle and embed in one call
 	stepJoin   stepName = "join"   // the objects of a directory of sources, as one
 
+	stepDigest             stepName = "digest"              // a hash of ROCm's headers
 	stepOptions            stepName = "options"             // the C++ toolchain's options, sorted for clang
 	stepToolkitFingerprint stepName = "toolkit-fingerprint" // a hash of clang and what it reads
 	stepSystemFingerprint  stepName = "system-fingerprint"  // a hash of the host compiler and its headers
@@ -32,11 +40,20 @@ const (
 // A step is the driver's own options, which come first, and the arguments that follow them.
 type step struct {
 	name stepName
+	// pass is the one of clang's passes that it runs or prepares, or both.
+	pass hostcc.Pass
+	// target is the GPU target of that pass, where the arguments name several.
+	target string
 	// unit names the source, and is the same in all its steps.
 	unit string
 	// The files that a step reads: the bundle to embed, the sorted options, the lists of the rule's
 	// headers and of the C++ toolchain's files, and the system's fingerprint.
 	binary, options, declared, toolchainFiles, fingerprint string
+	// header is the rule's precompiled_header, precompiled a file that may hold what is read before
+	// the source, and object a host object that lacks its bundle.
+	header, precompiled, object string
+	// isStaged asks a device compile for the first of two stages, and hasPlaceholder a host compile for room for a bundle.
+	isStaged, hasPlaceholder bool
 	// The files that a step writes beside that of -o, or in its place.
 	unused, gcovNotes, output, links, builtins string
 	// The rule's options. deviceDefaults come before all others.
@@ -51,11 +68,13 @@ type step struct {
 // cutStep separates a step's options from its arguments. The name is "" for a plain compiler call.
 func cutStep(args []string) step {
 	var st step
-	var name, listing string // the listing only changes an action's key
+	var name, pass, staged, placeholder, listing string // the listing only changes an action's key
 	single := map[string]*string{
 		"--hip-step": &name, "--hip-unit": &st.unit, "--hip-binary": &st.binary, "--hip-options": &st.options, "--hip-declared": &st.declared,
 		"--hip-toolchain-files": &st.toolchainFiles, "--hip-fingerprint": &st.fingerprint, "--hip-unused": &st.unused, "--hip-gcov-notes": &st.gcovNotes,
 		"--hip-output": &st.output, "--hip-links": &st.links, "--hip-builtins": &st.builtins, "--hip-host-compiler": &st.hostCompiler, "--hip-listing": &listing,
+		"--hip-pass": &pass, "--hip-target": &st.target, "--hip-header": &st.header, "--hip-precompiled": &st.precompiled, "--hip-object": &st.object,
+		"--hip-staged": &staged, "--hip-placeholder": &placeholder,
 	}
 	repeated := map[string]*[]string{
 		"--hip-copt": &st.copts, "--hip-host-copt": &st.hostCopts, "--hip-device-copt": &st.deviceCopts, "--hip-device-default": &st.deviceDefaults,
@@ -72,7 +91,19 @@ func cutStep(args []string) step {
 		}
 	}
 	st.name, st.args = stepName(name), parseArguments(args)
+	st.pass, st.isStaged, st.hasPlaceholder = hostcc.Pass(pass), staged != "", placeholder != ""
+	switch st.name {
+	case stepDevice, stepCodegen:
+		st.pass = hostcc.Device
+	case stepHost:
+		st.pass = hostcc.Host
+	}
 	return st
+}
+
+// readsSources reports whether the step runs clang's preprocessor, which searches for files.
+func (st step) readsSources() bool {
+	return slices.Contains([]stepName{stepPrecompile, stepWhole, stepDevice, stepHost}, st.name)
 }
 
 // run does a step, and returns an exit status unless it becomes another program.
@@ -82,13 +113,28 @@ func (st step) run(s *Settings, getenv Getenv) (int, error) {
 		return 0, st.fingerprintToolkit(s)
 	case stepSystemFingerprint:
 		return 0, st.fingerprintSystem(s)
+	case "":
+		return st.compileAsCompiler(s, getenv)
+	case stepPrecompileCrosstool:
+		return st.precompileForCrosstool(s, getenv)
+	case stepDigest:
+		return 0, st.digest()
 	}
-	if st.name != "" && s.NoDevice != "" {
+	if s.NoDevice != "" {
 		return 1, errors.New(s.NoDevice)
+	}
+	if st.readsSources() {
+		s.HeaderView.restore()
 	}
 	switch st.name {
 	case stepWhole, stepDevice, stepHost:
 		return st.compile(s, getenv)
+	case stepPrecompile:
+		return st.precompile(s, getenv)
+	case stepCodegen:
+		return st.generateCode(s, getenv)
+	case stepAttach:
+		return st.attach(s, getenv)
 	case stepOptions:
 		return 0, st.sortOptions(s)
 	case stepCheckPrebuilt:
@@ -110,8 +156,6 @@ func (st step) run(s *Settings, getenv Getenv) (int, error) {
 // plan returns the one command of a step that has nothing to do after it.
 func (st step) plan(s *Settings, getenv Getenv) (Command, error) {
 	switch st.name {
-	case "":
-		return Plan(s, st.args.words(), getenv)
 	case stepBundle:
 		return planBundle(s, st.args, getenv)
 	case stepLink:

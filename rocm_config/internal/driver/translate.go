@@ -30,7 +30,7 @@ func raise(dialect string) (string, bool) {
 var hostOnly = [...]string{"-fstack-protector", "-fcf-protection"}
 
 func (a argument) isForHostOnly() bool {
-	return slices.ContainsFunc(hostOnly[:], func(prefix string) bool { return strings.HasPrefix(a[0], prefix) })
+	return hasAnyPrefix(a[0], hostOnly[:])
 }
 
 func (a argument) isOurs() bool {

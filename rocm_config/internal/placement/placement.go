@@ -40,6 +40,9 @@ type Placement struct {
 // Pinned reports whether the install's files are inputs of the actions.
 func (p Placement) Pinned() bool { return p.Toolkit != "" }
 
+// IsLocal reports whether the install is on the machine that runs Bazel, outside of what Bazel downloaded.
+func (p Placement) IsLocal() bool { return !p.Pinned() && !p.Remote }
+
 // CanLink reports whether the repository can hold symbolic links to the install.
 func (p Placement) CanLink() bool { return !p.Remote }
 

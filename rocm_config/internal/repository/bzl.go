@@ -96,6 +96,7 @@ func (h hipValues) bzl() starlark.Value {
 		truth("splits", h.splits),
 		list("never_split", []string{gfx.SPIRV}),
 		truth("has_gpu", h.hasGPU),
+		truth("is_local", h.isLocal),
 		starlark.Set("emulator", starlark.Struct(
 			text("library", h.emulation.library),
 			starlark.Set("configs", starlark.Dict(h.emulation.configs, starlark.String)),

@@ -18,6 +18,8 @@ import (
 // Reply is the answer to the repository rule.
 type Reply struct {
 	Schema int `json:"schema"` // first, so that the rule can find the reply among other output
+	// Layout is the version of the generated files and of the driver's steps. bzl/private/reply.bzl refuses another.
+	Layout int `json:"layout"`
 	// Error is the message to fail with, or "". Notice is what to show otherwise, or "".
 	Error      string            `json:"error"`
 	Notice     string            `json:"notice"`
@@ -28,6 +30,8 @@ type Reply struct {
 	Watch      host.Inputs       `json:"watch"`
 	Findings   finding.List      `json:"findings"`
 }
+
+const layout = 2
 
 // The generated files that templates and other packages know by name.
 const (
@@ -88,7 +92,7 @@ func (b *builder) singleCallNotice() string {
 
 // Refusal returns a reply that holds only findings.
 func Refusal(findings finding.List) Reply {
-	return Reply{Schema: render.Schema, Error: render.Style{}.Findings(findings.Only(finding.Error)), Findings: findings.WorstFirst()}
+	return Reply{Schema: render.Schema, Layout: layout, Error: render.Style{}.Findings(findings.Only(finding.Error)), Findings: findings.WorstFirst()}
 }
 
 // readComponents finds the files of those rows of the workspace's table that this repository has targets for.
@@ -114,9 +118,10 @@ func (b *builder) build() {
 	driverSettings := settings.New(b.Config, b.place)
 	b.files[HeaderFile] = render.Header(b.Config, b.place.RunTimeRoot(b.Install.Root()))
 	b.files[ConfigFile] = b.values(driverSettings).bzl(b.Config, b.place)
-	b.files["crosstool/clang/bin/"+driver.SettingsName] = render.JSON(driverSettings, "  ")
 	b.files["summary.txt"] = render.Style{}.Table(render.Summary(b.Config))
 	b.separateLinks()
+	driverSettings.HeaderView = b.headerView()
+	b.files["crosstool/clang/bin/"+driver.SettingsName] = render.JSON(driverSettings, "  ")
 }
 
 // survey walks a directory once, however many libraries need it.

@@ -36,9 +36,9 @@ type values struct {
 
 // hipValues is what the HIP rules need.
 type hipValues struct {
-	splits, hasGPU bool
-	spellings      map[string][]gfx.Target
-	emulation      emulation
+	splits, hasGPU, isLocal bool
+	spellings               map[string][]gfx.Target
+	emulation               emulation
 }
 
 func (b *builder) values(s *driver.Settings) values {
@@ -62,7 +62,7 @@ func (b *builder) values(s *driver.Settings) values {
 		groups:          b.lazyGroups(),
 		resourceName:    resourceName(b.Clang.ResourceDir, b.Clang.Major),
 		crosstool:       b.crosstool(s),
-		hip:             hipValues{s.Steps.Known(), len(b.GPUs) > 0, b.Spellings, b.emulation()},
+		hip:             hipValues{s.Steps.Known(), len(b.GPUs) > 0, b.place.IsLocal(), b.Spellings, b.emulation()},
 	}
 	v.libraries[smiTarget] = b.smi()
 	for _, c := range b.components {

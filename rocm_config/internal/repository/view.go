@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rules_rocm/rocm_config/internal/driver"
 	"rules_rocm/rocm_config/internal/install"
 	"rules_rocm/rocm_config/internal/placement"
 )
@@ -70,6 +71,20 @@ func (b *builder) linkHeadersAndLibraries() {
 			b.linkRuntime(b.runfilesRoot(), file)
 		}
 	}
+}
+
+// headerView returns the links to a local install's headers, which the driver makes again in a sandbox.
+func (b *builder) headerView() driver.HeaderView {
+	if !b.place.IsLocal() {
+		return driver.HeaderView{}
+	}
+	view := driver.HeaderView{Dir: b.place.ExecPath(placement.IncludeView), Links: map[string]string{}}
+	for name, target := range b.links {
+		if name, ok := strings.CutPrefix(name, path.Join(placement.Package, placement.IncludeView)+"/"); ok {
+			view.Links[name] = target
+		}
+	}
+	return view
 }
 
 // link adds a link to //rocm. The first of one name stays.

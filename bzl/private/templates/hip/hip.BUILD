@@ -2,13 +2,14 @@
 
 load("@BZL//:private/toolkit/hip_package.bzl", "hip_package")  # buildifier: disable=canonical-repository
 load("//rocm:config.bzl", "HIP", "ROCM", "ROCM_GPU_ARCHITECTURES")
-load("//rocm:environment.bzl", "SYSTEM_LISTING")
+load("//rocm:environment.bzl", "CPU_COUNT", "SYSTEM_LISTING")
 
 package(default_visibility = ["//visibility:public"])
 
 hip_package(
     name = "compiler",
     configured_targets = ROCM_GPU_ARCHITECTURES,
+    cpu_count = CPU_COUNT,
     enabled = ROCM.enabled,
     hip = HIP,
     system_listing = SYSTEM_LISTING,

@@ -2,7 +2,7 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load(":config.bzl", "ROCM", "ROCM_BITCODE_PATH", "ROCM_CLANG_PATH", "ROCM_GPU_ARCHITECTURES", "TF_HIPBLASLT", "TF_ROCM_VERSION")
-load(":environment.bzl", "CUDA", "RBE_MULTI_GPU_POOL", "RBE_SINGLE_GPU_POOL", "SYCL")
+load(":environment.bzl", "CUDA", "PRECOMPILES", "RBE_MULTI_GPU_POOL", "RBE_SINGLE_GPU_POOL", "SYCL")
 
 def _as_select(value):
     """Callers add these results to selects and to each other, and some check for the type."""
@@ -63,7 +63,12 @@ def rocm_copts(opts = []):
 def rocm_library(name, copts = [], deps = [], **kwargs):
     """A cc_library whose sources are HIP. It needs the C++ toolchain of //crosstool."""
     implicit = [Label(":implicit_headers")] + ([Label(":implicit_crosstool_check")] if kwargs.get("srcs") else [])
-    cc_library(name = name, copts = rocm_default_copts() + (copts or []), deps = (deps or []) + implicit, **kwargs)
+    copts = rocm_default_copts() + (copts or [])
+    if PRECOMPILES and kwargs.get("srcs"):
+        headers = Label("//precompiled:headers")
+        copts += if_rocm(["-DRULES_ROCM_PRECOMPILED=$(BINDIR)/{}/{}".format(headers.workspace_root, headers.package)])
+        kwargs["additional_compiler_inputs"] = (kwargs.get("additional_compiler_inputs") or []) + if_rocm([headers])
+    cc_library(name = name, copts = copts, deps = (deps or []) + implicit, **kwargs)
 
 def get_rbe_amdgpu_pool(is_single_gpu = False):
     """Returns the pool of remote executors that have one GPU, or several."""

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"rules_rocm/tools/internal/offline"
+)
+
+var (
+	fourTargets = []string{"gfx900", "gfx906", "gfx908", "gfx90a"}
+	fiveTargets = append([]string{"gfx1030"}, fourTargets...)
+)
+
+// besideCMake builds the same sources with the rules and with CMake and Ninja, on the ROCm in /usr.
+func besideCMake(b *bench) error {
+	return b.withBazel(7, func(bazel *offline.Bazel) error {
+		many, one, heavy := library{name: "many"}, library{"one", []string{"one"}}, library{"heavy", []string{"heavy"}}
+		files := map[string]string{"common.h": commonHeader, "one.hip": smallKernel(0, 2), "heavy.hip": heavyKernels(1)}
+		for i := 1; i <= 24; i++ {
+			many.sources = append(many.sources, fmt.Sprint("k", i))
+			files[fmt.Sprint("k", i, ".hip")] = smallKernel(i, 2)
+		}
+		libraries := []library{many, one, heavy}
+		w, err := b.newWorkspace(bazel, "kernels", "ROCM_PATH=/usr")
+		if err := errors.Join(err, writeFiles(w.dir, files), writeFiles(b.path("cmake"), files)); err != nil {
+			return err
+		}
+		withHeader := bazelProject(w, "precompiled_header", "precompiled_header = 'common.h'", libraries)
+		plain := bazelProject(w, "no attribute", "", libraries)
+		clang, flags, err := clangOf(w)
+		if err != nil {
+			return err
+		}
+		peer, err := cmakeProject(b.path("cmake"), clang, flags, libraries)
+		if err != nil {
+			return err
+		}
+		for _, work := range []struct {
+			title    string
+			ours     []project
+			scenario scenario
+		}{
+			{"Clean, 24 sources", []project{withHeader, plain}, cleanBuild(many)},
+			{"One kernel edited", []project{withHeader}, editedBuild(many, "k1.hip", func(n int) string { return smallKernel(1, n) })},
+			{"A fifth target added", []project{withHeader}, fifthTarget(many)},
+			{"Host code edited in a source with heavy kernels", []project{plain}, editedBuild(heavy, "heavy.hip", heavyKernels)},
+			{"Clean, one source alone", []project{plain}, cleanBuild(one)},
+		} {
+			c := comparison{title: work.title, rounds: max(b.rounds/40, 1), wall: true, agree: func(_, peer, ours string) bool { return peer == ours }}
+			for _, p := range append([]project{peer}, work.ours...) {
+				c.sides = append(c.sides, side{p.name, work.scenario(p)})
+			}
+			if b.work.MatchString(work.title) {
+				if err := c.run(); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// A scenario returns what one round does with a project. Only its last build is timed.
+type scenario func(project) func() (sample, error)
+
+func cleanBuild(l library) scenario {
+	return func(p project) func() (sample, error) {
+		return func() (sample, error) {
+			if err := p.clean(); err != nil {
+				return sample{}, err
+			}
+			return p.build(l, fourTargets)
+		}
+	}
+}
+
+// editedBuild gives a file new text in each round. The first round, which is not counted, builds all.
+func editedBuild(l library, file string, text func(round int) string) scenario {
+	return func(p project) func() (sample, error) {
+		round := 10
+		return func() (sample, error) {
+			var err error
+			if round++; round == 11 {
+				err = p.clean()
+			}
+			if err := errors.Join(err, offline.WriteFile(filepath.Join(p.dir, file), text(round))); err != nil {
+				return sample{}, err
+			}
+			return p.build(l, fourTargets)
+		}
+	}
+}
+
+func fifthTarget(l library) scenario {
+	return func(p project) func() (sample, error) {
+		return func() (sample, error) {
+			if _, err := cleanBuild(l)(p)(); err != nil {
+				return sample{}, err
+			}
+			return p.build(l, fiveTargets)
+		}
+	}
+}
+
+// clangOf returns the clang that the rules use, and the flags that tie it to the install.
+func clangOf(w workspace) (clang string, flags []string, err error) {
+	if _, err := w.run("query", "@local_config_rocm//rocm:hip"); err != nil {
+		return "", nil, err
+	}
+	base, err := w.run("info", "output_base")
+	if err != nil {
+		return "", nil, err
+	}
+	var dir string
+	_, _ = fmt.Sscanln(base.output, &dir)
+	text, err := os.ReadFile(filepath.Join(dir, "external/local_config_rocm/crosstool/clang/bin/settings.json"))
+	var settings struct {
+		Clang, Bitcode string
+		CodeObject     int `json:"code_object"`
+	}
+	if err := errors.Join(err, json.Unmarshal(text, &settings)); err != nil {
+		return "", nil, err
+	}
+	flags = []string{"--rocm-path=/usr", "--rocm-device-lib-path=" + settings.Bitcode}
+	if settings.CodeObject != 0 {
+		flags = append(flags, fmt.Sprint("-mcode-object-version=", settings.CodeObject))
+	}
+	return settings.Clang, flags, nil
+}
