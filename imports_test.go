@@ -10,7 +10,7 @@ import (
 // layers lists the packages from the bottom up, as docs/architecture.md draws them.
 var layers = [][]string{
 	{"kpack", "lockfile"},
-	{"rules_rocm", "binfmt", "cdefine", "codeobject", "envvar", "finding", "fingerprint", "gfx", "starlark", "version", "words", "xlatree"},
+	{"rules_rocm", "binfmt", "cdefine", "codeobject", "envvar", "finding", "fatbin", "fingerprint", "gfx", "pch", "starlark", "version", "words", "worker", "xlatree"},
 	{"host", "kernels", "origin"},
 	{"loader"},
 	{"compiler", "gpu", "install", "redact"},
@@ -45,7 +45,7 @@ func TestImportsRunOneWay(t *testing.T) {
 
 // What is not read through host is not watched by Bazel, and not in a snapshot.
 func TestConfiguringUsesOnlyHost(t *testing.T) {
-	mayWrite := []string{"host", "driver", "emulator", "fingerprint", "hostcc", "vendoring", "doctor", "cli", "rocm_config"}
+	mayWrite := []string{"host", "driver", "emulator", "fingerprint", "hostcc", "pch", "worker", "vendoring", "doctor", "cli", "rocm_config"}
 	for file, imports := range shippedImports(t) {
 		if !slices.Contains(mayWrite, path.Base(packageOf(file))) && (slices.Contains(imports, "os") || slices.Contains(imports, "os/exec")) {
 			t.Errorf("%s reaches the machine without host", file)

@@ -82,7 +82,7 @@ func respellDependencies(depfile string) error {
 // compileAsCompiler does a plain compiler call.
 func (st step) compileAsCompiler(s *Settings, getenv Getenv) (int, error) {
 	dir, args := st.args.cutPrecompiledDir()
-	plain, err := Plan(s, args.words(), getenv)
+	plain, err := st.plan(s, getenv)
 	if err != nil {
 		return 1, err
 	}

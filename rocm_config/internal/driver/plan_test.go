@@ -150,7 +150,7 @@ func TestPlan(t *testing.T) {
 			if c.change != nil {
 				c.change(s)
 			}
-			got, err := planAny(s, split(t, c.args), c.env.get)
+			got, err := cutStep(split(t, c.args)).plan(s, c.env.get)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -173,7 +173,7 @@ func TestPlanRefuses(t *testing.T) {
 		"--hip-step=bundle T90A -o k":              "no code object follows",
 		"--hip-step=of-a-later-release T90A a.hip": "different releases",
 	} {
-		if _, err := planAny(testSettings(), split(t, args), variables{}.get); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := cutStep(split(t, args)).plan(testSettings(), variables{}.get); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", args, err, want)
 		}
 	}
@@ -213,12 +213,4 @@ func TestLinkOfSeveralLanguages(t *testing.T) {
 			t.Errorf("%s: got %v", args, got)
 		}
 	}
-}
-
-// planAny plans a step, or a plain compiler call.
-func planAny(s *Settings, args []string, getenv Getenv) (Command, error) {
-	if st := cutStep(args); st.name != "" {
-		return st.plan(s, getenv)
-	}
-	return Plan(s, args, getenv)
 }

@@ -111,7 +111,7 @@ func (st step) keepsOrder(cmd Command, precompiled, base pch.Manifest, scratch s
 	definitions := func(header string, m pch.Manifest) string {
 		st.header = header
 		probe := st.withHeaders(cmd, m)
-		probe.Args = append(probe.Args, "-cuid=0", "-nogpulib", "-w", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", os.DevNull, "-o", scratch)
+		probe.Args = append(probe.Args, "-cuid=0", "-w", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", os.DevNull, "-o", scratch)
 		if status, err := probe.runChild(io.Discard); status != 0 || err != nil {
 			return ""
 		}

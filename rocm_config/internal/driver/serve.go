@@ -11,6 +11,11 @@ import (
 
 // serve runs steps as Bazel's persistent worker. Only steps that wait for their programs may be sent to it.
 func serve(s *Settings, getenv Getenv) error {
+	if len(s.LibraryPath) > 0 {
+		if _, err := s.offerLibraries(); err != nil {
+			return err
+		}
+	}
 	sandbox, err := worker.NewSandbox()
 	if err != nil {
 		return err

@@ -156,6 +156,9 @@ func (st step) run(s *Settings, getenv Getenv) (int, error) {
 // plan returns the one command of a step that has nothing to do after it.
 func (st step) plan(s *Settings, getenv Getenv) (Command, error) {
 	switch st.name {
+	case "":
+		_, args := st.args.cutPrecompiledDir()
+		return Plan(s, args.words(), getenv)
 	case stepBundle:
 		return planBundle(s, st.args, getenv)
 	case stepLink:
