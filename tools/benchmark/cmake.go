@@ -50,12 +50,12 @@ func besideCMake(b *bench) error {
 			{"Host code edited in a source with heavy kernels", []project{plain}, editedBuild(heavy, "heavy.hip", heavyKernels)},
 			{"Clean, one source alone", []project{plain}, cleanBuild(one)},
 		} {
-			c := comparison{title: work.title, rounds: max(b.rounds/40, 1), wall: true, agree: func(_, peer, ours string) bool { return peer == ours }}
+			c := comparison{title: work.title, rounds: max(b.rounds/40, 1), wall: true, isWarm: true, agree: func(_, peer, ours string) bool { return peer == ours }}
 			for _, p := range append([]project{peer}, work.ours...) {
-				c.sides = append(c.sides, side{p.name, work.scenario(p)})
+				c.sides = append(c.sides, side{p.name, func() (sample, error) { return work.scenario.round(p) }})
 			}
 			if b.work.MatchString(work.title) {
-				if err := c.run(); err != nil {
+				if err := errors.Join(work.scenario.prepare(append(work.ours, peer)), c.run()); err != nil {
 					return err
 				}
 			}
@@ -64,46 +64,61 @@ func besideCMake(b *bench) error {
 	})
 }
 
-// A scenario returns what one round does with a project. Only its last build is timed.
-type scenario func(project) func() (sample, error)
-
-func cleanBuild(l library) scenario {
-	return func(p project) func() (sample, error) {
-		return func() (sample, error) {
-			if err := p.clean(); err != nil {
-				return sample{}, err
-			}
-			return p.build(l, fourTargets)
-		}
-	}
+// A scenario is some work on a project.
+type scenario struct {
+	// round does it once. Only its last build is timed.
+	round func(project) (sample, error)
+	// start brings a project to where the first round begins, or is nil.
+	start func(project) (sample, error)
 }
 
-// editedBuild gives a file new text in each round. The first round, which is not counted, builds all.
-func editedBuild(l library, file string, text func(round int) string) scenario {
-	return func(p project) func() (sample, error) {
-		round := 10
-		return func() (sample, error) {
-			var err error
-			if round++; round == 11 {
-				err = p.clean()
-			}
-			if err := errors.Join(err, offline.WriteFile(filepath.Join(p.dir, file), text(round))); err != nil {
-				return sample{}, err
-			}
-			return p.build(l, fourTargets)
+// prepare gives each server a round that is not counted.
+func (s scenario) prepare(projects []project) error {
+	var problems []error
+	for _, p := range projects {
+		if s.start != nil {
+			_, err := s.start(p)
+			problems = append(problems, err)
+		} else if p.hasServer {
+			_, err := s.round(p)
+			problems = append(problems, err)
 		}
 	}
+	return errors.Join(problems...)
+}
+
+func cleanBuild(l library) scenario {
+	return scenario{round: func(p project) (sample, error) {
+		if err := p.clean(); err != nil {
+			return sample{}, err
+		}
+		return p.build(l, fourTargets)
+	}}
+}
+
+// editedBuild gives a file new text in each round.
+func editedBuild(l library, file string, text func(round int) string) scenario {
+	rounds := map[string]int{}
+	return scenario{start: cleanBuild(l).round, round: func(p project) (sample, error) {
+		rounds[p.name]++
+		if err := offline.WriteFile(filepath.Join(p.dir, file), text(10+rounds[p.name])); err != nil {
+			return sample{}, err
+		}
+		return p.build(l, fourTargets)
+	}}
 }
 
 func fifthTarget(l library) scenario {
-	return func(p project) func() (sample, error) {
-		return func() (sample, error) {
-			if _, err := cleanBuild(l)(p)(); err != nil {
-				return sample{}, err
-			}
-			return p.build(l, fiveTargets)
+	return scenario{round: func(p project) (sample, error) {
+		err := p.clean()
+		if p.hasServer && err == nil { // Ninja keeps nothing of a build for other targets, since each command changes
+			_, err = p.build(l, fourTargets)
 		}
-	}
+		if err != nil {
+			return sample{}, err
+		}
+		return p.build(l, fiveTargets)
+	}}
 }
 
 // clangOf returns the clang that the rules use, and the flags that tie it to the install.

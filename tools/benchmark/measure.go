@@ -53,8 +53,10 @@ type comparison struct {
 	title  string
 	rounds int
 	// wall is set where waiting counts, as under Bazel. Otherwise CPU time is compared.
-	wall  bool
-	sides []side
+	wall bool
+	// isWarm is set where the sides have run already, so that the first round counts.
+	isWarm bool
+	sides  []side
 	// agree checks another side's answer against ours. The name is that side's.
 	agree func(name, ours, theirs string) bool
 }
@@ -63,6 +65,9 @@ type comparison struct {
 func (c comparison) run() error {
 	times := make([][]float64, len(c.sides))
 	for round := range c.rounds + 1 {
+		if round == 0 && c.isWarm {
+			continue
+		}
 		samples := make([]sample, len(c.sides))
 		for turn := range c.sides {
 			i := (turn + round) % len(c.sides)

@@ -22,21 +22,23 @@ type library struct {
 type project struct {
 	name, dir string
 	clean     func() error
+	// hasServer is set for Bazel, whose first builds are slower than later ones.
+	hasServer bool
 	// build is timed. Its output is a digest of the device code in the library's objects.
 	build func(l library, targets []string) (sample, error)
 }
 
 // bazelProject adds some attributes to each hip_library. The projects of one workspace share its server, one after the other.
 func bazelProject(w workspace, name, attributes string, libraries []library) project {
-	text := "load('@rules_rocm//bzl:defs.bzl', 'hip_library')\n"
+	text := []byte("load('@rules_rocm//bzl:defs.bzl', 'hip_library')\n")
 	for _, l := range libraries {
-		text += fmt.Sprintf("hip_library(name = '%s', srcs = ['common.h', '%s.hip'], linkstatic = True, %s)\n", l.name, strings.Join(l.sources, ".hip', '"), attributes)
+		text = fmt.Appendf(text, "hip_library(name = '%s', srcs = ['common.h', '%s.hip'], linkstatic = True, %s)\n", l.name, strings.Join(l.sources, ".hip', '"), attributes)
 	}
 	return project{
-		name: name, dir: w.dir,
+		name: name, dir: w.dir, hasServer: true,
 		clean: func() error {
 			_, err := w.run("clean")
-			return errors.Join(err, offline.WriteFile(filepath.Join(w.dir, "BUILD"), text))
+			return errors.Join(err, offline.WriteFile(filepath.Join(w.dir, "BUILD"), string(text)))
 		},
 		build: func(l library, targets []string) (sample, error) {
 			s, err := w.run("build", "//:"+l.name, "-c", "opt", "--jobs=2", "--cxxopt=-std=c++17", "--@rules_rocm//bzl:targets="+strings.Join(targets, ","))
@@ -50,12 +52,12 @@ func bazelProject(w workspace, name, attributes string, libraries []library) pro
 
 // cmakeProject compiles with the flags that the rules use. Configuring is not timed.
 func cmakeProject(dir, clang string, flags []string, libraries []library) (project, error) {
-	text := "cmake_minimum_required(VERSION 3.21)\nproject(kernels HIP)\n"
+	text := []byte("cmake_minimum_required(VERSION 3.21)\nproject(kernels HIP)\n")
 	for _, l := range libraries {
-		text += fmt.Sprintf("add_library(%s STATIC %s.hip)\n", l.name, strings.Join(l.sources, ".hip "))
+		text = fmt.Appendf(text, "add_library(%s STATIC %s.hip)\n", l.name, strings.Join(l.sources, ".hip "))
 		for _, source := range l.sources { // the ID is in the code object, and clang would derive another
 			id := sha256.Sum256(fmt.Appendf(nil, "%s.hip in @//:%s", source, l.name))
-			text += fmt.Sprintf("set_source_files_properties(%s.hip PROPERTIES COMPILE_OPTIONS -cuid=%x)\n", source, id[:8])
+			text = fmt.Appendf(text, "set_source_files_properties(%s.hip PROPERTIES COMPILE_OPTIONS -cuid=%x)\n", source, id[:8])
 		}
 	}
 	run := func(args ...string) (sample, error) { return program{args: args, dir: dir}.run() }
@@ -83,7 +85,7 @@ func cmakeProject(dir, clang string, flags []string, libraries []library) (proje
 			}
 			return s, err
 		},
-	}, os.WriteFile(filepath.Join(dir, "CMakeLists.txt"), []byte(text), 0o666)
+	}, os.WriteFile(filepath.Join(dir, "CMakeLists.txt"), text, 0o666)
 }
 
 // deviceCode returns a digest of the bundle in each object. The format turns a source's name into its object's path.

@@ -176,10 +176,9 @@ def compile_host(compilation, source, binary = None):
 
 def compile_host_and_attach(compilation, source, code_objects):
     """Compiles a source's host code without waiting for its code objects, and then puts their bundle into the object."""
-    name = _object_name(source)
-    host = _compile(compilation, "HipHostCompile", "host", source, "host_" + name, [], ["-c"], " for the host", ["--hip-placeholder=1"])
+    host = _compile(compilation, "HipHostCompile", "host", source, "host_" + _object_name(source), [], ["-c"], " for the host", ["--hip-placeholder=1"])
     arguments = ["--hip-object=" + host.path] + _bundle_arguments(compilation, code_objects)
-    output = compilation.actions.declare_file(name, sibling = host)
+    output = compilation.actions.declare_file(_object_name(source), sibling = host)
     return _run(compilation, "HipBundle", "attach", arguments, [host] + code_objects.values(), output, "Bundling the device code of " + source.short_path, use_worker = True)
 
 def compile_all_targets(compilation, source):

@@ -11,11 +11,15 @@ import (
 // maxIndirections bounds a chain of names and loads, which may be a circle.
 const maxIndirections = 32
 
+// maxWork bounds the expressions read and the bytes of their strings, since names that repeat each other can double both on each line.
+const maxWork = 4 << 20
+
 // constants reads the data in one directory's .bzl files: strings, lists, dictionaries and structs,
 // and names for them. A list is a []any, and a dictionary or a struct a map[string]any.
 type constants struct {
 	tree Tree
 	dir  string
+	work *int
 }
 
 // A scope is a parsed file, reached through so many names and loads.
@@ -28,7 +32,9 @@ type scope struct {
 // named returns the value that a file gives a name.
 func (c constants) named(base, name string, depth int) (any, error) {
 	file := path.Join(c.dir, base)
-	parsed, err := build.ParseBzl(file, []byte(c.tree(file)))
+	text := c.tree(file)
+	*c.work += len(text) / 8
+	parsed, err := build.ParseBzl(file, []byte(text))
 	if err != nil {
 		return nil, err
 	}
@@ -57,8 +63,12 @@ func (s scope) lookUp(name string) (any, error) {
 }
 
 func (s scope) value(x build.Expr) (any, error) {
+	if *s.work++; *s.work > maxWork {
+		return nil, fmt.Errorf("%s: its names expand to more data than the limit of %d MiB", s.file.Path, maxWork>>20)
+	}
 	switch x := x.(type) {
 	case *build.StringExpr:
+		*s.work += len(x.Value)
 		return x.Value, nil
 	case *build.ParenExpr:
 		return s.value(x.X)

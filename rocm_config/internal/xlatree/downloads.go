@@ -54,7 +54,7 @@ func (t Tree) Downloads() (List, error) {
 	if !f.Exists() {
 		return list, nil
 	}
-	value, err := constants{t, path.Dir(f.Name)}.named(path.Base(f.Name), "rocm_redist", 0)
+	value, err := constants{t, path.Dir(f.Name), new(int)}.named(path.Base(f.Name), "rocm_redist", 0)
 	top, isDict := value.(map[string]any)
 	if err == nil && !isDict {
 		err = errors.New(f.Name + ": rocm_redist is not a dictionary")

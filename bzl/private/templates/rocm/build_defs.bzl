@@ -61,7 +61,14 @@ def rocm_copts(opts = []):
     return rocm_default_copts() + if_rocm_is_configured(opts)
 
 def rocm_library(name, copts = [], deps = [], **kwargs):
-    """A cc_library whose sources are HIP. It needs the C++ toolchain of //crosstool."""
+    """A cc_library whose sources are HIP. It needs the C++ toolchain of //crosstool.
+
+    Args:
+      name: its name.
+      copts: options that follow those of rocm_default_copts.
+      deps: its dependencies beside ROCm's headers.
+      **kwargs: those of cc_library.
+    """
     implicit = [Label(":implicit_headers")] + ([Label(":implicit_crosstool_check")] if kwargs.get("srcs") else [])
     copts = rocm_default_copts() + (copts or [])
     if PRECOMPILES and kwargs.get("srcs"):
