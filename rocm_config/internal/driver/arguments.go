@@ -144,6 +144,11 @@ func (all arguments) operands() []string {
 	return operands
 }
 
+// hasOptionFile reports whether clang reads more options from a file.
+func (all arguments) hasOptionFile() bool {
+	return slices.ContainsFunc(all, func(a argument) bool { return hasAnyPrefix(a[0], []string{"@", "--config"}) })
+}
+
 // links reports whether the compiler would go on to link.
 func (all arguments) links() bool {
 	return !all.has("-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--genco", "--cuda-device-only", "--offload-device-only")

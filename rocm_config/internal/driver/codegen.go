@@ -41,6 +41,9 @@ func (st step) askBackEnd(s *Settings, host hostcc.Options, getenv Getenv) (back
 	if err != nil {
 		return backEnd{}, false, err
 	}
+	if parseArguments(cmd.Args).hasOptionFile() { // which the second stage's key would lack
+		return backEnd{}, false, nil
+	}
 	jobs := s.jobsOf(append(cmd.Args[1:], "-c", os.DevNull))
 	if len(jobs) != 2 || !slices.Contains(jobs[0], "-emit-obj") || jobs[1][0] != s.Steps.Linker {
 		return backEnd{}, false, nil

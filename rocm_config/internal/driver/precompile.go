@@ -96,7 +96,7 @@ func (st step) emitPrecompiled(s *Settings, cmd Command, line arguments, output 
 func (all arguments) allowsPrecompiling(pass hostcc.Pass) bool {
 	isOptimised := !slices.Contains([]string{"", "0"}, all.last("-O"))
 	onlyRuntime := !slices.ContainsFunc(all.forcedIncludes(), func(name string) bool { return name != runtimeHeader })
-	return (isOptimised || pass == hostcc.Host) && onlyRuntime && !all.recordsPaths()
+	return (isOptimised || pass == hostcc.Host) && onlyRuntime && !all.recordsPaths() && !all.hasOptionFile()
 }
 
 func (all arguments) forcedIncludes() []string {
