@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"compiler", "gpu", "install", "redact"},
 	{"emulator", "hostcc"},
 	{"config", "driver", "placement"},
-	{"render", "settings", "vendoring"},
+	{"editor", "render", "settings", "vendoring"},
 	{"repository"},
 	{"doctor"},
 	{"capture"},
@@ -45,7 +45,7 @@ func TestImportsRunOneWay(t *testing.T) {
 
 // What is not read through host is not watched by Bazel, and not in a snapshot.
 func TestConfiguringUsesOnlyHost(t *testing.T) {
-	mayWrite := []string{"host", "driver", "emulator", "fingerprint", "hostcc", "pch", "worker", "vendoring", "doctor", "cli", "rocm_config"}
+	mayWrite := []string{"host", "driver", "editor", "emulator", "fingerprint", "hostcc", "pch", "worker", "vendoring", "doctor", "cli", "rocm_config"}
 	for file, imports := range shippedImports(t) {
 		if !slices.Contains(mayWrite, path.Base(packageOf(file))) && (slices.Contains(imports, "os") || slices.Contains(imports, "os/exec")) {
 			t.Errorf("%s reaches the machine without host", file)

@@ -13,7 +13,7 @@ gazelle_version=v0.51.3
 
 debian_packages=(
   g++ hipcc libamdhip64-dev rocm-device-libs librocrand-dev
-  clang-19 clang-tools-19 lld-19 libclang-rt-19-dev
+  clang-19 clang-tools-19 lld-19 libclang-rt-19-dev clangd-19 clang-tidy-19
   libc++-15-dev libc++abi-15-dev libomp-15-dev llvm-15
   g++-aarch64-linux-gnu
   bazel-rules-cc bazel-skylib

@@ -1,5 +1,6 @@
 """Build flags, so that users need no skylib."""
 
+load(":private/messages.bzl", "refuse")
 load(":private/names.bzl", "display_repository")
 
 FlagInfo = provider("The value of a flag.", fields = ["value"])
@@ -15,7 +16,7 @@ def flag_name(label):
 def _flag_impl(ctx):
     value = ctx.build_setting_value
     if getattr(ctx.attr, "values", None) and value not in ctx.attr.values:
-        fail("{} is {}: use one of {}".format(flag_name(ctx.label), repr(value), ", ".join(ctx.attr.values)))
+        refuse("{} is {}".format(flag_name(ctx.label), repr(value)), "use one of " + ", ".join(ctx.attr.values))
     return [FlagInfo(value = value)]
 
 bool_flag = rule(implementation = _flag_impl, attrs = _ATTRS, build_setting = config.bool(flag = True))

@@ -2,12 +2,14 @@
 
 load(":private/context.bzl", "CC_TEMPLATE", "is_on", "template_substitutions", "watched")
 load(":private/names.bzl", "DEFAULT_REPOSITORY", "DEFAULT_TOOLKIT", "toolkit_repository")
+load(":private/tool.bzl", "TOOL")
 
 def _hub_impl(ctx):
     sources = {name: watched(ctx, Label(":private/templates/" + source)) for name, source in {"BUILD": "hub/hub.BUILD", "cc.bzl": CC_TEMPLATE}.items()}
     toolkits = {DEFAULT_TOOLKIT: DEFAULT_REPOSITORY if ctx.attr.remote or is_on(ctx) else ""}
     toolkits |= {name: toolkit_repository(name) if ctx.os.name == "linux" else "" for name in ctx.attr.toolkits}
     values = {"[\"LIBRARY\"]": repr(ctx.attr.libraries), "{\"TOOLKIT\": \"REPOSITORY\"}": repr(toolkits)}
+    values["\"BINARY\""] = repr("@{}_tool//:{}".format(DEFAULT_REPOSITORY, TOOL))
     for name, source in sources.items():
         ctx.template(name, source, template_substitutions() | values, executable = False)
 

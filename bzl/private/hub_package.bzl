@@ -6,6 +6,7 @@ Bazel loads only the branch of a select that is taken, so a toolkit that is not 
 load(":private/flags.bzl", "FlagInfo", "flag_name")
 load(":private/hip/host.bzl", "host_toolchain")
 load(":private/hip/precompiled.bzl", "shared_precompiled_headers")
+load(":private/messages.bzl", "refuse")
 load(":private/off/config.bzl", "HIP", "LIBRARIES")
 
 _PRIVATE = ["//visibility:private"]
@@ -17,11 +18,10 @@ def _choice_impl(ctx):
     flag = ctx.attr._toolkit
     name = flag[FlagInfo].value
     if name not in ctx.attr.repositories:
-        fail("{} is {}, and no toolkit has that name. The toolkits are: {}. To add one, call rocm.toolkit in the root MODULE.bazel, or pass toolkits to rocm_configure.".format(
-            flag_name(flag.label),
-            repr(name),
-            ", ".join(ctx.attr.repositories),
-        ))
+        refuse(
+            "{} is {}, and no toolkit has that name. The toolkits are: {}.".format(flag_name(flag.label), repr(name), ", ".join(ctx.attr.repositories)),
+            "to add one, call rocm.toolkit in the root MODULE.bazel, or pass toolkits to rocm_configure",
+        )
     on = ctx.attr._enable[FlagInfo].value and ctx.attr.repositories[name] != ""
     return [config_common.FeatureFlagInfo(value = (ctx.attr.value_if_on or name) if on else _OFF)]
 
@@ -36,13 +36,14 @@ _choice = rule(
     },
 )
 
-def hub_package(name, repositories, added):
+def hub_package(name, repositories, added, binary):
     """Declares the targets.
 
     Args:
       name: the prefix of the private ones.
       repositories: each toolkit's repository, or "" if it is off.
       added: the names of the libraries that the workspace added.
+      binary: the label of rocm_config.
     """
     on = {toolkit: repository for toolkit, repository in repositories.items() if repository}
     _choice(name = name + "_toolkit", repositories = repositories, visibility = _PRIVATE)
@@ -69,6 +70,7 @@ def hub_package(name, repositories, added):
     for part in ["compiler", "runtime"]:
         follow(part, "hip", name + "_off")
     follow("emulator", "hip", name + "_off", tags = ["manual"])
+    native.alias(name = name + "_binary", actual = binary, tags = ["manual"])
     host_toolchain(name = "host_toolchain", tags = ["LINKABLE_MORE_THAN_ONCE", "manual"])
     shared_precompiled_headers(name = "precompiled_headers", tags = ["manual"])
     native.toolchain(name = "toolchain", target_settings = [":is_enabled"], toolchain = ":compiler", toolchain_type = Label(":toolchain_type"))

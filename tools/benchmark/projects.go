@@ -56,7 +56,7 @@ func cmakeProject(dir, clang string, flags []string, libraries []library) (proje
 	for _, l := range libraries {
 		text = fmt.Appendf(text, "add_library(%s STATIC %s.hip)\n", l.name, strings.Join(l.sources, ".hip "))
 		for _, source := range l.sources { // the ID is in the code object, and clang would derive another
-			id := sha256.Sum256(fmt.Appendf(nil, "%s.hip in @//:%s", source, l.name))
+			id := sha256.Sum256(fmt.Appendf(nil, "%s.hip in //:%s", source, l.name))
 			text = fmt.Appendf(text, "set_source_files_properties(%s.hip PROPERTIES COMPILE_OPTIONS -cuid=%x)\n", source, id[:8])
 		}
 	}

@@ -27,6 +27,7 @@ func commands(b *bazel) map[string]command {
 	if b != nil {
 		cmds["bazel"] = b.cmdBazel
 		cmds["bazelinfo"] = b.cmdBazelInfo
+		cmds["bazelscript"] = b.cmdBazelScript
 		cmds["executes"] = cmdExecutes
 		cmds["workspace"] = b.cmdWorkspace
 	}
@@ -81,6 +82,15 @@ func (b *bazel) cmdBazelInfo(ts *testscript.TestScript, neg bool, args []string)
 	}
 	b.cmdBazel(ts, false, []string{"info", args[1]})
 	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+}
+
+// cmdBazelScript writes a program that runs the script's Bazel, for another program to call.
+func (b *bazel) cmdBazelScript(ts *testscript.TestScript, neg bool, args []string) {
+	if neg || len(args) != 1 {
+		ts.Fatalf("usage: bazelscript FILE")
+	}
+	ts.Check(offline.WriteFile(ts.MkAbs(args[0]), "#!/bin/sh\nexec '"+strings.Join(b.CommandLine(), "' '")+"' \"$@\"\n"))
+	ts.Check(os.Chmod(ts.MkAbs(args[0]), 0o777))
 }
 
 // cmdExecutes prints how many programs were run by the repositories whose name

@@ -51,6 +51,7 @@
 //
 //	[!] bazel ARG...        run Bazel in the current directory
 //	bazelinfo VAR KEY       set VAR to the output of "bazel info KEY"
+//	bazelscript FILE        write a program that runs this Bazel
 //	executes LOG SUBSTRING  print how many programs the matching repositories ran
 //	workspace [DIR]         write a WORKSPACE or MODULE.bazel that uses the checkout
 //

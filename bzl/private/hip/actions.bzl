@@ -105,7 +105,7 @@ def precompile(compilation, target, base = None, with_header = False, is_shared 
 def _compile(compilation, mnemonic, step, source, name, targets, mode, purpose = "", options = [], binary = None):
     """Declares one compile. options are the driver's, and mode clang's."""
     output = _output(compilation, _source_dir(compilation, source) + "/" + name, source.is_directory)
-    unit = "{} in {}".format(source.short_path, compilation.label) + ("" if compilation.name == compilation.label.name else " as " + compilation.name)
+    unit = "{} in {}".format(source.short_path, compilation.owner) + ("" if compilation.name == compilation.label.name else " as " + compilation.name)
     options = ["--hip-unit=" + unit] + options + _rule_options(compilation, step) + _header_option(compilation)
     notes = []
     if step != "device" and compilation.gcov_notes != None and not source.is_directory:
@@ -160,7 +160,7 @@ def compile_device(compilation, source, target):
         "HipDeviceCodegen",
         "codegen",
         _rule_options(compilation, "device") + ["--offload-arch=" + target, bitcode.path],
-        [bitcode, compilation.host_options],
+        [bitcode, compilation.host_options] + compilation.additional_inputs,
         compilation.actions.declare_file(name + ".hsaco", sibling = bitcode),
         "Generating the code of " + source.short_path + purpose,
         use_worker = True,
@@ -181,36 +181,44 @@ def compile_host_and_attach(compilation, source, code_objects):
     output = compilation.actions.declare_file(_object_name(source), sibling = host)
     return _run(compilation, "HipBundle", "attach", arguments, [host] + code_objects.values(), output, "Bundling the device code of " + source.short_path, use_worker = True)
 
+def _for_all(compilation):
+    return " ({})".format(", ".join(compilation.targets)) if compilation.targets else ""
+
 def compile_all_targets(compilation, source):
     """Compiles a source for the host and every target, in one call."""
-    return _compile_object(compilation, "HipCompile", "whole", source, compilation.targets, compilation.bundle_flags + ["-c"])
+    return _compile_object(compilation, "HipCompile", "whole", source, compilation.targets, compilation.bundle_flags + ["-c"], _for_all(compilation))
+
+def compile_bundle(compilation, source, output):
+    """Compiles a source's device code for every target, in one call."""
+    bundled = _compile(compilation, "HipCompile", "whole", source, "device.hipfb", compilation.targets, compilation.bundle_flags + ["--cuda-device-only", "-c"], _for_all(compilation))
+    compilation.actions.symlink(output = output, target_file = bundled)
 
 def _bundle_arguments(compilation, code_objects):
     return compilation.bundle_flags + [word for target, file in code_objects.items() for word in ["--offload-arch=" + target, file.path]]
 
-def bundle(compilation, code_objects):
-    """Joins one code object for each target, in a file beside them."""
-    output = compilation.actions.declare_file("bundle.hipfb", sibling = code_objects.values()[0])
-    return _run(compilation, "HipBundle", "bundle", _bundle_arguments(compilation, code_objects), code_objects.values(), output, "Bundling %{output}")
+def bundle(compilation, code_objects, output = None):
+    """Joins one code object for each target, by default in a file beside them."""
+    output = output or compilation.actions.declare_file("bundle.hipfb", sibling = code_objects.values()[0])
+    return _run(compilation, "HipBundle", "bundle", _bundle_arguments(compilation, code_objects), code_objects.values(), output, "Bundling the device code of " + compilation.owner)
 
 def link_device(compilation, target, bitcode, options, assembly = False):
     """Generates one target's code from a depset of relocatable bitcode."""
     arguments = _each("--hip-device-copt=", options) + ["--offload-arch=" + target] + (["-S"] if assembly else [])
     output = _output(compilation, "_linked/" + file_name(target) + (".s" if assembly else ".hsaco"))
-    return _run(compilation, "HipDeviceLink", "link", arguments, bitcode, output, "Linking the device code of %{label} for " + target, bitcode)
+    return _run(compilation, "HipDeviceLink", "link", arguments, bitcode, output, "Linking the device code of {} for {}".format(compilation.owner, target), bitcode)
 
 def embed(compilation, binary, host_objects):
     """Makes the object through which a depset of host objects finds the linked device code."""
     arguments = ["--hip-binary=" + binary.path, "--hip-options=" + compilation.host_options.path]
     inputs = depset([binary, compilation.host_options], transitive = [host_objects])
-    return _run(compilation, "HipEmbed", "embed", arguments, inputs, _output(compilation, "_linked/device_link.o"), "Embedding the device code of %{label}", host_objects)
+    return _run(compilation, "HipEmbed", "embed", arguments, inputs, _output(compilation, "_linked/device_link.o"), "Embedding the device code of " + compilation.owner, host_objects)
 
 def link_all_targets(compilation, objects, options):
     """Links a depset of objects that hold relocatable bitcode into one plain object, in one call."""
     arguments = _each("--hip-device-copt=", options) + compilation.bundle_flags + _each("--offload-arch=", compilation.targets)
-    return _run(compilation, "HipDeviceLink", "merge", arguments, objects, _output(compilation, "_linked/device_link.o"), "Linking the device code of %{label}", objects)
+    return _run(compilation, "HipDeviceLink", "merge", arguments, objects, _output(compilation, "_linked/device_link.o"), "Linking the device code of " + compilation.owner, objects)
 
 def check_prebuilt(compilation, files):
     """Refuses those of a depset of archives and objects that hold relocatable device code, which no device link would see."""
     output = _output(compilation, "_linked/prebuilt.checked")
-    return _run(compilation, "HipCheckPrebuilt", "check-prebuilt", [], files, output, "Checking the prebuilt libraries of %{label}", files)
+    return _run(compilation, "HipCheckPrebuilt", "check-prebuilt", [], files, output, "Checking the prebuilt libraries of " + compilation.owner, files)

@@ -1,5 +1,7 @@
 """Reads attributes as cc_library does."""
 
+load(":private/messages.bzl", "refuse_target")
+
 def expand(ctx, attribute, located = []):
     """Returns the words of an attribute, with variables and locations expanded.
 
@@ -30,7 +32,7 @@ def include_dirs(ctx, includes):
         parts = [part for part in (ctx.label.workspace_root + "/" + ctx.label.package).split("/") if part]
         for part in include.split("/"):
             if include.startswith("/") or part == ".." and not parts:
-                fail("includes: {} is outside the workspace".format(repr(include)))
+                refuse_target(ctx, "includes: {} is outside the workspace".format(repr(include)), "make that directory a cc_library, as with new_local_repository, and add it to deps")
             elif part == "..":
                 parts.pop()
             elif part not in ["", "."]:
@@ -43,6 +45,10 @@ C_SOURCES = [".c", ".s", ".S", ".asm"]
 HEADERS = [".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tlh", ".tli", ".H"]
 LINKER_SCRIPTS = [".ld", ".lds", ".ldscript"]
 _LIBRARIES = [".a", ".lo", ".o", ".so"]
+
+def is_cc_header(file):
+    """Returns whether every Bazel takes a file for a private header. It crashes on any other, such as a .cuh."""
+    return file.is_directory or file.extension in ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp"]
 
 def sort_sources(ctx, files):
     """Sorts the files of srcs by what is done with them.
@@ -66,7 +72,7 @@ def sort_sources(ctx, files):
         elif extension in C_SOURCES:
             kinds.c.append(file)
         elif extension in _LIBRARIES:
-            fail("{} has {} in srcs, which is no source: put it in a cc_import, and that in deps".format(ctx.label, file.short_path))
+            refuse_target(ctx, "it has {} in srcs, which is no source".format(file.short_path), "put it in a cc_import, and that in deps")
         else:
             kinds.headers.append(file)
     return kinds

@@ -7,11 +7,12 @@ load(":private/hip/providers.bzl", "HostToolchainInfo")
 load(":private/hip/shortcuts.bzl", "shortcuts")
 load(":private/hip/targets.bzl", "expand_targets")
 load(":private/hip/toolchains.bzl", "has_feature")
+load(":private/messages.bzl", "owner", "refuse_target")
 
-def _refuse_reserved(options):
+def _refuse_reserved(ctx, options):
     for option in options:
         if option.startswith(("--offload-arch", "--amdgpu-target", "-fgpu-rdc")):
-            fail("{} is among the options: use the {} attribute".format(option, "rdc" if "rdc" in option else "targets"))
+            refuse_target(ctx, "{} is among the options".format(option), "use the {} attribute".format("rdc" if "rdc" in option else "targets"))
 
 def _uses_openmp(options):
     last = [option for option in options if option in ["-fopenmp", "-fno-openmp"] or option.startswith("-fopenmp=")][-1:]
@@ -31,7 +32,8 @@ def new_compilation(
         targets = [],
         rdc = False,
         compress = False,
-        header = None):
+        header = None,
+        additional_inputs = []):
     """Returns what the functions of actions.bzl take.
 
     Args:
@@ -49,13 +51,14 @@ def new_compilation(
       rdc: whether the device code is relocatable.
       compress: whether to compress bundles.
       header: the File that every source includes first, or None.
+      additional_inputs: Files that the options name.
 
     Returns:
       A struct.
     """
     copts = toolchain.copts + copts
-    _refuse_reserved(copts + host_copts + device_copts)
-    targets = expand_targets(toolchain.gpu_targets, ",".join(targets), "targets")
+    _refuse_reserved(ctx, copts + host_copts + device_copts)
+    targets = expand_targets(toolchain.gpu_targets, ",".join(targets), owner(ctx) + ": targets")
 
     # A toolchain with this feature gives gcov's option only to Bazel's own actions. Others give it to every command line.
     instrumented = ctx.configuration.coverage_enabled and ctx.coverage_instrumented()
@@ -71,7 +74,7 @@ def new_compilation(
     headers = project_headers if has_digest else context.headers
     header_list = ctx.actions.declare_file("_hip/{}/headers.txt".format(name))
     ctx.actions.write(header_list, ctx.actions.args().set_param_file_format("multiline").add_all(headers, expand_directories = False))
-    inputs = [header_list, host.files, host.fingerprint, host_options] + ([host.header_digest] if has_digest else [])
+    inputs = [header_list, host.files, host.fingerprint, host_options] + additional_inputs + ([host.header_digest] if has_digest else [])
 
     flags = ["-fgpu-rdc"] if rdc else []
     if dep_contexts != None and has_feature(cc_arguments, "layering_check"):
@@ -81,6 +84,7 @@ def new_compilation(
 
     return struct(
         actions = ctx.actions,
+        additional_inputs = additional_inputs,
         bundle_flags = ["--offload-compress"] if compress or "--offload-compress" in copts else [],
         cc_arguments = cc_arguments,
         context = context,
@@ -91,12 +95,14 @@ def new_compilation(
         flags = flags,
         gcov_notes = [] if gcov else None,
         header = header,
-        header_checks = ["--hip-declared=" + header_list.path, "--hip-toolchain-files=" + host.files.path, "--hip-fingerprint=" + host.fingerprint.path],
+        header_checks = ["--hip-declared=" + header_list.path, "--hip-toolchain-files=" + host.files.path, "--hip-fingerprint=" + host.fingerprint.path] +
+                        ["--hip-input=" + file.path for file in additional_inputs],
         host_copts = host_copts,
         host_options = host_options,
         inputs = depset(inputs, transitive = [headers, cc_arguments["cc_toolchain"].all_files]),
         label = ctx.label,
         name = name,
+        owner = owner(ctx),
         precompiled = {},  # hip_common.compile fills it in
         rdc = rdc,
         shortcuts = enabled,

@@ -1,6 +1,7 @@
 """Runs programs on rocjitsu, AMD's emulator. See docs/testing.md."""
 
 load(":private/hip/targets.bzl", "GpuTargetsInfo")
+load(":private/shell.bzl", "FIND_RUNFILES", "in_runfiles")
 
 EmulatorInfo = provider(
     "What a toolkit has of the emulator.",
@@ -14,13 +15,6 @@ EmulatorInfo = provider(
         "runs": "Maps each of those processors to the processors whose code it takes.",
     },
 )
-
-def _quoted(text):
-    return "'" + text.replace("'", "'\\''") + "'"
-
-def _in_runfiles(ctx, path):
-    """Returns a word of the script for a short path, or for an absolute one on an executor."""
-    return _quoted(path) if path.startswith("/") else "\"$runfiles\"/" + _quoted(ctx.workspace_name + "/" + path)
 
 def _choose(emulator, target_lists):
     """Returns a processor that takes code of every list, by the order of the first; or None."""
@@ -61,12 +55,9 @@ def write_launch_script(ctx, script, emulator, target_lists, program = None):
         )
         return
     paths = [emulator.launcher.short_path, emulator.library, emulator.configs[processor]] + ([program.short_path] if program else [])
-    lines = [
-        "#!/bin/sh",
-        "runfiles=$0.runfiles",
-        "[ -d \"$runfiles\" ] || runfiles=${TEST_SRCDIR:-$RUNFILES_DIR}",
+    lines = FIND_RUNFILES + [
         "export RUNFILES_DIR=\"$runfiles\"" if program else "",
-        "exec {} \"$@\"".format(" ".join([_in_runfiles(ctx, path) for path in paths])),
+        "exec {} \"$@\"".format(" ".join([in_runfiles(ctx, path) for path in paths])),
     ]
     ctx.actions.write(script, "\n".join([line for line in lines if line]) + "\n", is_executable = True)
 

@@ -19,7 +19,7 @@ def layering_check(ctx, name, context, dep_contexts, runtime_context):
     direct = [header for each in dep_contexts for header in each.direct_public_headers + each.direct_textual_headers]
     lines = ctx.actions.args().set_param_file_format("multiline")
     for module, headers, uses in [
-        (str(ctx.label), context.direct_headers, ["  use direct_deps"]),
+        (str(ctx.label), context.direct_headers + context.direct_textual_headers, ["  use direct_deps"]),
         ("direct_deps", depset(direct, transitive = [runtime_context.headers]), []),
         ("indirect_deps", context.headers, []),
     ]:

@@ -1,8 +1,9 @@
 """hip_common.create_library, which turns compiled sources into a library as cc_library does."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/hip/actions.bzl", "check_prebuilt", "file_name")
+load(":private/hip/actions.bzl", "check_prebuilt")
 load(":private/hip/aspect.bzl", "replace")
+load(":private/hip/outputs.bzl", "output_groups")
 load(":private/hip/providers.bzl", "HipInfo", "HostToolchainInfo", "RdcInfo")
 load(":private/hip/rdc.bzl", "device_link")
 load(":private/hip/toolchains.bzl", "has_feature")
@@ -28,13 +29,6 @@ def _library(compilation, name, objects, c_outputs = None, **kwargs):
 
 def _files(library):
     return [file for file in [library.static_library or library.pic_static_library, library.resolved_symlink_dynamic_library or library.dynamic_library] if file]
-
-def _output_groups(hip_info, validation):
-    groups = {"_validation": depset(validation)}
-    for kind, by_target in {"assembly": hip_info.assembly, "code_objects": hip_info.code_objects}.items():
-        groups[kind] = depset([file for files in by_target.values() for file in files])
-        groups |= {"{}_{}".format(kind, file_name(target)): depset(files) for target, files in by_target.items()}
-    return OutputGroupInfo(**groups)
 
 def _adopted(ctx, compilation):
     """Returns the linker inputs of libraries that the toolchain supplies.
@@ -91,6 +85,7 @@ def create_library(ctx, compiled, *, linkopts = [], additional_linker_inputs = [
     if compilation.toolchain.runtime.label == ctx.attr._hip_runtime.label or not own:
         implicit.insert(0, _linker_inputs(compilation.toolchain.runtime))
 
+    bundled = [] if has_own_rdc else compiled.objects
     linker_inputs = _topological(own, [_linker_inputs(dep) for dep in deps] + implicit)
     if hip_info.rdc:
         rdc = replace(RdcInfo, hip_info.rdc, other_linker_inputs = _topological(own, [_without_device_links(dep) for dep in deps] + implicit))
@@ -102,6 +97,7 @@ def create_library(ctx, compiled, *, linkopts = [], additional_linker_inputs = [
             linker_inputs = _topological([link], [rdc.other_linker_inputs])
             rdc = replace(RdcInfo, rdc, device_links = [link])
             if compilation.rdc:
+                bundled = [linked]
                 hip_info = replace(HipInfo, hip_info, assembly = assembly, code_objects = code_objects)
         hip_info = replace(HipInfo, hip_info, rdc = rdc)
 
@@ -112,6 +108,6 @@ def create_library(ctx, compiled, *, linkopts = [], additional_linker_inputs = [
         files = depset([file for library in libraries for file in _files(library)]),
         gcov_notes = compilation.gcov_notes or [],
         hip_info = hip_info,
-        output_groups = _output_groups(hip_info, checks),
+        output_groups = output_groups(compilation, hip_info, bundled, checks),
         runfiles = ctx.runfiles().merge_all([target[DefaultInfo].default_runfiles for target in deps + runtimes]),
     )

@@ -1,6 +1,7 @@
-"""hip_binary and hip_test: a hip_library, linked by the user's own cc_binary."""
+"""The macros of the HIP rules. A hip_binary or a hip_test is a hip_library, linked by the user's own cc_binary."""
 
 load("@rules_cc//cc:defs.bzl", "cc_binary")
+load(":private/hip/code_object.bzl", hip_code_object_rule = "hip_code_object")
 load(":private/hip/executable.bzl", "renamed", hip_binary_rule = "hip_binary", hip_test_rule = "hip_test")
 load(":private/hip/library.bzl", "COMPILE_ATTRS", "hip_library")
 load(":private/names.bzl", "in_hub")
@@ -33,6 +34,7 @@ def _program(executable_rule, name, runs_only_if = None, **kwargs):
         exec_properties = _exec_properties(properties, None),
         joins_rdc = True,
         linkstatic = True,
+        part_of = name,
         visibility = _PRIVATE,
         **(_take(kwargs, COMPILE_ATTRS) | (for_all if runs_only_if else manual) | for_actions)
     )
@@ -89,3 +91,13 @@ def hip_test(name, needs_gpu = False, testonly = True, target_compatible_with = 
         testonly = testonly,
         **kwargs
     )
+
+def hip_code_object(name, out = None, **kwargs):
+    """Kernels for hipModuleLoad: NAME.hsaco, one bundle with each target's code.
+
+    Args:
+      name: its name.
+      out: the file's name, in place of NAME.hsaco.
+      **kwargs: those of hip_library that are about compiling device code.
+    """
+    hip_code_object_rule(name = name, out = out or name + ".hsaco", **kwargs)

@@ -6,6 +6,7 @@ device-links its own bitcode with that of its dependencies, and drops their devi
 
 load(":private/hip/actions.bzl", "bundle", "compile_all_targets", "compile_device", "compile_host", "embed", "link_all_targets", "link_device")
 load(":private/hip/providers.bzl", "RdcInfo")
+load(":private/messages.bzl", "refuse")
 
 def _link_options(compilation):
     """Returns the options that matter when code is generated, which for relocatable code is at the device link."""
@@ -36,10 +37,10 @@ def compile_rdc(compilation, sources):
         objects, bitcode = [compile_all_targets(compilation, source) for source in sources], {}
     return RdcInfo(
         device_links = [],
-        link_options = {_link_options(compilation): compilation.label},
+        link_options = {_link_options(compilation): compilation.owner},
         objects = depset(objects),
         other_linker_inputs = None,
-        target_lists = {tuple(compilation.targets): compilation.label},
+        target_lists = {tuple(compilation.targets): compilation.owner},
     ), bitcode
 
 def _merged_link_options(compilation, rdc):
@@ -48,12 +49,36 @@ def _merged_link_options(compilation, rdc):
     for options, label in rdc.link_options.items():
         wave64.setdefault([option for option in options if option[0].endswith("-wavefrontsize64") or option[0] == "-mwavefrontsize64"][-1:] == [("-mwavefrontsize64",)], label)
     if len(wave64) > 1:
-        fail("{} is compiled with -mwavefrontsize64, and {} is not. All rdc code of a program needs one wavefront size.".format(wave64[True], wave64[False]))
-    lists = [options for options, label in rdc.link_options.items() if label != compilation.label]
+        refuse("{} is compiled with -mwavefrontsize64, and {} is not. All rdc code of a program needs one wavefront size".format(wave64[True], wave64[False]), "give the option to both, or to neither")
+    lists = [options for options, label in rdc.link_options.items() if label != compilation.owner]
     if compilation.rdc or not lists:
         lists.append(_link_options(compilation))
     last_uses = {option: None for options in reversed(lists) for option in reversed(options)}
     return [word for option in reversed(list(last_uses)) for word in option]
+
+def _refuse_missing_targets(compilation, rdc):
+    for targets, label in rdc.target_lists.items():
+        for target in compilation.targets:
+            if target not in targets:
+                refuse("{} is built for {}, and its dependency {} is not. All rdc code of a program needs the same targets".format(compilation.owner, target, label), "give both the same targets attribute, or none")
+
+def link_code_objects(compilation, rdc, bitcode):
+    """Links relocatable code for each target separately.
+
+    Args:
+      compilation: what the actions need.
+      rdc: the RdcInfo of the library and its dependencies.
+      bitcode: their bitcode, by target.
+
+    Returns:
+      By target, lists of one code object and of one file of assembly.
+    """
+    _refuse_missing_targets(compilation, rdc)
+    options = _merged_link_options(compilation, rdc)
+    return [
+        {target: [link_device(compilation, target, bitcode[target], options, assembly = assembly)] for target in compilation.targets}
+        for assembly in [False, True]
+    ]
 
 def device_link(compilation, rdc, bitcode):
     """Links relocatable code.
@@ -66,16 +91,8 @@ def device_link(compilation, rdc, bitcode):
     Returns:
       An object for the host's linker; and by target, lists of code objects and of assembly.
     """
-    for targets, label in rdc.target_lists.items():
-        for target in compilation.targets:
-            if target not in targets:
-                fail("{} is built for {}, and its dependency {} is not. All rdc code of a program needs the same targets.".format(compilation.label, target, label))
-    options = _merged_link_options(compilation, rdc)
     if not compilation.supports_split_compile:
-        return link_all_targets(compilation, rdc.objects, options), {}, {}
-    code_objects = {target: link_device(compilation, target, bitcode[target], options) for target in compilation.targets}
-    return (
-        embed(compilation, bundle(compilation, code_objects), rdc.objects),
-        {target: [file] for target, file in code_objects.items()},
-        {target: [link_device(compilation, target, bitcode[target], options, assembly = True)] for target in compilation.targets},
-    )
+        _refuse_missing_targets(compilation, rdc)
+        return link_all_targets(compilation, rdc.objects, _merged_link_options(compilation, rdc)), {}, {}
+    code_objects, assembly = link_code_objects(compilation, rdc, bitcode)
+    return embed(compilation, bundle(compilation, {target: files[0] for target, files in code_objects.items()}), rdc.objects), code_objects, assembly

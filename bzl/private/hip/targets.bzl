@@ -1,6 +1,7 @@
 """Expands a list of GPU targets at analysis time, by looking its entries up in the table that rocm_config wrote."""
 
 load(":private/flags.bzl", "FlagInfo", "flag_name")
+load(":private/messages.bzl", "refuse")
 
 GpuTargetsInfo = provider(
     "The GPU targets of a toolkit.",
@@ -18,14 +19,12 @@ def _split(text):
 
 def _look_up(info, entry, source):
     if entry == "native" and entry not in info.spellings:
-        fail("{}: \"native\" stands for this machine's GPUs, and none was found that can be built for. Name the targets.".format(source))
+        refuse("{}: \"native\" stands for this machine's GPUs, and none was found that can be built for".format(source), "name the targets")
     if entry not in info.spellings:
-        fail("{}: {} is not a target that this ROCm can build. It builds {}. To see why, run: rocm_config targets --targets={}".format(
-            source,
-            repr(entry),
-            ", ".join(info.spellings["all"]),
-            entry,
-        ))
+        refuse(
+            "{}: {} is not a target that this ROCm can build. It builds {}".format(source, repr(entry), ", ".join(info.spellings["all"])),
+            "name one of those. To see why, run: rocm_config targets --targets=" + entry,
+        )
     return info.spellings[entry]
 
 def expand_targets(info, text, source):
@@ -50,7 +49,7 @@ def expand_targets(info, text, source):
             removed += _look_up(info, entry[1:], source)
     targets = [target for target in wanted if target not in removed and target.partition(":")[0] not in removed]
     if not targets:
-        fail("{}: {} leaves no target. Name at least one.".format(source, repr(text)))
+        refuse("{}: {} leaves no target".format(source, repr(text)), "name at least one")
     return targets
 
 def _gpu_targets_impl(ctx):

@@ -1,6 +1,7 @@
 """Finds the two toolchains of a HIP rule."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
+load(":private/messages.bzl", "refuse")
 load(":private/names.bzl", "in_hub")
 
 _HIP_TOOLCHAIN = Label(":toolchain_type")
@@ -43,7 +44,7 @@ def find_cc_toolchain(ctx):
     elif ctx.attr._cc_toolchain:  # Bazel 6 resolves C++ toolchains only on request
         toolchain = ctx.attr._cc_toolchain[cc.common.CcToolchainInfo]
     if not toolchain:
-        fail("HIP's host code is compiled as the C++ toolchain would compile it, and none is registered for this platform")
+        refuse("HIP's host code is compiled as the C++ toolchain would compile it, and none is registered for this platform", "install g++, or register a C++ toolchain")
     features = cc.common.configure_features(
         ctx = ctx,
         cc_toolchain = toolchain,

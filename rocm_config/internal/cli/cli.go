@@ -54,6 +54,7 @@ func commands() []command {
 		},
 		{name: "look-up", usage: "DIR...", summary: "the archives of a named download, for the repository rule", flags: []string{"setenv"}, minOperands: 1, maxOperands: -1, run: lookUp},
 		{name: "read-lock", usage: "FILE", summary: "the packages of a lock, for the repository rule", flags: []string{"setenv"}, minOperands: 1, maxOperands: 1, run: readLock},
+		{name: "compile-commands", summary: "compile_commands.json, for the Bazel target of that name", flags: []string{"aspect"}, maxOperands: -1, run: compileCommands},
 		{name: "version", summary: "this program's version", run: func(*call) status { return answer("rocm_config " + rulesrocm.Version + "\n") }},
 		{name: "help", summary: "this text", maxOperands: 1, run: help},
 	}

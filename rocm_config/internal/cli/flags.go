@@ -20,7 +20,7 @@ type options struct {
 	format, target                   string
 	targetGiven                      bool
 	json, compile                    bool
-	filter, blockSize                string
+	filter, blockSize, aspect        string
 	failOnSpills                     bool
 	prebuilt, dryRun, check          bool
 	reread                           bool
@@ -74,7 +74,7 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	for name, value := range map[string]*string{
 		"format": &o.format, "target": &o.target, "into": &o.into, "compat": &o.compat, "repository": &o.repository, "toolkit": &o.toolkit,
 		"toolkit-root": &o.toolkitRoot, "xla": &o.xla, "libraries": &o.libraries, "lock": &o.lock, "group": &o.group,
-		"filter": &o.filter, "block-size": &o.blockSize,
+		"filter": &o.filter, "block-size": &o.blockSize, "aspect": &o.aspect,
 	} {
 		set.StringVar(value, name, "", "")
 	}

@@ -26,7 +26,8 @@ func (st step) checkHeaders(s *Settings, read []string) error {
 			system.Directories = append(system.Directories, dir)
 		}
 	}
-	unused, others := compareHeaders(slices.Concat(st.args.operands(), toolchainFiles), declared, read)
+	declared = slices.DeleteFunc(declared, func(p string) bool { return slices.Contains(st.inputs, p) })
+	unused, others := compareHeaders(slices.Concat(st.args.operands(), toolchainFiles, st.inputs), declared, read)
 	var undeclared, untracked, foreign []string
 	for _, p := range others {
 		switch {

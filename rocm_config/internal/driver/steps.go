@@ -34,6 +34,7 @@ const (
 	stepOptions            stepName = "options"             // the C++ toolchain's options, sorted for clang
 	stepToolkitFingerprint stepName = "toolkit-fingerprint" // a hash of clang and what it reads
 	stepSystemFingerprint  stepName = "system-fingerprint"  // a hash of the host compiler and its headers
+	stepResources          stepName = "resources"           // the kernels of some code objects, listed
 	stepCheckPrebuilt      stepName = "check-prebuilt"      // refuses libraries that hold relocatable code
 )
 
@@ -56,6 +57,8 @@ type step struct {
 	isStaged, hasPlaceholder bool
 	// The files that a step writes beside that of -o, or in its place.
 	unused, gcovNotes, output, links, builtins string
+	// inputs are the rule's additional_compiler_inputs. Clang may read one without listing it.
+	inputs []string
 	// The rule's options. deviceDefaults come before all others.
 	copts, hostCopts, deviceCopts, deviceDefaults []string
 	// The C++ toolchain, whose command line is args.
@@ -78,7 +81,7 @@ func cutStep(args []string) step {
 	}
 	repeated := map[string]*[]string{
 		"--hip-copt": &st.copts, "--hip-host-copt": &st.hostCopts, "--hip-device-copt": &st.deviceCopts, "--hip-device-default": &st.deviceDefaults,
-		"--hip-host-env": &st.hostEnv, "--hip-include-dir": &st.includeDirs,
+		"--hip-host-env": &st.hostEnv, "--hip-include-dir": &st.includeDirs, "--hip-input": &st.inputs,
 	}
 	for ; len(args) > 0; args = args[1:] {
 		option, value, _ := strings.Cut(args[0], "=")
@@ -137,6 +140,8 @@ func (st step) run(s *Settings, getenv Getenv) (int, error) {
 		return st.attach(s, getenv)
 	case stepOptions:
 		return 0, st.sortOptions(s)
+	case stepResources:
+		return 0, st.listResources()
 	case stepCheckPrebuilt:
 		return 0, st.checkPrebuilt()
 	}

@@ -35,6 +35,8 @@ type Component struct {
 	Deps []string
 	// Since is the first release in which TensorFlow and XLA expect it; zero if they can do without.
 	Since version.Version
+	// InHIPBefore is the first HIP with which it always has a library of its own. An older runtime holds its functions.
+	InHIPBefore version.Version
 	// Legacy is how TensorFlow's find_rocm_config.py prints it, if it does.
 	Legacy Legacy
 }
@@ -104,7 +106,7 @@ var components = [...]Component{
 		Includes: []string{"hip", "hip_prof_str.h"}, Libraries: []string{"libamdhip64", "libhip_hcc"},
 		Loads:  []string{"amd_comgr", "hiprtc", "rocprofiler_register"},
 		Legacy: Legacy{Key: "hipruntime"},
-		Opens:  []string{"lib/librocm_kpack.so*"},
+		Opens:  []string{"lib/librocm_kpack.so*", "lib/libhiprtc-builtins.so*"},
 	},
 	{
 		Name: MIOpen, Title: "MIOpen", Folder: "miopen",
@@ -255,8 +257,9 @@ var components = [...]Component{
 	},
 	{
 		Name: "hiprtc", Title: "hipRTC", Folder: "hip",
-		Libraries: []string{"libhiprtc"},
-		Opens:     []string{"lib/libhiprtc-builtins.so*"},
+		Libraries:   []string{"libhiprtc"},
+		Opens:       []string{"lib/libhiprtc-builtins.so*"},
+		InHIPBefore: version.Version{Major: 5, Minor: 3},
 	},
 	{
 		Name: "hsa_runtime", Title: "the HSA runtime", Folder: "hsa",

@@ -67,6 +67,9 @@ func searchDirs(c *install.Component) []string {
 }
 
 func (b *builder) library(c config.Component) library {
+	if split := c.InHIPBefore; split.Major != 0 && c.Group == "" && !c.Usable() && b.Component(install.HIP).Found.Before(split.Major, split.Minor) {
+		return library{deps: []string{":" + install.HIP}}
+	}
 	l := library{defines: asLinkopts(c.Defines...), group: c.Group}
 	for _, name := range union(b.Compat.DepsOf[c.Name], c.Deps) {
 		l.deps = append(l.deps, ":"+name)

@@ -7,5 +7,6 @@ package(default_visibility = ["//visibility:public"])
 hub_package(
     name = "hub",
     added = ["LIBRARY"],
+    binary = "BINARY",
     repositories = {"TOOLKIT": "REPOSITORY"},
 )

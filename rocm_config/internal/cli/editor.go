@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"rules_rocm/rocm_config/internal/editor"
+	"rules_rocm/rocm_config/internal/envvar"
+)
+
+// compileCommands is what the target of that name runs.
+func compileCommands(c *call) status {
+	workspace := os.Getenv("BUILD_WORKSPACE_DIRECTORY")
+	if workspace == "" || c.aspect == "" {
+		return misuse(errors.New("compile-commands is started by Bazel: bazel run @rules_rocm//bzl:compile_commands -- PATTERN"))
+	}
+	build, err := editor.RunBazel(c.aspect, c.operands)
+	if err == nil {
+		err = os.Chdir(build.ExecRoot)
+	}
+	if err != nil {
+		return failure(err)
+	}
+	db, err := editor.Read(build, workspace, func(name envvar.Name) string { return os.Getenv(string(name)) })
+	if err == nil {
+		err = db.Write()
+	}
+	if err != nil {
+		return failure(err)
+	}
+	hipSources, otherSources, headers := db.Counts()
+	if hipSources == 0 {
+		fmt.Fprintln(os.Stderr, "note: no HIP source was found. If an option such as --config turns ROCm on, give it after the \"--\" too.")
+	}
+	return answer(fmt.Sprintf("Wrote %s/%s. HIP sources: %d; C and C++ sources: %d; headers: %d.\n", workspace, editor.FileName, hipSources, otherSources, headers))
+}
