@@ -175,7 +175,16 @@ def compile_host(compilation, source, binary = None):
     return _compile_object(compilation, "HipHostCompile", "host", source, [], ["-c"], " for the host", binary)
 
 def compile_host_and_attach(compilation, source, code_objects):
-    """Compiles a source's host code without waiting for its code objects, and then puts their bundle into the object."""
+    """Compiles a source's host code without waiting for its code objects, and then puts their bundle into the object.
+
+    Args:
+      compilation: what the actions need.
+      source: the source.
+      code_objects: its code object for each GPU target.
+
+    Returns:
+      The object.
+    """
     host = _compile(compilation, "HipHostCompile", "host", source, "host_" + _object_name(source), [], ["-c"], " for the host", ["--hip-placeholder=1"])
     arguments = ["--hip-object=" + host.path] + _bundle_arguments(compilation, code_objects)
     output = compilation.actions.declare_file(_object_name(source), sibling = host)
