@@ -2,7 +2,9 @@
 
 def step_arguments(actions, step):
     """Returns the Args of a step. The driver's own options must be added before any other."""
-    return actions.args().set_param_file_format("shell").add("--hip-step=" + step)
+
+    # The letter shows the driver whether Bazel encoded the arguments twice, as Bazel 6 does for a worker.
+    return actions.args().set_param_file_format("shell").add("--hip-step=" + step).add("--hip-encoding=é")
 
 def run_step(actions, toolchain, arguments, output, use_worker, more_outputs = [], execution_requirements = {}, **kwargs):
     """Declares the action.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"rules_rocm/rocm_config/internal/worker"
@@ -31,6 +32,9 @@ func serve(s *Settings, getenv Getenv) error {
 }
 
 func runRequest(s *Settings, getenv Getenv, sandbox *worker.Sandbox, request worker.Request) (status int, err error) {
+	if slices.ContainsFunc(request.Arguments, func(line string) bool { return strings.Trim(line, "'") == "--hip-encoding=Ã©" }) {
+		request.DecodeAgain()
+	}
 	args, err := expandParams(parseParams(strings.Join(request.Arguments, "\n")))
 	if err != nil {
 		return 1, err

@@ -71,11 +71,11 @@ type step struct {
 // cutStep separates a step's options from its arguments. The name is "" for a plain compiler call.
 func cutStep(args []string) step {
 	var st step
-	var name, pass, staged, placeholder, listing string // the listing only changes an action's key
+	var name, pass, staged, placeholder, ignored string // a listing only changes an action's key, and serve reads the encoding
 	single := map[string]*string{
 		"--hip-step": &name, "--hip-unit": &st.unit, "--hip-binary": &st.binary, "--hip-options": &st.options, "--hip-declared": &st.declared,
 		"--hip-toolchain-files": &st.toolchainFiles, "--hip-fingerprint": &st.fingerprint, "--hip-unused": &st.unused, "--hip-gcov-notes": &st.gcovNotes,
-		"--hip-output": &st.output, "--hip-links": &st.links, "--hip-builtins": &st.builtins, "--hip-host-compiler": &st.hostCompiler, "--hip-listing": &listing,
+		"--hip-output": &st.output, "--hip-links": &st.links, "--hip-builtins": &st.builtins, "--hip-host-compiler": &st.hostCompiler, "--hip-listing": &ignored, "--hip-encoding": &ignored,
 		"--hip-pass": &pass, "--hip-target": &st.target, "--hip-header": &st.header, "--hip-precompiled": &st.precompiled, "--hip-object": &st.object,
 		"--hip-staged": &staged, "--hip-placeholder": &placeholder,
 	}

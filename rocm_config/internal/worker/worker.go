@@ -8,8 +8,10 @@ import (
 	"errors"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
+	"golang.org/x/text/encoding/charmap"
 )
 
 // Flag is the argument with which Bazel starts a worker.
@@ -25,6 +27,21 @@ type Request struct {
 // An Input is a file that an action declares.
 type Input struct {
 	Path string `json:"path"`
+}
+
+// DecodeAgain mends a request of a Bazel that took each byte of UTF-8 text for a Latin-1 character.
+func (r Request) DecodeAgain() {
+	mend := func(text *string) {
+		if mended, err := charmap.ISO8859_1.NewEncoder().String(*text); err == nil && utf8.ValidString(mended) {
+			*text = mended
+		}
+	}
+	for i := range r.Arguments {
+		mend(&r.Arguments[i])
+	}
+	for i := range r.Inputs {
+		mend(&r.Inputs[i].Path)
+	}
 }
 
 type response struct {
