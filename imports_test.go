@@ -1,53 +1,59 @@
 package rulesrocm
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// layers lists the packages from the bottom up, as docs/architecture.md draws them.
-var layers = [][]string{
-	{"kpack", "lockfile"},
-	{"rules_rocm", "binfmt", "cdefine", "codeobject", "envvar", "finding", "fatbin", "fingerprint", "gfx", "pch", "starlark", "version", "words", "worker", "xlatree"},
-	{"host", "kernels", "origin"},
-	{"loader"},
-	{"compiler", "gpu", "install", "redact"},
-	{"emulator", "hostcc"},
-	{"config", "driver", "placement"},
-	{"editor", "render", "settings", "vendoring"},
-	{"repository"},
-	{"doctor"},
-	{"capture"},
-	{"cli"},
-	{"rocm_config"},
+const internal = "rules_rocm/rocm_config/internal/"
+
+// mayImport gives, for each folder of rocm_config/internal, the other folders that its packages may
+// import. docs/architecture.md draws the same graph. Inside a folder, Go itself forbids cycles.
+var mayImport = map[string][]string{
+	"format":  nil,
+	"tables":  nil,
+	"facts":   {"format", "tables"},
+	"policy":  {"format", "tables", "facts"},
+	"actions": {"format", "tables", "facts"},
+	"output":  {"format", "tables", "facts", "policy", "actions"},
+	"cli":     {"format", "tables", "facts", "policy", "actions", "output"},
 }
 
-func layerOf(t *testing.T, pkg string) int {
-	t.Helper()
-	layer := slices.IndexFunc(layers, func(names []string) bool { return slices.Contains(names, path.Base(pkg)) })
-	if layer < 0 {
-		t.Fatalf("%s is in no layer", pkg)
+// folderOf returns the folder of rocm_config/internal that holds a package, or "" for any other package.
+func folderOf(pkg string) string {
+	below, ok := strings.CutPrefix(pkg, internal)
+	if !ok {
+		return ""
 	}
-	return layer
+	folder, _, _ := strings.Cut(below, "/")
+	return folder
 }
 
 func TestImportsRunOneWay(t *testing.T) {
 	for file, imports := range shippedImports(t) {
+		from := folderOf(packageOf(file))
+		allowed, known := mayImport[from]
+		if from != "" && !known {
+			t.Errorf("%s is in no known folder: add %q to mayImport and to docs/architecture.md", file, from)
+		}
 		for _, imported := range imports {
-			if strings.HasPrefix(imported, "rules_rocm") && layerOf(t, imported) >= layerOf(t, packageOf(file)) {
-				t.Errorf("%s imports %s, which is not below it", file, imported)
+			if to := folderOf(imported); known && to != "" && to != from && !slices.Contains(allowed, to) {
+				t.Errorf("%s imports %s, but %s may import only %v", file, imported, from, allowed)
 			}
 		}
 	}
 }
 
-// What is not read through host is not watched by Bazel, and not in a snapshot.
+// Bazel does not watch a file that was read without host, and a snapshot does not hold it.
 func TestConfiguringUsesOnlyHost(t *testing.T) {
-	mayWrite := []string{"host", "driver", "editor", "emulator", "fingerprint", "hostcc", "pch", "worker", "vendoring", "doctor", "cli", "rocm_config"}
+	exempt := []string{"facts/host", "output/doctor", "output/editor", "output/vendoring"}
 	for file, imports := range shippedImports(t) {
-		if !slices.Contains(mayWrite, path.Base(packageOf(file))) && (slices.Contains(imports, "os") || slices.Contains(imports, "os/exec")) {
+		pkg := packageOf(file)
+		if slices.Contains([]string{"", "actions", "cli"}, folderOf(pkg)) && pkg != "rules_rocm/rocm_config/lockfile" || slices.Contains(exempt, strings.TrimPrefix(pkg, internal)) {
+			continue
+		}
+		if slices.Contains(imports, "os") || slices.Contains(imports, "os/exec") {
 			t.Errorf("%s reaches the machine without host", file)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"rules_rocm/rocm_config/internal/fixture"
-	"rules_rocm/rocm_config/internal/words"
+	"rules_rocm/rocm_config/internal/format/words"
 )
 
 // pages returns the text of each page of the manual, by its path.

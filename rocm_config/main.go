@@ -6,9 +6,9 @@ import (
 	"os"
 	"path"
 
+	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/actions/emulator"
 	"rules_rocm/rocm_config/internal/cli"
-	"rules_rocm/rocm_config/internal/driver"
-	"rules_rocm/rocm_config/internal/emulator"
 )
 
 func main() {

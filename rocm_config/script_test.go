@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"
 
-	"rules_rocm/rocm_config/internal/driver"
+	"rules_rocm/rocm_config/internal/actions/driver"
 	"rules_rocm/rocm_config/internal/fixture"
 )
 

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/gfx"
-	"rules_rocm/rocm_config/internal/host"
-	"rules_rocm/rocm_config/internal/install"
-	"rules_rocm/rocm_config/internal/version"
-	"rules_rocm/rocm_config/internal/words"
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/format/version"
+	"rules_rocm/rocm_config/internal/format/words"
+	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
 // HIP is the component of the runtime.

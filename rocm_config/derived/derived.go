@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/envvar"
-	"rules_rocm/rocm_config/internal/install"
-	"rules_rocm/rocm_config/internal/repository"
-	"rules_rocm/rocm_config/internal/starlark"
+	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/format/starlark"
+	"rules_rocm/rocm_config/internal/output/repository"
+	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
 // Files maps paths in the checkout to their text.
@@ -54,7 +54,7 @@ func inputs() string {
 
 func variables() string {
 	var text strings.Builder
-	text.WriteString("<!-- Written by \"go run ./tools/generate\" from rocm_config/internal/envvar. -->\n# Environment variables\n\n" +
+	text.WriteString("<!-- Written by \"go run ./tools/generate\" from rocm_config/internal/tables/envvar. -->\n# Environment variables\n\n" +
 		"A flag or a rule's attribute beats a variable, which beats a search. Under Bazel, set a variable in `.bazelrc`:\n\n" +
 		"    build --repo_env=ROCM_PATH=/opt/rocm-6.4.1\n\n" +
 		"Use `--repo_env`, not `--action_env`: newer Bazels hide the latter from repository rules.\n")

@@ -67,7 +67,7 @@ func TestOccupancyIsClangs(t *testing.T) {
 		return string(out)
 	}
 
-	table := readFile(t, filepath.Join(checkout, "rocm_config/internal/kernels/occupancy.go"))
+	table := readFile(t, filepath.Join(checkout, "rocm_config/internal/facts/kernels/occupancy.go"))
 	builds := [][]string{{"gfx1010", "-mwavefrontsize64"}, {"gfx1030", "-mcumode"}, {"gfx1100", "-mwavefrontsize64", "-mcumode"}}
 	for _, match := range regexp.MustCompile(`"(gfx[\w-]+)"`).FindAllStringSubmatch(table, -1) {
 		builds = append(builds, match[1:])

@@ -35,8 +35,8 @@ const exitBadUsage = 2
 
 func (s subject) guardCommand(t *testing.T) {
 	commandsRecord.guard(t, eachTried(func() []string { return s.commandCandidates(t) }, func(line string) error { return s.tryCommand(t, line) }))
-	variablesRecord.guard(t, listed(func() []string { return s.tableNames(t, "docs/variables.md", "rocm_config/internal/envvar") }))
-	findingsRecord.guard(t, listed(func() []string { return s.tableNames(t, "docs/findings.md", "rocm_config/internal/finding") }))
+	variablesRecord.guard(t, listed(func() []string { return s.tableNames(t, "docs/variables.md", "rocm_config/internal/tables/envvar") }))
+	findingsRecord.guard(t, listed(func() []string { return s.tableNames(t, "docs/findings.md", "rocm_config/internal/tables/finding") }))
 	keysRecord.guard(t, listed(func() []string { return s.keys(t) }))
 	t.Run("files", func(t *testing.T) {
 		library := filepath.Join(testenv.Need(t, testenv.ROCm), "lib/x86_64-linux-gnu/librocrand.so")

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/config"
-	"rules_rocm/rocm_config/internal/driver"
-	"rules_rocm/rocm_config/internal/envvar"
-	"rules_rocm/rocm_config/internal/finding"
-	"rules_rocm/rocm_config/internal/gfx"
-	"rules_rocm/rocm_config/internal/placement"
-	"rules_rocm/rocm_config/internal/settings"
+	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/output/repository"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/policy/placement"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/finding"
+	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
 // Drive is the program when it is called by the driver's name. It uses the settings beside it, or,
@@ -43,7 +43,7 @@ func cc(c *call) status {
 	if c.dryRun || !h.Live() {
 		args = append(slices.Clip(args), "--dry-run")
 	}
-	return drive(settings.New(cfg, placement.Placement{}), args, func(name envvar.Name) string {
+	return drive(repository.DriverSettings(cfg, placement.Placement{}), args, func(name envvar.Name) string {
 		value := h.Getenv(name)
 		if name == envvar.ActionTargets && (strings.TrimSpace(value) == "" || c.targets != "") {
 			return strings.Join(gfx.Strings(cfg.Targets), ",")

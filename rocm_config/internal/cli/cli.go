@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	rulesrocm "rules_rocm"
-	"rules_rocm/rocm_config/internal/config"
-	"rules_rocm/rocm_config/internal/finding"
-	"rules_rocm/rocm_config/internal/host"
-	"rules_rocm/rocm_config/internal/origin"
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/origin"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
 // status is an exit code.

@@ -7,13 +7,13 @@ import (
 	"path"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/config"
-	"rules_rocm/rocm_config/internal/finding"
-	"rules_rocm/rocm_config/internal/host"
-	"rules_rocm/rocm_config/internal/placement"
-	"rules_rocm/rocm_config/internal/render"
-	"rules_rocm/rocm_config/internal/repository"
-	"rules_rocm/rocm_config/internal/xlatree"
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/xlatree"
+	"rules_rocm/rocm_config/internal/output/render"
+	"rules_rocm/rocm_config/internal/output/repository"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/policy/placement"
+	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
 // configure puts failures into the reply too, and writes nothing else: a remote executor may mix the streams.

@@ -3,8 +3,8 @@ package cli
 import (
 	"os"
 
-	"rules_rocm/rocm_config/internal/doctor"
-	"rules_rocm/rocm_config/internal/render"
+	"rules_rocm/rocm_config/internal/output/doctor"
+	"rules_rocm/rocm_config/internal/output/render"
 )
 
 // runDoctor writes its findings to stdout, since they are its answer. Only progress goes to stderr.

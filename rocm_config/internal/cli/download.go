@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"rules_rocm/rocm_config/internal/config"
-	"rules_rocm/rocm_config/internal/finding"
-	"rules_rocm/rocm_config/internal/host"
-	"rules_rocm/rocm_config/internal/render"
-	"rules_rocm/rocm_config/internal/xlatree"
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/xlatree"
+	"rules_rocm/rocm_config/internal/output/render"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
 // lookUpReply is the answer to the repository rule that looks a download up.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"rules_rocm/rocm_config/internal/editor"
-	"rules_rocm/rocm_config/internal/envvar"
+	"rules_rocm/rocm_config/internal/output/editor"
+	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
 // compileCommands is what the target of that name runs.

@@ -3,7 +3,7 @@ package cli
 import (
 	"errors"
 
-	"rules_rocm/rocm_config/internal/emulator"
+	"rules_rocm/rocm_config/internal/actions/emulator"
 )
 
 // Emulate is the program when it is called by the launcher's name, as the scripts of bzl/private/hip/emulator.bzl do.

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/config"
+	"rules_rocm/rocm_config/internal/policy/config"
 )
 
 // options holds every flag. The table of commands says which command takes which.

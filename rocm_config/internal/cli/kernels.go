@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/host"
-	"rules_rocm/rocm_config/internal/kernels"
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/kernels"
 )
 
 // listKernels prints what it could read, and fails if that is not all.

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"rules_rocm/rocm_config/internal/config"
-	"rules_rocm/rocm_config/internal/finding"
-	"rules_rocm/rocm_config/internal/render"
+	"rules_rocm/rocm_config/internal/output/render"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
 // lockReply is the answer to the repository rule that reads a lock.

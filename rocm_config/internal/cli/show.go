@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/config"
-	"rules_rocm/rocm_config/internal/finding"
-	"rules_rocm/rocm_config/internal/gfx"
-	"rules_rocm/rocm_config/internal/origin"
-	"rules_rocm/rocm_config/internal/render"
+	"rules_rocm/rocm_config/internal/facts/origin"
+	"rules_rocm/rocm_config/internal/output/render"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/tables/finding"
+	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
 func show(c *call) status {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"os"
 
-	"rules_rocm/rocm_config/internal/capture"
-	"rules_rocm/rocm_config/internal/config"
+	"rules_rocm/rocm_config/internal/output/capture"
+	"rules_rocm/rocm_config/internal/policy/config"
 )
 
 // snapshot succeeds on a broken machine too: that is the one that gets reported.

@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rules_rocm/rocm_config/internal/envvar"
-	"rules_rocm/rocm_config/internal/render"
+	"rules_rocm/rocm_config/internal/output/render"
+	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
 // styleOf lays text out for a stream: colour and broken lines only on a terminal.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	rulesrocm "rules_rocm"
-	"rules_rocm/rocm_config/internal/config"
-	"rules_rocm/rocm_config/internal/vendoring"
+	"rules_rocm/rocm_config/internal/output/vendoring"
+	"rules_rocm/rocm_config/internal/policy/config"
 )
 
 func vendor(c *call) status {

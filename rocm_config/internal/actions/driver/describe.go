@@ -1,0 +1,103 @@
+package driver
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/actions/hostcc"
+)
+
+// A Reading is how a tool built on clang should read some sources.
+type Reading struct {
+	// Args are the compiler and its options, without a source or an output.
+	Args    []string
+	Sources []string
+	IsHIP   bool
+	// NotClangs are the options of the C++ toolchain that clang is known not to take.
+	NotClangs []string
+}
+
+// notForReading are the starts of the options that only say what to write, or which module may include what.
+var notForReading = [...]string{
+	"-o", "-MF", "-MT", "-MD", "-MMD", "-frandom-seed=", "-cuid=", "-fmodule-name=", "-fmodule-map-file=", "-fmodules-decluse", "-fmodules-strict-decluse",
+}
+
+// Describe returns the reading of a compile action, from its command line: a step of the HIP rules, a
+// call of the driver by a crosstool, or a call of any other compiler. The paths are those of the execution root.
+func Describe(command []string, getenv Getenv) (Reading, error) {
+	if path.Base(command[0]) != Name {
+		return newReading(command), nil
+	}
+	s, err := ReadSettings(path.Join(path.Dir(command[0]), SettingsName))
+	if err != nil {
+		return Reading{}, err
+	}
+	st := cutStep(command[1:])
+	if st.name == "" {
+		cmd, err := Plan(&s, slices.DeleteFunc(st.args, isNotForReading).words(), getenv)
+		if err != nil {
+			return Reading{}, err
+		}
+		return newReading(cmd.Args), nil
+	}
+
+	host, err := readJSON[hostcc.Options](st.options)
+	if err != nil {
+		return Reading{}, err
+	}
+	st.name, st.pass, host.Search = stepHost, hostcc.Host, host.SearchForAnyClang()
+	cmd, err := st.planPass(&s, host, getenv)
+	if err != nil {
+		return Reading{}, err
+	}
+	if st.header != "" {
+		cmd.Args = append(cmd.Args, "-include", st.header)
+	}
+	if raised, isOld := raise(parseArguments(cmd.Args).lastDialect()); isOld { // an editor has no second try
+		cmd.Args = append(cmd.Args, raised)
+	}
+	r := newReading(cmd.Args)
+	r.NotClangs = host.Unknown
+	r.Sources, err = sourcesIn(st.args.operands()[0])
+	return r, err
+}
+
+func isNotForReading(a argument) bool {
+	return a[0] == "-c" || slices.Contains(gccOnly[:], a[0]) || slices.Equal(a, argument{"-Xclang", "-fmodule-map-file-home-is-cwd"}) ||
+		slices.ContainsFunc(notForReading[:], func(prefix string) bool { return strings.HasPrefix(a[0], prefix) })
+}
+
+// newReading takes the last operand for the source. Any other is the value of an option that the driver does not know.
+func newReading(command []string) Reading {
+	args := slices.DeleteFunc(parseArguments(command[1:]), isNotForReading)
+	r := Reading{IsHIP: args.isHIP()}
+	for i, a := range slices.Backward(args) {
+		if a.isOperand() {
+			r.Sources, args = []string{a[0]}, slices.Delete(args, i, i+1)
+			break
+		}
+	}
+	// An editor reads one pass. The host's has kernels' bodies too, and both sides of a launch.
+	if r.Args = slices.Concat(command[:1], args.words()); r.IsHIP && !args.has("--cuda-host-only") {
+		r.Args = append(r.Args, "--cuda-host-only")
+	}
+	return r
+}
+
+// sourcesIn returns a source, or the HIP sources in a directory of generated ones.
+func sourcesIn(source string) ([]string, error) {
+	if info, err := os.Stat(source); err != nil || !info.IsDir() {
+		return []string{source}, nil
+	}
+	var sources []string
+	err := fs.WalkDir(os.DirFS(source), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && slices.Contains(hipExtensions[:], path.Ext(name)) {
+			sources = append(sources, path.Join(source, name))
+		}
+		return err
+	})
+	return sources, err
+}

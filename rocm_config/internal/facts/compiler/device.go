@@ -1,0 +1,197 @@
+// Package compiler asks clang and the host compiler about themselves. It makes no choices, and its
+// functions may run side by side.
+package compiler
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/format/version"
+	"rules_rocm/rocm_config/internal/format/words"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+)
+
+// Identity is what any compiler says of itself.
+type Identity struct {
+	IsClang bool
+	Version string // such as "17.0.0"; "" if it did not say
+	Banner  string
+	Triple  string
+	// GCC is the directory of the GCC whose C++ library a clang takes.
+	GCC string
+	// Includes are its built-in include directories, as it spells them. Some may not exist.
+	Includes []string
+}
+
+// Major is the major version, or 0.
+func (i Identity) Major() int { return version.Major(i.Version) }
+
+// Device is what clang would do to compile HIP.
+type Device struct {
+	Identity
+	ResourceDir string
+	// Bitcode are the device libraries that it links.
+	Bitcode []string
+	// CodeObject is its default code-object version, or 0 if it links no library for one.
+	CodeObject int
+	// Refusal is its complaint about the device libraries, if any.
+	Refusal string
+	Steps   Steps
+}
+
+// Steps are the programs and names with which clang joins the code for several GPUs. They are
+// empty for a clang that does it in another way.
+type Steps struct {
+	Linker       string `json:"linker"`
+	Bundler      string `json:"bundler"`
+	HostEntry    string `json:"host_entry"`    // such as "host-x86_64-unknown-linux"
+	DevicePrefix string `json:"device_prefix"` // such as "hipv4-amdgcn-amd-amdhsa--"
+	// Flags make clang work this way, if it does not by default.
+	Flags []string `json:"flags"`
+}
+
+// Known reports whether each GPU target can be compiled separately.
+func (s Steps) Known() bool { return s.Linker != "" && s.Bundler != "" }
+
+// classicDriver turns off the offload driver that is the default from clang 23, in which
+// clang-linker-wrapper generates the code for all targets at once.
+const classicDriver = "--no-offload-new-driver"
+
+// AskDevice has clang print, without running them, the jobs of a HIP compile with these flags.
+func AskDevice(h *host.Host, clang string, flags []string) (Device, error) {
+	args := slices.Concat([]string{clang, "-###", "-v", "-no-canonical-prefixes", "-x", "hip", "-c", "/dev/null"}, flags)
+	result, err := h.Run(host.Command{Args: args, Unset: Overriding()})
+	if err != nil {
+		return Device{}, err
+	}
+	d := ParseJobs(result.Stdout + result.Stderr)
+	if !d.Steps.Known() && strings.Contains(result.Stdout+result.Stderr, "clang-linker-wrapper") {
+		again, err := h.Run(host.Command{Args: append(args, classicDriver), Unset: Overriding()})
+		if steps := ParseJobs(again.Stdout + again.Stderr).Steps; err == nil && steps.Known() && !strings.Contains(again.Stderr, classicDriver+"'") {
+			steps.Flags = []string{classicDriver}
+			d.Steps = steps
+		}
+	}
+	if d.Version == "" { // a wrapper that passes on only the plainest questions
+		if d.Identity, err = askVersion(h, clang); err != nil {
+			return Device{}, err
+		}
+		if result, err := h.Run(host.Command{Args: []string{clang, "-print-resource-dir"}}); err == nil && path.IsAbs(result.Stdout) {
+			d.ResourceDir = strings.TrimSpace(result.Stdout)
+		}
+	}
+	return d, nil
+}
+
+// Overriding returns the variables with which clang would look past the install that it is given.
+func Overriding() []envvar.Name {
+	return []envvar.Name{envvar.ROCmPath, envvar.HIPPath, envvar.HIPDeviceLibPath}
+}
+
+func askVersion(h *host.Host, program string) (Identity, error) {
+	result, err := h.Run(host.Command{Args: []string{program, "--version"}})
+	if err == nil && result.Status != 0 {
+		err = errors.New(result.Complaint())
+	}
+	return parseIdentity(result.Stdout + result.Stderr), err
+}
+
+func parseIdentity(text string) Identity {
+	var id Identity
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if triple, ok := strings.CutPrefix(line, "Target: "); ok {
+			id.Triple = triple
+		} else if dir, ok := strings.CutPrefix(line, "Selected GCC installation: "); ok {
+			id.GCC = dir
+		}
+		for _, name := range []string{"clang version ", "gcc version "} {
+			if _, rest, ok := strings.Cut(line, name); ok && id.Version == "" && version.Major(rest) > 0 {
+				id.IsClang, id.Banner = name[0] == 'c', line
+				id.Version = rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789."))]
+			}
+		}
+	}
+	return id
+}
+
+// ParseJobs reads the output of clang -### -v.
+func ParseJobs(text string) Device {
+	d := Device{Identity: parseIdentity(text)}
+	for line := range strings.Lines(text) {
+		if _, complaint, ok := strings.Cut(line, "error: cannot find ROCm device library"); ok {
+			d.Refusal = "cannot find ROCm device library"
+			if _, number, ok := strings.Cut(complaint, "ABI version "); ok {
+				d.CodeObject, d.Refusal = version.Major(number), ""
+			}
+		}
+	}
+	for _, job := range Jobs(text) {
+		d.readJob(job)
+	}
+	return d
+}
+
+// Jobs returns the commands in the output of clang -###.
+func Jobs(text string) [][]string {
+	var jobs [][]string
+	for line := range strings.Lines(text) {
+		if job, err := words.Split(line); strings.HasPrefix(line, ` "`) && err == nil {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+func (d *Device) readJob(job []string) {
+	switch program := path.Base(job[0]); {
+	case strings.HasPrefix(program, "lld"):
+		d.Steps.Linker = job[0]
+	case strings.HasPrefix(program, "clang-offload-bundler") && slices.Contains(job, "-input=/dev/null"):
+		for _, arg := range job {
+			if list, ok := strings.CutPrefix(arg, "-targets="); ok {
+				hostEntry, device, _ := strings.Cut(list, ",")
+				d.Steps.Bundler, d.Steps.HostEntry = job[0], hostEntry
+				d.Steps.DevicePrefix, _, _ = strings.Cut(device, "gfx")
+			}
+		}
+	}
+	for i := 1; i+1 < len(job); i++ {
+		switch value := job[i+1]; job[i] {
+		case "-resource-dir":
+			d.ResourceDir = value
+		case "-internal-isystem", "-internal-externc-isystem", "-idirafter", "-isystem", "-cxx-isystem", "-I":
+			d.Includes = append(d.Includes, value)
+		case "-mlink-builtin-bitcode", "-mlink-bitcode-file":
+			d.Bitcode = append(d.Bitcode, value)
+			if number, ok := strings.CutPrefix(path.Base(value), "oclc_abi_version_"); ok {
+				d.CodeObject = version.Major(number) / 100
+			}
+		}
+	}
+}
+
+// AskProcessors returns the processors that clang knows, or nil if it does not say.
+func AskProcessors(h *host.Host, clang string) []string {
+	result, err := h.Run(host.Command{Args: []string{clang, "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"}})
+	if err != nil || result.Status != 0 {
+		return nil
+	}
+	var names []string
+	for line := range strings.Lines(result.Stdout + result.Stderr) {
+		if name := strings.TrimSpace(line); strings.HasPrefix(name, "gfx") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// AskTarget reports whether clang takes a target ID, and whether it said.
+func AskTarget(h *host.Host, clang, id string) (takes, said bool) {
+	result, err := h.Run(host.Command{Args: []string{clang, "-###", "-nogpulib", "-nogpuinc", "-x", "hip", "-c", "/dev/null", "--offload-arch=" + id}})
+	refused := strings.Contains(result.Stderr, "invalid target ID")
+	return !refused, err == nil && (refused || result.Status == 0)
+}

@@ -1,0 +1,32 @@
+package gpu
+
+import (
+	"strconv"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/gfx"
+)
+
+// oldestMajor is that of the first processors that LLVM knows.
+const oldestMajor = 6
+
+// OverrideFor is the variable that overrides the processor of one node.
+func OverrideFor(node int) envvar.Name { return envvar.Override + envvar.Name("_"+strconv.Itoa(node)) }
+
+// ParseOverride returns the processor that "major.minor.step" names. The numbers are decimal, and
+// the last two must each make one hexadecimal digit, or no compiler knows the result.
+func ParseOverride(value string) (string, bool) {
+	parts := strings.SplitN(value, ".", 3)
+	if len(parts) != 3 {
+		return "", false
+	}
+	var numbers [3]uint64
+	for i, bits := range []int{6, 4, 4} {
+		var err error
+		if numbers[i], err = strconv.ParseUint(strings.TrimLeft(parts[i], " "), 10, bits); err != nil {
+			return "", false
+		}
+	}
+	return gfx.Name(numbers[0], numbers[1], numbers[2]), numbers[0] >= oldestMajor
+}

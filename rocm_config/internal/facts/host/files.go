@@ -1,0 +1,283 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	"rules_rocm/rocm_config/internal/format/binfmt"
+	"rules_rocm/rocm_config/internal/format/version"
+)
+
+// Limits, all far above real use. docs/installs.md states them.
+const (
+	maxFileSize     = 4 << 20
+	maxSnapshotSize = 16 << 20
+	maxEntries      = 200_000
+	maxLinks        = 40
+)
+
+// Info describes a file.
+type Info struct {
+	Mode fs.FileMode
+	Size int64
+	GID  uint32
+}
+
+// tree is a file system. Its methods are given paths whose directories hold no links.
+type tree interface {
+	lstat(p string) (Info, error)
+	readlink(p string) (string, error)
+	names(p string) ([]string, error)
+	read(p string, limit int) ([]byte, error)
+	library(p string) (binfmt.Library, error)
+	cache(p string) (binfmt.LoaderCache, error)
+	producer(p string) (string, error)
+	device(p string) (Device, error)
+}
+
+// Absent reports whether an error only says that nothing is there.
+func Absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+
+// resolve follows the links in p, keeping absolute ones inside the tree. It calls visit for each
+// thing that it passes.
+func resolve(t tree, p string, visit func(p string, info Info)) (string, error) {
+	return resolveFrom(t, "/", p, visit)
+}
+
+// resolveFrom is resolve for a path below done, which holds no links.
+func resolveFrom(t tree, done, p string, visit func(p string, info Info)) (string, error) {
+	links := 0
+	for p != "" {
+		var name string
+		name, p, _ = strings.Cut(p, "/")
+		next := path.Join(done, name)
+		if name == "" || name == "." || name == ".." {
+			done = next
+			continue
+		}
+		info, err := t.lstat(next)
+		if err != nil {
+			return "", err
+		}
+		if visit != nil {
+			visit(next, info)
+		}
+		if info.Mode&fs.ModeSymlink == 0 {
+			done = next
+			continue
+		}
+		target, err := t.readlink(next)
+		if links++; err != nil || links > maxLinks {
+			return "", syscall.ELOOP
+		}
+		if p = target + "/" + p; path.IsAbs(target) {
+			done = "/"
+		}
+	}
+	return done, nil
+}
+
+// destination is where a path leads.
+type destination struct {
+	at  string
+	err error
+}
+
+// follow is resolve with a memory, so that the files of one directory cost a step each.
+func (h *Host) follow(p string) (string, error) {
+	slash := strings.LastIndexByte(p, '/')
+	if slash < 0 {
+		return resolve(h.tree, p, nil)
+	}
+	d, known := h.destinations[p]
+	if !known {
+		if d.at, d.err = h.follow(p[:slash]); d.err == nil {
+			d.at, d.err = resolveFrom(h.tree, d.at, p[slash+1:], nil)
+		}
+		if h.destinations == nil {
+			h.destinations = map[string]destination{}
+		}
+		h.destinations[p] = d
+	}
+	return d.at, d.err
+}
+
+// locate returns the path to give to the tree. On this machine the kernel follows links for us.
+func (h *Host) locate(p string) (string, error) {
+	if h.live {
+		return p, nil
+	}
+	return h.follow(p)
+}
+
+// Stat describes what p leads to.
+func (h *Host) Stat(p string) (Info, error) {
+	q := h.question(p)
+	if !q.answered {
+		q.answered = true
+		var at string
+		if h.live {
+			q.info, q.err = statFollowing(p)
+		} else if at, q.err = h.locate(p); q.err == nil {
+			q.info, q.err = h.tree.lstat(at)
+		}
+	}
+	return q.info, q.err
+}
+
+// IsDir reports whether p leads to a directory.
+func (h *Host) IsDir(p string) bool {
+	info, err := h.Stat(p)
+	return h.ok(p, err) && info.Mode.IsDir()
+}
+
+// IsFile reports whether p leads to a regular file. A FIFO or a device there is a fault.
+func (h *Host) IsFile(p string) bool {
+	info, err := h.Stat(p)
+	return h.ok(p, err) && !info.Mode.IsDir() && h.ok(p, regular(info))
+}
+
+// Exists reports whether p leads anywhere.
+func (h *Host) Exists(p string) bool {
+	_, err := h.Stat(p)
+	return h.ok(p, err)
+}
+
+func regular(info Info) error {
+	switch {
+	case info.Mode.IsRegular():
+		return nil
+	case info.Mode.IsDir():
+		return errors.New("a directory, not a regular file")
+	case info.Mode&fs.ModeNamedPipe != 0:
+		return errors.New("a FIFO, not a regular file")
+	}
+	return errors.New("a device or socket, not a regular file")
+}
+
+// regularAt is locate for a file that is about to be read.
+func (h *Host) regularAt(p string) (string, error) {
+	info, err := h.Stat(p)
+	if err == nil {
+		err = regular(info)
+	}
+	if err != nil {
+		return "", err
+	}
+	return h.locate(p)
+}
+
+// Real returns p with all links followed, or p if it leads nowhere.
+func (h *Host) Real(p string) string {
+	h.question(p)
+	if at, err := h.follow(p); err == nil {
+		return at
+	}
+	return p
+}
+
+// Same reports whether two paths lead to one place.
+func (h *Host) Same(a, b string) bool { return a == b || h.Real(a) == h.Real(b) }
+
+// Dangling returns the text of p if it is a link that leads nowhere.
+func (h *Host) Dangling(p string) (string, bool) {
+	if _, err := h.Stat(p); !Absent(err) {
+		return "", false
+	}
+	target, err := h.tree.readlink(path.Join(h.Real(path.Dir(p)), path.Base(p)))
+	return target, err == nil
+}
+
+// ReadText returns a file as UTF-8 with "\n" line ends, however it was saved.
+func (h *Host) ReadText(p string) (string, error) {
+	at, err := h.regularAt(p)
+	if err != nil {
+		return "", err
+	}
+	data, err := h.tree.read(at, maxFileSize)
+	q := h.question(p)
+	q.use, q.refused = useText, err != nil
+	return decode(data), err
+}
+
+// Text is ReadText for callers to whom an unreadable file is a fault like any other.
+func (h *Host) Text(p string) (string, bool) {
+	text, err := h.ReadText(p)
+	return text, h.ok(p, err)
+}
+
+// Library reads the soname and the needs of a shared library.
+func (h *Host) Library(p string) (binfmt.Library, error) {
+	at, err := h.regularAt(p)
+	if err != nil {
+		return binfmt.Library{}, err
+	}
+	q := h.question(p)
+	if q.use != useLibrary {
+		q.use = useLibrary
+		q.library, q.libraryErr = h.tree.library(at)
+		if errors.Is(q.libraryErr, binfmt.ErrNotELF) && !h.live && !h.IsSnapshot() {
+			q.libraryErr = errPlaceholder
+		}
+	}
+	return q.library, q.libraryErr
+}
+
+// Producer returns who wrote a bitcode file, or "" if that cannot be read.
+func (h *Host) Producer(p string) string {
+	at, err := h.regularAt(p)
+	if err != nil {
+		return ""
+	}
+	producer, err := h.tree.producer(at)
+	q := h.question(p)
+	q.use, q.refused = useBitcode, err != nil
+	return producer
+}
+
+// List returns the names in a directory that start with prefix, in the order of their numbers.
+func (h *Host) List(dir, prefix string) []string {
+	if !h.IsDir(dir) {
+		return nil
+	}
+	q := h.question(dir)
+	if q.use != useListing {
+		q.use = useListing
+		var at string
+		if at, q.listErr = h.locate(dir); q.listErr == nil {
+			q.names, q.listErr = h.tree.names(at)
+		}
+		if len(q.names) > maxEntries {
+			q.names, q.listErr = nil, fmt.Errorf("more entries than the limit of %d", maxEntries)
+		}
+		q.refused = q.listErr != nil
+	}
+	h.ok(dir, q.listErr)
+	if !slices.Contains(q.prefixes, prefix) {
+		q.prefixes = append(q.prefixes, prefix)
+	}
+	var names []string
+	for _, name := range q.names {
+		if strings.HasPrefix(name, prefix) {
+			names = append(names, name)
+		}
+	}
+	slices.SortFunc(names, version.CompareNames)
+	return names
+}
+
+// Newest returns the paths in dir that are prefix followed by a number, highest first.
+func (h *Host) Newest(dir, prefix string) []string {
+	var paths []string
+	for _, name := range slices.Backward(h.List(dir, prefix)) {
+		if rest := name[len(prefix):]; rest != "" && '0' <= rest[0] && rest[0] <= '9' {
+			paths = append(paths, path.Join(dir, name))
+		}
+	}
+	return paths
+}

@@ -1,0 +1,74 @@
+package host
+
+import (
+	"slices"
+	"sync"
+
+	"rules_rocm/rocm_config/internal/format/binfmt"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+)
+
+// record is everything that a Host was asked. It is also the cache of the answers.
+type record struct {
+	questions    map[string]*question
+	destinations map[string]destination
+	variables    []envvar.Name // sorted
+	faults       []Fault
+	trace        *[]string
+
+	mutex sync.Mutex // guards asked
+	asked []reply
+}
+
+// use is what was wanted from a path, beyond whether it exists.
+type use uint8
+
+const (
+	useNone use = iota
+	useText
+	useLibrary
+	useBitcode
+	useListing
+	useDevice
+	useCache
+)
+
+// question is what was asked about one path, as it was spelled.
+type question struct {
+	answered bool
+	info     Info
+	err      error
+
+	use        use
+	refused    bool // it exists, but its content could not be had
+	library    binfmt.Library
+	libraryErr error
+	cache      binfmt.LoaderCache
+	names      []string // of a directory, or those that were asked of the cache
+	prefixes   []string
+	listErr    error
+}
+
+func (r *record) question(p string) *question {
+	if r.trace != nil && !slices.Contains(*r.trace, p) {
+		*r.trace = append(*r.trace, p)
+	}
+	q := r.questions[p]
+	if q == nil {
+		if r.questions == nil {
+			r.questions = make(map[string]*question, 56)
+		}
+		q = new(question)
+		r.questions[p] = q
+	}
+	return q
+}
+
+// Trace calls search and returns the paths that it asked about, in order.
+func (h *Host) Trace(search func()) []string {
+	var paths []string
+	h.trace = &paths
+	search()
+	h.trace = nil
+	return paths
+}

@@ -1,0 +1,229 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/tools/txtar"
+
+	"rules_rocm/rocm_config/internal/format/binfmt"
+)
+
+// A snapshot is a txtar archive whose comment lists all that is not a text file. docs/snapshots.md
+// describes the format.
+const (
+	snapshotMagic  = "rocm_config snapshot "
+	snapshotFormat = 2
+	// endMark is the name of an empty last file, from format 2. Without it, the snapshot was cut off.
+	endMark       = "end of snapshot"
+	maxPathLength = 4096 // the kernel's own limit
+)
+
+var errLongPath = errors.New("a path is longer than any real one")
+
+// FromSnapshot returns the machine that a snapshot describes.
+func FromSnapshot(data []byte) (*Host, error) {
+	text, skipped := unpaste(decode(data))
+	archive := txtar.Parse([]byte(text))
+	first, rest, _ := strings.Cut(string(archive.Comment), "\n")
+	format, err := strconv.Atoi(strings.TrimPrefix(first, snapshotMagic))
+	if err != nil || format < 1 {
+		if spoiled := regexp.MustCompile(`(?m)^.*rocm\\?_config\Wsnapshot\W\d.*$`).FindString(decode(data)); spoiled != "" {
+			return nil, fmt.Errorf("the snapshot's first line has become %.100q, so a log or a page has added to its lines or joined them: attach the file itself", spoiled)
+		}
+		return nil, fmt.Errorf("neither a directory nor a snapshot: it does not start with %q", snapshotMagic+"N")
+	} else if format > snapshotFormat {
+		return nil, fmt.Errorf("a snapshot of format %d, and this rocm_config reads up to %d: use a newer one", format, snapshotFormat)
+	}
+	count := len(archive.Files)
+	if archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == endMark }); format > 1 && len(archive.Files) == count {
+		return nil, fmt.Errorf("the snapshot lacks its last line, %q, so it was cut off or edited: attach the whole file", "-- "+endMark+" --")
+	}
+	files := memory{}
+	files.add("/", fs.ModeDir)
+	m := &machine{tree: files, cwd: "/", flags: map[string]string{}}
+	if strings.Contains("\n"+rest, "\ntexts ") { // one that was written by hand has no such line
+		m.recorded = format
+	}
+	for _, f := range archive.Files {
+		if len(f.Name) > maxPathLength {
+			return nil, errLongPath
+		}
+		files.add(path.Join("/", f.Name), 0).text = new(string(f.Data))
+	}
+	for i, line := range strings.Split(strings.ReplaceAll(rest, "\u00a0", " "), "\n") { // a recorded one is escaped
+		if err := m.replay(files, line, len(archive.Files)); err != nil {
+			return nil, fmt.Errorf("line %d of the snapshot: %w", skipped+i+2, err)
+		}
+	}
+	return &Host{machine: m}, nil
+}
+
+// replay applies one line of a snapshot's list.
+func (m *machine) replay(files memory, line string, texts int) error {
+	words, err := splitWords(line)
+	if err != nil || len(words) == 0 {
+		return err
+	}
+	kind, args := words[0], words[1:]
+	if len(args) < minimumWords(kind) {
+		return fmt.Errorf("%q is unknown, or lacks a value", kind)
+	}
+	if len(args[0]) > maxPathLength && !slices.Contains([]string{"out", "err", "failure"}, kind) {
+		return errLongPath
+	}
+	at := func(mode fs.FileMode) *node { return files.add(path.Join("/", args[0]), mode) }
+	switch kind {
+	case "texts":
+		if args[0] != strconv.Itoa(texts) {
+			return fmt.Errorf("%s files were recorded and %d are here: it was cut off or edited", args[0], texts)
+		}
+	case "recorded":
+		m.recorded, err = strconv.Atoi(args[0])
+		return err
+	case "cwd":
+		m.cwd = args[0]
+	case "flag":
+		m.flags[args[0]] = args[1]
+	case "env":
+		m.environ = append(m.environ, args[0]+"="+args[1])
+	case "dir":
+		at(fs.ModeDir)
+	case "file":
+		at(0)
+	case "notelf":
+		at(0).notELF = true
+	case "absent":
+		files.remove(path.Join("/", args[0]))
+	case "fifo":
+		at(fs.ModeNamedPipe)
+	case "link":
+		at(fs.ModeSymlink).target = args[1]
+	case "text":
+		at(0).text = &args[1]
+	case "bitcode":
+		at(0).producer = args[1]
+	case "library":
+		at(0).library = &binfmt.Library{Soname: args[1], RunPath: strings.FieldsFunc(args[2], isColon), Needed: args[3:]}
+	case "machine", "rpath", "interpreter", "defines", "requires", "kernelpacks":
+		return extendLibrary(at(0).library, kind, args[1:])
+	case "cache":
+		n := at(0)
+		if n.cache == nil {
+			n.cache = binfmt.LoaderCache{}
+		}
+		if len(args) > 1 {
+			n.cache[args[1]] = args[2:]
+		}
+	case "unreadable":
+		at(0).failure = failureOf(args[1])
+	case "device":
+		mode, modeErr := strconv.ParseUint(args[1], 8, 9)
+		gid, gidErr := strconv.ParseUint(args[2], 10, 32)
+		at(fs.ModeDevice).device = &Device{fs.FileMode(mode), uint32(gid), args[3], args[4] == "usable"}
+		return errors.Join(modeErr, gidErr)
+	case "run":
+		m.replies = append(m.replies, reply{args: args})
+	default:
+		return m.extendReply(kind, args[0])
+	}
+	return nil
+}
+
+func minimumWords(kind string) int {
+	switch kind {
+	case "texts", "recorded", "rpath", "cache", "cwd", "dir", "file", "notelf", "absent", "fifo", "run", "out", "err", "status", "signal", "failure":
+		return 1
+	case "flag", "env", "link", "text", "bitcode", "unreadable", "machine", "interpreter", "defines", "kernelpacks":
+		return 2
+	case "library", "requires":
+		return 3
+	case "device":
+		return 5
+	}
+	return maxSnapshotSize
+}
+
+// extendLibrary adds to what a library line has said.
+func extendLibrary(lib *binfmt.Library, kind string, values []string) error {
+	if lib == nil {
+		return fmt.Errorf("%q comes before the library line of its path", kind)
+	}
+	switch kind {
+	case "machine":
+		lib.Machine = values[0]
+	case "rpath":
+		lib.RPath = true
+	case "interpreter":
+		lib.Interpreter = values[0]
+	case "defines":
+		lib.Defines = values
+	case "kernelpacks":
+		lib.KernelPacks = values
+	case "requires":
+		for _, name := range values[1:] {
+			lib.Requires = append(lib.Requires, binfmt.SymbolVersion{Library: values[0], Name: name})
+		}
+	}
+	return nil
+}
+
+// extendReply adds to the answer of the program that was named last.
+func (m *machine) extendReply(kind, value string) (err error) {
+	if len(m.replies) == 0 {
+		return fmt.Errorf("%q comes before any run", kind)
+	}
+	switch r := &m.replies[len(m.replies)-1]; kind {
+	case "out":
+		r.result.Stdout = value
+	case "err":
+		r.result.Stderr = value
+	case "failure":
+		r.failure = value
+	case "status":
+		r.result.Status, err = strconv.Atoi(value)
+	case "signal":
+		var n int
+		n, err = strconv.Atoi(value)
+		r.result.Signal = syscall.Signal(n)
+	}
+	return err
+}
+
+// failureOf revives an error, keeping the identity of those that callers test for.
+func failureOf(text string) error {
+	for _, errno := range []syscall.Errno{syscall.EPERM, syscall.EACCES} {
+		if errno.Error() == text {
+			return errno
+		}
+	}
+	return errors.New(text)
+}
+
+func isColon(r rune) bool { return r == ':' }
+
+// splitWords cuts a line at blanks. A word may be quoted as in Go, and # starts a comment.
+func splitWords(line string) ([]string, error) {
+	var words []string
+	for line = strings.TrimSpace(line); line != "" && line[0] != '#'; line = strings.TrimSpace(line) {
+		if line[0] != '"' {
+			end := strings.IndexAny(line+" ", " \t")
+			words, line = append(words, line[:end]), line[end:]
+			continue
+		}
+		quoted, err := strconv.QuotedPrefix(line)
+		if err != nil {
+			return nil, errors.New("a quotation does not end")
+		}
+		word, _ := strconv.Unquote(quoted) // QuotedPrefix has checked it
+		words, line = append(words, word), line[len(quoted):]
+	}
+	return words, nil
+}

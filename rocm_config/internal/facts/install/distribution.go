@@ -1,0 +1,83 @@
+package install
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/format/version"
+)
+
+// family is a family of Linux distributions.
+type family uint8
+
+const (
+	// unnamedFamily is that of a machine without os-release, and otherFamily that of one which is not in the table.
+	unnamedFamily family = iota
+	otherFamily
+	debianFamily
+	fedoraFamily
+	suseFamily
+	archFamily
+)
+
+// distribution is what os-release says of the machine.
+type distribution struct {
+	family
+	// debian is the release of Debian itself, or 0 for any other distribution.
+	debian int
+}
+
+var families = [...]struct {
+	family
+	ids     []string
+	command string
+}{
+	{debianFamily, []string{"debian", "ubuntu"}, "sudo apt install"},
+	{fedoraFamily, []string{"fedora", "rhel", "centos", "azurelinux"}, "sudo dnf install"},
+	{suseFamily, []string{"suse", "sles", "opensuse"}, "sudo zypper install"},
+	{archFamily, []string{"arch"}, "sudo pacman -S"},
+}
+
+func distributionOf(h *host.Host) distribution {
+	text, _ := h.Lenient().Text("/etc/os-release")
+	values := map[string]string{}
+	for line := range strings.Lines(text) {
+		key, value, _ := strings.Cut(line, "=")
+		values[key] = strings.Trim(value, "\"' \n")
+	}
+	ids := strings.Fields(values["ID"] + " " + values["ID_LIKE"])
+	for _, row := range families {
+		if slices.ContainsFunc(ids, func(id string) bool { return slices.Contains(row.ids, id) }) {
+			d := distribution{family: row.family}
+			if values["ID"] == "debian" {
+				d.debian = cmp.Or(version.Major(values["VERSION_ID"]), debianUnstable)
+			}
+			return d
+		}
+	}
+	if len(ids) > 0 {
+		return distribution{family: otherFamily}
+	}
+	return distribution{}
+}
+
+// command returns the command that installs packages, or words to that effect.
+func (f family) command(names []string) string {
+	verb := "install"
+	for _, row := range families {
+		if row.family == f {
+			verb = row.command
+		}
+	}
+	return verb + " " + strings.Join(names, " ")
+}
+
+// amdName spells a name of AMD's as this family's packages do.
+func (f family) amdName(name string) string {
+	if (f == fedoraFamily || f == suseFamily) && strings.HasSuffix(name, "-dev") {
+		return name + "el"
+	}
+	return name
+}

@@ -1,0 +1,110 @@
+// Package install reads the facts of a ROCm install: its versions, libraries, bitcode and compilers.
+// It finds things by what exists, never by version, and it makes no choices.
+package install
+
+import (
+	"path"
+	"slices"
+
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/loader"
+)
+
+// Install is one ROCm, in one prefix or in a prefix per package.
+type Install struct {
+	// Prefixes are as they were spelled. The first is the root.
+	Prefixes []string
+	// Trees are the directories in which a pinned toolkit was unpacked, or nil. Its files are copied to
+	// where actions run, each by the path that names it.
+	Trees []string
+	// Lock is nil unless the toolkit comes from one.
+	Lock *Lock
+	h    *host.Host
+	// rows replaces the table of components, if a workspace added to it.
+	rows []*Component
+}
+
+// Open returns the install made of these prefixes. Nothing is read yet.
+func Open(h *host.Host, prefixes ...string) *Install { return &Install{Prefixes: prefixes, h: h} }
+
+// Root is the directory that ROCM_PATH would name.
+func (in *Install) Root() string { return in.Prefixes[0] }
+
+// Shared reports whether a prefix also holds software that is not ROCm's.
+func (in *Install) Shared(prefix string) bool {
+	resolved := in.h.Real(prefix)
+	return resolved == "/" || resolved == "/usr" || resolved == "/usr/local" ||
+		in.h.Exists(path.Join(prefix, "conda-meta")) || in.h.Exists(path.Join(prefix, "include/stdio.h"))
+}
+
+// under returns the directories among names that exist in each prefix.
+func (in *Install) under(names ...string) []string {
+	var dirs []string
+	for _, prefix := range in.Prefixes {
+		for _, name := range names {
+			if dir := path.Join(prefix, name); !slices.Contains(dirs, dir) && in.h.IsDir(dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
+}
+
+// Triplets are Debian's names for library directories, this CPU's first.
+func Triplets() []string { return loader.Triplets() }
+
+// LibDirs returns the library directories. Plain lib is last where lib64 is a directory of its
+// own, for there it holds 32-bit code.
+func (in *Install) LibDirs() []string {
+	var dirs []string
+	for _, prefix := range in.Prefixes {
+		var names []string
+		for _, triplet := range Triplets() {
+			names = append(names, "lib/"+triplet)
+		}
+		if lib64 := path.Join(prefix, "lib64"); in.h.IsDir(lib64) && !in.h.Same(lib64, path.Join(prefix, "lib")) {
+			names = append(names, "lib64")
+		}
+		dirs = append(dirs, Open(in.h, prefix).under(append(names, "lib")...)...)
+	}
+	return dirs
+}
+
+// RuntimeDirs returns every directory of shared libraries: the library directories, those that
+// TheRock and LLVM have below them, those of components up to ROCm 5.1, and those of the other wheels.
+func (in *Install) RuntimeDirs() []string {
+	names := []string{"lib/rocm_sysdeps/lib", "lib/host-math/lib", "lib/llvm/lib", "llvm/lib"}
+	for _, c := range Components() {
+		if c.Folder != "" {
+			names = append(names, c.Folder+"/lib")
+		}
+	}
+	dirs := appendNew(in.LibDirs(), in.under(names...)...)
+	if site := path.Dir(in.Root()); in.isWheel() {
+		for _, wheel := range in.h.List(site, "_rocm_sdk_") {
+			dirs = appendNew(dirs, Open(in.h, path.Join(site, wheel)).under(append([]string{"lib"}, names...)...)...)
+		}
+	}
+	return dirs
+}
+
+// Tool returns the install's own program of that name, or "".
+func (in *Install) Tool(name string) string {
+	for _, dir := range in.under("bin", "hip/bin") {
+		if p := path.Join(dir, name); in.h.IsFile(p) {
+			return p
+		}
+	}
+	return ""
+}
+
+// SearchedAnyway reports whether dir is one of the system's own directories of headers or
+// libraries. Naming such a directory to a compiler or the loader changes their order of search,
+// and with "-isystem /usr/include" the C++ library no longer finds math.h.
+func (in *Install) SearchedAnyway(dir string) bool {
+	system := []string{"/usr/include", "/usr/local/include", "/usr/lib", "/usr/lib64"}
+	for _, triplet := range Triplets() {
+		system = append(system, "/usr/lib/"+triplet)
+	}
+	return slices.Contains(system, dir) || slices.Contains(system, in.h.Real(dir))
+}

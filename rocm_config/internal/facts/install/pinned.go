@@ -1,0 +1,116 @@
+package install
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/loader"
+)
+
+// cxxRuntime stays the machine's, since it must be as new as the C++ toolchain.
+var cxxRuntime = [...]string{"libgcc_s.so.1", "libstdc++.so.6"}
+
+// packagedLibDirs returns the directories of a pinned toolkit that the loader would search by itself, had its
+// packages been installed. One that has a glibc is left out: its libraries are for another loader than the machine's.
+func (in *Install) packagedLibDirs() []string {
+	if in.Trees == nil {
+		return nil
+	}
+	tops, triplet := slices.Clone(in.Trees), Triplets()[0]
+	for _, prefix := range in.Prefixes { // an archive may have everything one directory down
+		for dir := path.Dir(prefix); in.inTrees(dir); dir = path.Dir(dir) {
+			tops = appendNew(tops, dir)
+		}
+	}
+	system := Open(in.h, tops...).under("usr/lib/"+triplet, "lib/"+triplet, "opt/amdgpu/lib/"+triplet, "usr/lib64")
+	return slices.DeleteFunc(appendNew(in.LibDirs(), system...), func(dir string) bool { return in.h.Exists(dir + "/libc.so.6") })
+}
+
+func (in *Install) inTrees(p string) bool {
+	return slices.ContainsFunc(in.Trees, func(tree string) bool { return Within(p, tree) })
+}
+
+// packagedLibrary returns the file in those directories for a name that a program or library needs, or "".
+func (in *Install) packagedLibrary(name, machine string) string {
+	if slices.Contains(cxxRuntime[:], name) {
+		return ""
+	}
+	return loader.New(in.h).First(loader.In(in.packagedLibDirs(), name), machine)
+}
+
+// Loaded is what some programs of a pinned toolkit load from it.
+type Loaded struct {
+	Files []string
+	// Dirs are the directories that the loader must be told of, since no run path leads to them.
+	Dirs []string
+}
+
+// LoadedBy returns all that some programs need of a pinned toolkit, directly or not. It is nothing for another install.
+func (in *Install) LoadedBy(programs []string) Loaded {
+	var loaded Loaded
+	queue := slices.DeleteFunc(slices.Clone(programs), func(p string) bool { return !in.inTrees(p) })
+	for ; len(queue) > 0; queue = queue[1:] {
+		object, _ := in.h.Library(queue[0]) // a script needs nothing
+		var runPath []string
+		for _, entry := range object.RunPath {
+			runPath = append(runPath, path.Clean(loader.Expand(entry, path.Dir(queue[0]))[0]))
+		}
+		runPath = slices.DeleteFunc(runPath, func(dir string) bool { return !in.inTrees(dir) })
+		for _, needed := range object.Needed {
+			file := loader.New(in.h).First(loader.In(runPath, needed), object.Machine)
+			if file == "" {
+				if file = in.packagedLibrary(needed, object.Machine); file != "" {
+					loaded.Dirs = appendNew(loaded.Dirs, path.Dir(file))
+				}
+			}
+			if file != "" && !slices.Contains(loaded.Files, file) {
+				loaded.Files, queue = append(loaded.Files, file), append(queue, file)
+			}
+		}
+	}
+	return loaded
+}
+
+// LLVMTools returns a clang and the programs that it may start. They are picked by name, since its directory
+// may be /usr/bin.
+func (in *Install) LLVMTools(c Clang) []string {
+	bin, view := path.Dir(c.Path), in.h.Lenient()
+	tools := []string{c.Path}
+	for _, name := range []string{
+		"clang", "clang++", "clang-" + strconv.Itoa(c.Major), "amdclang", "amdclang++", "amdllvm", "clang.cfg", "clang++.cfg", "rocm.cfg",
+		"lld", "ld.lld", "clang-offload-bundler", "clang-offload-packager", "clang-linker-wrapper",
+		"llvm-ar", "llvm-link", "llvm-mc", "llvm-objcopy", "llvm-offload-binary", "llc", "opt",
+	} {
+		if p := path.Join(bin, name); p != c.Path && view.IsFile(p) {
+			tools = append(tools, p)
+		}
+	}
+	return tools
+}
+
+// OwnHeaders returns ROCm's entries in an include directory that it shares with other software.
+func (in *Install) OwnHeaders() []string {
+	return slices.DeleteFunc(in.ownIncludes(), func(name string) bool { return name == Libdrm })
+}
+
+// Lock is what a cure must know of the lock that a toolkit comes from.
+type Lock struct {
+	// Command updates it, and Components are those that it was asked for.
+	Command    string
+	Components []string
+}
+
+func (l *Lock) cure(parts []string) string {
+	var offered []string
+	for _, part := range parts {
+		if part == OpenMPPart || part == EmulatorPart || slices.ContainsFunc(Components(), func(c *Component) bool { return c.Name == part }) {
+			offered = append(offered, part)
+		}
+	}
+	if offered == nil {
+		return "add the package that has it to the lock: " + l.Command + " --packages NAME"
+	}
+	return "add it to the lock: " + l.Command + " --components " + strings.Join(appendNew(slices.Clone(l.Components), offered...), ",")
+}

@@ -1,0 +1,101 @@
+package install
+
+import (
+	"fmt"
+
+	"rules_rocm/rocm_config/internal/format/version"
+)
+
+// Derivation is the release that a HIP version implies.
+type Derivation struct {
+	Release version.Version
+	// Others names further releases that shipped this HIP, where it could as well be one of them.
+	Others string
+	// Preview is set when those others are TheRock's previews.
+	Preview bool
+	// LastPatch is that of the last release that may have had this build of HIP, if there are several, or else 0.
+	LastPatch int
+	// Shared is the part of HIP's version that those releases are known to have in common.
+	Shared string
+}
+
+// Derive returns the earliest release that shipped a HIP version. It fails for a HIP that is newer
+// than the table: since ROCm 10 the two numbers have nothing in common.
+func Derive(hip version.Version) (Derivation, bool) {
+	var d Derivation
+	known := false
+	for _, row := range hipSeries {
+		if hip.Major == row.major && row.first <= hip.Minor && hip.Minor <= row.last {
+			d, known = row.Derivation, true
+			if d.Release == (version.Version{}) {
+				d.Release = version.Version{Major: hip.Major, Minor: hip.Minor}
+			}
+			break
+		}
+	}
+	for _, row := range hipBuilds {
+		if row.hip == [3]int{hip.Major, hip.Minor, hip.Patch} || row.hip == [3]int{hip.Major, hip.Minor, anyBuild} {
+			d.Release.Patch, d.LastPatch, d.Others = row.patch, row.lastPatch, ""
+			if d.Shared = hip.String(); row.hip[2] == anyBuild {
+				d.Shared = fmt.Sprintf("%d.%d", hip.Major, hip.Minor)
+			}
+		}
+	}
+	return d, known
+}
+
+// hipSeries maps HIP major.first to major.last to a release. The first row that fits counts.
+// With no Release given, the release has HIP's own major and minor.
+var hipSeries = [...]struct {
+	major, first, last int
+	Derivation
+}{
+	{1, 5, 5, Derivation{Release: version.Version{Major: 2, Minor: 7}, Others: "2.0 to 2.6"}},
+	{2, 8, 8, Derivation{Others: "2.9"}},
+	{2, 10, 10, Derivation{}},
+	{3, 0, 10, Derivation{}},
+	{4, 4, 4, Derivation{Release: version.Version{Major: 4, Minor: 5}}},
+	{4, 0, 5, Derivation{}},
+	{5, 0, 7, Derivation{}},
+	{6, 0, 4, Derivation{}},
+	{7, 0, 0, Derivation{}},
+	{7, 1, 2, Derivation{Others: "7.9 to 7.11", Preview: true}},
+	{7, 12, 14, Derivation{}},
+	{7, 15, 15, Derivation{Release: version.Version{Major: 10}}},
+	{7, 16, 16, Derivation{Release: version.Version{Major: 10, Minor: 1}}},
+	{7, 17, 17, Derivation{Release: version.Version{Major: 10, Minor: 2}}},
+}
+
+// anyBuild stands for each build of a series in which it is not known which release had which.
+const anyBuild = -1
+
+// hipBuilds gives the patch of the first release with a HIP build, where that is not 0 or where
+// the series alone is ambiguous, and the patch of the last, where several releases had the build.
+var hipBuilds = [...]struct {
+	hip              [3]int
+	patch, lastPatch int
+}{
+	{[3]int{4, 3, anyBuild}, 0, 1},
+	{[3]int{4, 4, anyBuild}, 0, 2},
+	{[3]int{5, 0, anyBuild}, 0, 2},
+	{[3]int{5, 1, anyBuild}, 0, 3},
+	{[3]int{5, 2, 21153}, 3, 0},
+	{[3]int{5, 3, anyBuild}, 0, 3},
+	{[3]int{5, 4, anyBuild}, 0, 3},
+	{[3]int{5, 5, 30202}, 1, 0},
+	{[3]int{5, 6, 31062}, 1, 0},
+	{[3]int{5, 7, 31921}, 0, 1},
+	{[3]int{6, 0, 32831}, 2, 0},
+	{[3]int{6, 1, 40092}, 1, 0},
+	{[3]int{6, 1, 40093}, 2, 0},
+	{[3]int{6, 2, 41134}, 1, 4},
+	{[3]int{6, 3, 42133}, 1, 0},
+	{[3]int{6, 3, 42134}, 2, 3},
+	{[3]int{6, 4, 43483}, 1, 0},
+	{[3]int{6, 4, 43484}, 2, 3},
+	{[3]int{7, 0, 51831}, 2, 0},
+	{[3]int{7, 1, 25424}, 0, 0},
+	{[3]int{7, 1, 52802}, 1, 0},
+	{[3]int{7, 2, 26015}, 0, 0},
+	{[3]int{7, 2, 53211}, 1, 4},
+}

@@ -1,0 +1,173 @@
+package install
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/loader"
+	"rules_rocm/rocm_config/internal/format/binfmt"
+	"rules_rocm/rocm_config/internal/format/version"
+	"rules_rocm/rocm_config/internal/tables/gfx"
+)
+
+// Runtime is a file or directory that a program needs when it runs.
+type Runtime struct {
+	// Name is its place in an AMD-shaped tree, such as "lib/libamdhip64.so.6" or "share/miopen".
+	Name string
+	Path string
+	Dir  bool
+	// Processor is the only processor that needs it, or "".
+	Processor string
+}
+
+// bundled are the system libraries that TheRock carries for all of its own, and their data.
+var bundled = [...]string{"lib/rocm_sysdeps/lib/*.so*", "lib/rocm_sysdeps/share/*"}
+
+// terminfo is thousands of files, of which no library of ROCm reads one.
+const terminfo = "lib/rocm_sysdeps/share/terminfo"
+
+// Runtime returns a component's library, the install's libraries that it needs in turn, and the
+// kernels, databases and other files that any of them opens.
+func (in *Install) Runtime(c *Component) []Runtime {
+	w := closure{in: in, names: map[string]bool{terminfo: true}}
+	w.component(c)
+	slices.SortFunc(w.files, func(a, b Runtime) int { return version.CompareNames(a.Name, b.Name) })
+	return w.files
+}
+
+type closure struct {
+	in      *Install
+	files   []Runtime
+	names   map[string]bool
+	visited []*Component
+}
+
+func (w *closure) add(file Runtime) bool {
+	if w.names[file.Name] {
+		return false
+	}
+	w.names[file.Name], w.files = true, append(w.files, file)
+	return true
+}
+
+func (w *closure) component(c *Component) {
+	lib := w.in.Library(c)
+	if slices.Contains(w.visited, c) || c.Libraries != nil && !lib.Exists() {
+		return
+	}
+	w.visited = append(w.visited, c)
+	patterns := c.Opens
+	if lib.Soname != "" {
+		w.library("lib/"+lib.Soname, lib.Path)
+		patterns = slices.Concat(patterns, bundled[:])
+	}
+	for _, data := range w.in.Data(c) {
+		w.add(data)
+	}
+	for _, pattern := range patterns {
+		for _, file := range w.in.Matches(c, pattern) {
+			if !file.Dir && file.Processor == "" && strings.Contains(path.Base(file.Name), ".so") {
+				w.library(file.Name, file.Path)
+			} else {
+				w.add(file)
+			}
+		}
+	}
+	for _, name := range c.Loads {
+		w.component(w.in.Row(name))
+	}
+}
+
+// library adds a library and follows its needs, unless it has been added before.
+func (w *closure) library(name, p string) {
+	if !w.add(Runtime{Name: name, Path: p}) {
+		return
+	}
+	lib, _ := w.in.h.Library(p) // what is not ELF needs nothing
+	for _, needed := range lib.Needed {
+		if c := ownerAmong(w.in.Rows(), needed); c != nil && w.in.Library(c).Soname == needed {
+			w.component(c)
+			continue
+		}
+		if file := w.find(Runtime{Name: name, Path: p}, lib, needed); file.Path != "" {
+			w.library(file.Name, file.Path)
+		}
+	}
+}
+
+// find returns the install's file for a name that a library needs, and its place, or the zero value.
+func (w *closure) find(by Runtime, lib binfmt.Library, needed string) Runtime {
+	private := !w.in.Shared(w.in.prefixOf(by.Path))
+	for _, dir := range append([]string{"$ORIGIN"}, lib.RunPath...) {
+		next := path.Join(loader.Expand(dir, path.Dir(by.Name))[0], needed)
+		places := []string{path.Join(loader.Expand(dir, path.Dir(by.Path))[0], needed)}
+		if w.in.Lock != nil { // its groups are parts of one tree
+			places = append(places, loader.In(w.in.Prefixes, next)...)
+		}
+		if private && strings.Contains(dir, "ORIGIN") && strings.HasPrefix(next, "lib/") {
+			if at := loader.New(w.in.h).First(places, lib.Machine); at != "" {
+				return Runtime{Name: next, Path: at}
+			}
+		}
+	}
+	// A DT_RUNPATH hides the program's DT_RPATH, and so the file must lie where that one leads.
+	dir := "lib"
+	if len(lib.RunPath) > 0 && !lib.RPath {
+		dir = path.Dir(by.Name)
+	}
+	return Runtime{Name: path.Join(dir, needed), Path: w.in.packagedLibrary(needed, lib.Machine)}
+}
+
+// Matches returns what the install has of one of a component's Opens.
+//
+// A library looks for such files from its real place, which in TheRock's wheels is in another
+// package than the link to it. So that place is tried first, and then the install's own.
+func (in *Install) Matches(c *Component, pattern string) []Runtime {
+	dir, base := path.Split(pattern)
+	var libDirs, roots []string
+	if lib := in.Library(c); lib.Exists() {
+		libDirs = []string{path.Dir(lib.Path)}
+		if resolved := path.Dir(in.h.Real(lib.Path)); !in.h.Same(resolved, libDirs[0]) {
+			libDirs, roots = []string{resolved, libDirs[0]}, []string{path.Dir(resolved)}
+		}
+	}
+	parents, below := slices.Concat(roots, in.Prefixes), dir
+	if rest, inLib := strings.CutPrefix(dir, "lib/"); inLib {
+		parents, below = slices.Concat(libDirs, in.LibDirs()), rest
+	}
+	var found []Runtime
+	for _, parent := range parents {
+		names := []string{base}
+		if prefix, _, wild := strings.Cut(base, "*"); wild {
+			names = in.h.List(path.Join(parent, below), prefix)
+		}
+		for _, name := range names {
+			file := Runtime{Name: dir + name, Path: path.Join(parent, below, name)}
+			if !matches(base, name) || slices.ContainsFunc(found, func(r Runtime) bool { return r.Name == file.Name }) || !in.h.Exists(file.Path) {
+				continue
+			}
+			if file.Dir = in.h.IsDir(file.Path); !file.Dir && name != base {
+				file.Processor = ProcessorIn(name)
+			}
+			found = append(found, file)
+		}
+	}
+	return found
+}
+
+// matches reports whether a name fits a pattern in which only "*" is special.
+func matches(pattern, name string) bool {
+	ok, _ := path.Match(strings.NewReplacer(`\`, `\\`, "[", `\[`, "?", `\?`).Replace(pattern), name) // escaped, it cannot be malformed
+	return ok
+}
+
+// ProcessorIn returns the processor that a file is named after, or "". A family, such as gfx94X, is none.
+func ProcessorIn(name string) string {
+	word := regexp.MustCompile(`gfx[0-9a-zA-Z]+`).FindString(name)
+	if _, known := gfx.Lookup(word); !known {
+		return ""
+	}
+	return word
+}

@@ -1,0 +1,149 @@
+package install
+
+import (
+	"iter"
+	"path"
+
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/origin"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+)
+
+// DefaultRoot is where AMD's packages put ROCm.
+const DefaultRoot = "/opt/rocm"
+
+// Candidate is a directory that may be an install.
+type Candidate struct {
+	Root string
+	From origin.Origin
+	// Guess is set for a place that is not ROCm's own, where being unable to read is no fault.
+	Guess bool
+}
+
+// Candidates yields the places to search, best first. It looks no further than it is asked to.
+func Candidates(h *host.Host) iter.Seq[Candidate] {
+	return func(yield func(Candidate) bool) {
+		seen := map[string]bool{}
+		try := func(dir string, from origin.Origin, guess bool) bool {
+			view := h
+			if guess {
+				view = h.Lenient()
+			}
+			for root := range Inside(view, dir) {
+				if !seen[root] && !yield(Candidate{root, from, guess}) {
+					return false
+				}
+				seen[root] = true
+			}
+			return true
+		}
+		if !try(DefaultRoot, origin.UsualRoot, false) {
+			return
+		}
+		for _, dir := range h.Lenient().Newest("/opt", "rocm-") {
+			if !try(dir, origin.NewestRoot, false) {
+				return
+			}
+		}
+		for dir, tool := range onPath(h) {
+			if !try(dir, origin.ToolOnPath(tool), true) {
+				return
+			}
+		}
+		for _, name := range []envvar.Name{envvar.CondaPrefix, envvar.VirtualEnv} {
+			if dir := h.Getenv(name); dir != "" && !try(h.Abs(dir), origin.Environment(name), true) {
+				return
+			}
+		}
+		_ = try("/usr/local", origin.SystemPrefix, true) && try("/usr", origin.SystemPrefix, true)
+	}
+}
+
+// onPath yields the prefix of each of ROCm's tools on PATH, and the tool's name.
+func onPath(h *host.Host) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, dir := range h.Dirs(envvar.Path) {
+			if !h.Lenient().IsDir(dir) {
+				continue
+			}
+			for _, name := range []string{"hipcc", "hipconfig", "amdclang++", "rocminfo", "rocm-sdk"} {
+				if tool := path.Join(dir, name); h.Lenient().IsFile(tool) {
+					for _, bin := range []string{path.Dir(h.Real(tool)), h.Real(dir)} {
+						if !yield(RootAbove(path.Dir(bin)), name) {
+							return
+						}
+					}
+					break
+				}
+			}
+		}
+	}
+}
+
+// RootAbove returns the root, given it or one of its parts such as hip or lib/llvm.
+func RootAbove(dir string) string {
+	switch parent := path.Dir(dir); {
+	case path.Base(dir) == "llvm" && path.Base(parent) == "lib":
+		return path.Dir(parent)
+	case path.Base(dir) == "llvm", path.Base(dir) == "hip":
+		return parent
+	}
+	return dir
+}
+
+// Inside yields dir, and then the roots that it may only be the container of: TheRock's core
+// directories and its Python wheels.
+func Inside(h *host.Host, dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if !yield(dir) || !h.IsDir(dir) {
+			return
+		}
+		roots := h.Lenient().Newest(dir, "core-")
+		if core := path.Join(dir, "core"); h.IsDir(core) {
+			roots = append([]string{core}, roots...)
+		}
+		for _, root := range append(roots, wheels(h.Lenient(), dir)...) {
+			if !yield(root) {
+				return
+			}
+		}
+	}
+}
+
+// wheels returns the unpacked wheels in a Python prefix or a directory of packages, the full tree first.
+func wheels(h *host.Host, dir string) []string {
+	places := []string{dir}
+	for _, lib := range []string{"lib", "lib64"} {
+		for _, python := range h.Newest(path.Join(dir, lib), "python") {
+			places = append(places, python+"/site-packages", python+"/dist-packages")
+		}
+	}
+	var roots []string
+	for _, wheel := range []string{"_rocm_sdk_devel", "_rocm_sdk_core"} {
+		for _, place := range places {
+			for _, name := range h.List(place, wheel) {
+				roots = append(roots, path.Join(place, name))
+			}
+		}
+	}
+	return roots
+}
+
+// Unpacked yields the places where an archive that was unpacked into dir may have its root.
+func Unpacked(h *host.Host, dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		tops := []string{dir}
+		for _, name := range h.List(dir, "") {
+			tops = append(tops, path.Join(dir, name))
+		}
+		for _, top := range tops {
+			for _, place := range append([]string{top, top + "/usr", top + DefaultRoot}, h.Newest(top+"/opt", "rocm-")...) {
+				for root := range Inside(h, place) {
+					if h.IsDir(root) && !yield(root) {
+						return
+					}
+				}
+			}
+		}
+	}
+}

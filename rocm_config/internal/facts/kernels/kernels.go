@@ -1,0 +1,171 @@
+// Package kernels lists what the kernels in some files cost: registers, memory, spills, and the occupancy that follows.
+package kernels
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"rules_rocm/rocm_config/internal/format/codeobject"
+)
+
+// A Kernel is one kernel's code for one target.
+type Kernel struct {
+	Name          string `json:"name"`
+	Symbol        string `json:"symbol"`
+	Target        string `json:"target"`
+	File          string `json:"file"`
+	Member        string `json:"member"`
+	VGPRs         int    `json:"vgprs"`
+	AGPRs         int    `json:"agprs"`
+	SGPRs         int    `json:"sgprs"`
+	LDS           int    `json:"lds"`
+	Scratch       int    `json:"scratch"`
+	DynamicStack  bool   `json:"dynamic_stack"`
+	VGPRSpills    int    `json:"vgpr_spills"`
+	SGPRSpills    int    `json:"sgpr_spills"`
+	WavefrontSize int    `json:"wavefront_size"`
+	// BlockSize is that of the launch for which Occupancy holds.
+	BlockSize int        `json:"block_size"`
+	Occupancy *Occupancy `json:"occupancy"`
+}
+
+// Spills reports whether any register is spilled.
+func (k *Kernel) Spills() bool { return k.VGPRSpills > 0 || k.SGPRSpills > 0 }
+
+// A Query chooses kernels. The zero value takes all.
+type Query struct {
+	// Filter must match a part of the name or of the symbol.
+	Filter *regexp.Regexp
+	// Target is a target ID, or a processor with any features.
+	Target string
+	// BlockSize is that of the launch. Where it is 0, or above the kernel's bound, the bound is taken.
+	BlockSize int
+}
+
+// maxKernels bounds the memory of a List, at several times what the largest wheels hold.
+const maxKernels = 1 << 21
+
+// A List gathers the kernels that a query chooses.
+type List struct {
+	Query
+	kernels []*Kernel
+	// Targets are those of all code that was met, chosen or not.
+	Targets []string
+	// names maps each symbol that was met to its names, which are then held once for all targets. The filter's rejects have nil.
+	names map[string]*names
+}
+
+type names struct{ symbol, demangled string }
+
+// Add reads a file. Its error has a line for each reason why kernels of the file may be missing.
+func (l *List) Add(name string, file io.ReaderAt, size int64) error {
+	v := visitor{list: l, file: name}
+	problems := []error{codeobject.Visit(file, size, &v)}
+	for why, places := range v.passedOver {
+		if len(places) > 0 && obstacles[why] != "" {
+			problems = append(problems, fmt.Errorf("%s %s", describe(places), obstacles[why]))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// obstacles words why code shows no kernels. SPIR-V is no fault: it has no registers until a program runs.
+var obstacles = [...]string{
+	codeobject.Bitcode:      "is bitcode, which gets its registers at the device link: name the linked library or program",
+	codeobject.SPIRV:        "",
+	codeobject.InKernelPack: "was moved to kernel packs, which cannot be read: name a build of the library that is not split",
+	codeobject.NoMetadata:   "has no metadata of code object version 3 or later: build it with a newer compiler, or give its assembly an .amdgpu_metadata block",
+}
+
+func describe(places []codeobject.Place) string {
+	text := "the code"
+	if places[0].Target != "" {
+		text += " for " + places[0].Target
+	}
+	if places[0].Member != "" {
+		text += fmt.Sprintf(" in %q", places[0].Member)
+	}
+	if len(places) > 1 {
+		text += fmt.Sprintf(" (and %d more)", len(places)-1)
+	}
+	return text
+}
+
+// WorstFirst returns the kernels by spills, then scratch, then the share of a SIMD that they leave empty, then VGPRs.
+func (l *List) WorstFirst() []*Kernel {
+	share := func(k *Kernel) float64 {
+		if k.Occupancy == nil {
+			return 1
+		}
+		return float64(k.Occupancy.Waves) / float64(k.Occupancy.MaxWaves)
+	}
+	slices.SortStableFunc(l.kernels, func(a, b *Kernel) int {
+		if order := cmp.Or(b.VGPRSpills-a.VGPRSpills, b.SGPRSpills-a.SGPRSpills, b.Scratch-a.Scratch, cmp.Compare(share(a), share(b)), b.VGPRs-a.VGPRs); order != 0 {
+			return order
+		}
+		return strings.Compare(a.Name, b.Name)
+	})
+	return l.kernels
+}
+
+// A visitor adds the kernels of one file to a list.
+type visitor struct {
+	list       *List
+	file       string
+	passedOver [len(obstacles)][]codeobject.Place
+}
+
+func (v *visitor) Wants(target string) bool {
+	l := v.list
+	if i, found := slices.BinarySearch(l.Targets, target); !found {
+		l.Targets = slices.Insert(l.Targets, i, target)
+	}
+	return l.Target == "" || target == l.Target || strings.HasPrefix(target, l.Target+":")
+}
+
+func (v *visitor) PassedOver(at codeobject.Place, why codeobject.Obstacle) {
+	v.passedOver[why] = append(v.passedOver[why], at)
+}
+
+func (v *visitor) Kernel(at codeobject.Place, k codeobject.Kernel) error {
+	l := v.list
+	if len(l.kernels) == maxKernels || len(l.names) == maxKernels {
+		return fmt.Errorf("there are more than %d kernels: name fewer files, or one target", maxKernels)
+	}
+	name := l.namesOf(k.Symbol)
+	if name == nil {
+		return nil
+	}
+	blockSize := min(k.MaxBlockSize, cmp.Or(l.BlockSize, k.MaxBlockSize))
+	l.kernels = append(l.kernels, &Kernel{
+		Name: name.demangled, Symbol: name.symbol, Target: at.Target, File: v.file, Member: at.Member,
+		VGPRs: k.VGPRs, AGPRs: k.AGPRs, SGPRs: k.SGPRs, VGPRSpills: k.VGPRSpills, SGPRSpills: k.SGPRSpills,
+		LDS: k.LDS, Scratch: k.Scratch, DynamicStack: k.DynamicStack,
+		WavefrontSize: k.WavefrontSize, BlockSize: blockSize, Occupancy: occupancy(at.Target, k, blockSize),
+	})
+	return nil
+}
+
+func (l *List) namesOf(symbol string) *names {
+	found, known := l.names[symbol]
+	if known {
+		return found
+	}
+	// A short symbol can stand for a name of any length, so the name is cut at 64 KiB.
+	found = &names{symbol, demangle.Filter(symbol, demangle.LLVMStyle, demangle.MaxLength(16))}
+	if l.Filter != nil && !l.Filter.MatchString(found.demangled) && !l.Filter.MatchString(symbol) {
+		found = nil
+	}
+	if l.names == nil {
+		l.names = map[string]*names{}
+	}
+	l.names[symbol] = found
+	return found
+}

@@ -1,0 +1,100 @@
+package codeobject
+
+import (
+	"bytes"
+	"cmp"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// BundlePlaceholder stands for the bundle when the host code is compiled.
+const BundlePlaceholder = "The bundle is not attached yet."
+
+const sectionName = ".hip_fatbin"
+
+// AttachBundle returns the object with the bundle in place of the placeholder.
+func AttachBundle(object, bundle []byte) ([]byte, error) {
+	file, err := elf.NewFile(bytes.NewReader(object))
+	if err != nil || file.Class != elf.ELFCLASS64 {
+		return nil, errors.New("it is no 64-bit ELF object")
+	}
+	index := slices.IndexFunc(file.Sections, func(s *elf.Section) bool { return s.Name == sectionName })
+	if index < 0 { // the source has no kernel and no device variable
+		return object, nil
+	}
+	var header elf.Header64
+	sections := make([]elf.Section64, len(file.Sections))
+	if _, err := binary.Decode(object, file.ByteOrder, &header); err != nil {
+		return nil, err
+	}
+	if _, err := binary.Decode(object[header.Shoff:], file.ByteOrder, sections); err != nil {
+		return nil, err
+	}
+	contents := make([][]byte, len(sections))
+	for i, s := range sections {
+		if s.Type != uint32(elf.SHT_NOBITS) && s.Type != uint32(elf.SHT_NULL) {
+			if s.Off+s.Size > uint64(len(object)) {
+				return nil, fmt.Errorf("its section %s is cut off", file.Sections[i].Name)
+			}
+			contents[i] = object[s.Off:][:s.Size]
+		}
+	}
+
+	// Some releases of clang end the bundle with a NUL.
+	end, ok := bytes.CutPrefix(contents[index], []byte(BundlePlaceholder))
+	if !ok || len(end) > 1 {
+		return nil, errors.New("its section " + sectionName + " holds more than the bundle")
+	}
+	contents[index] = slices.Concat(bundle, end)
+	oldSize := sections[index].Size
+	sections[index].Size = uint64(len(contents[index]))
+	for i, s := range sections {
+		if s.Type == uint32(elf.SHT_SYMTAB) {
+			if contents[i], err = resizeSymbols(contents[i], file.ByteOrder, index, oldSize, sections[index].Size); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return layOut(header, sections, contents, file.ByteOrder)
+}
+
+func resizeSymbols(table []byte, order binary.ByteOrder, section int, oldSize, newSize uint64) ([]byte, error) {
+	symbols := make([]elf.Sym64, len(table)/elf.Sym64Size)
+	if _, err := binary.Decode(table, order, symbols); err != nil {
+		return nil, err
+	}
+	for i, symbol := range symbols {
+		if int(symbol.Shndx) == section && symbol.Size == oldSize {
+			symbols[i].Size = newSize
+		}
+	}
+	return binary.Append(nil, order, symbols)
+}
+
+// layOut writes the sections in their old order, each at the next offset that is aligned for it, as LLVM does.
+func layOut(header elf.Header64, sections []elf.Section64, contents [][]byte, order binary.ByteOrder) ([]byte, error) {
+	var indexes []int
+	for i := 1; i < len(sections); i++ {
+		indexes = append(indexes, i)
+	}
+	slices.SortStableFunc(indexes, func(a, b int) int {
+		return cmp.Or(cmp.Compare(sections[a].Off, sections[b].Off), cmp.Compare(len(contents[a]), len(contents[b])))
+	})
+	out := make([]byte, header.Ehsize)
+	align := func(alignment uint64) uint64 {
+		out = append(out, make([]byte, -uint64(len(out))&(max(alignment, 1)-1))...)
+		return uint64(len(out))
+	}
+	for _, i := range indexes {
+		sections[i].Off = align(sections[i].Addralign)
+		out = append(out, contents[i]...)
+	}
+	header.Shoff = align(8)
+	if _, err := binary.Encode(out, order, header); err != nil {
+		return nil, err
+	}
+	return binary.Append(out, order, sections)
+}

@@ -1,0 +1,82 @@
+// Package capture takes snapshots: it asks a machine all that the commands would, takes out what
+// identifies the machine and its user, and checks that the result still gives the same answers.
+package capture
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/origin"
+	"rules_rocm/rocm_config/internal/output/doctor"
+	"rules_rocm/rocm_config/internal/output/render"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/tables/finding"
+	"rules_rocm/rocm_config/internal/tables/gfx"
+)
+
+// Take returns the snapshot, and what its owner should know before passing it on.
+func Take(h *host.Host, request config.Request, flags map[string]string) (archive []byte, caveats []string) {
+	want := answers(h, request)
+	identity := h.Identity()
+	attempt := func(names []replacement) ([]byte, bool) {
+		r := newRedactor(identity, names)
+		archive := h.Snapshot(flags, r.All)
+		replay, err := host.FromSnapshot(archive)
+		return archive, err == nil && r.Names(answers(replay, redacted(request, r))) == r.All(want)
+	}
+	names := identifyingNames(identity)
+	archive, faithful := attempt(names)
+	if faithful {
+		return archive, nil
+	}
+	if _, possible := attempt(nil); !possible {
+		return archive, []string{"this snapshot replays to other answers than the machine gave: attach the output of doctor too"}
+	}
+	// A user called "hip" cannot be taken out of include/hip.
+	var safe []replacement
+	for _, name := range names {
+		if _, faithful := attempt(append(slices.Clip(safe), name)); faithful {
+			safe = append(safe, name)
+		} else {
+			caveats = append(caveats, fmt.Sprintf("the name %q stays in the snapshot, outside the home directory: the answers depend on that word", name.Real))
+		}
+	}
+	archive, _ = attempt(safe)
+	return archive, caveats
+}
+
+func redacted(request config.Request, r *redactor) config.Request {
+	for _, named := range []*config.Named{&request.ROCmPath, &request.Targets, &request.Release, &request.Sysfs} {
+		named.Value = r.All(named.Value)
+	}
+	return request
+}
+
+// answers does the work of show, targets, bitcode and doctor, and returns what they would say.
+func answers(h *host.Host, request config.Request) string {
+	var text strings.Builder
+	write := func(c *config.Config, format func(*config.Config) string) {
+		if text.WriteString(render.Style{}.Findings(c.Findings)); !c.Findings.Failed() {
+			text.WriteString(format(c))
+		}
+	}
+	write(config.Resolve(h, request, config.ForHeader()), func(c *config.Config) string { return render.Header(c, c.Install.Root()) })
+	write(config.Resolve(h, request, config.ForLegacy()), render.Legacy)
+	write(config.Resolve(h, request, config.Need{Bitcode: true}), func(c *config.Config) string { return c.Bitcode.Dir + "\n" })
+	write(config.Resolve(h, request, config.Need{Targets: true}), func(c *config.Config) string { return fmt.Sprintln(gfx.Strings(c.Targets)) })
+
+	report := doctor.Examine(h, request, doctor.Options{})
+	all := report.Config
+	text.WriteString(report.Text(render.Style{}) + render.JSON(render.NewDocument(all), ""))
+	write(all, render.Bzl)
+	if all.Bitcode != nil {
+		h.List(all.Bitcode.Dir, "") // so that a replay can be asked about other targets
+		for _, t := range all.Targets {
+			files, findings := config.Linked(h, request, config.Named{Value: t.String(), By: origin.Flag("target")})
+			fmt.Fprintln(&text, files, findings.Only(finding.Error))
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,90 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/compiler"
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/facts/origin"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/finding"
+	"rules_rocm/rocm_config/internal/tables/gfx"
+)
+
+func describeClang(c install.Clang) string {
+	return (&config.Clang{Clang: c}).Title() + " at " + c.Path
+}
+
+// sameLLVM reports whether two programs are in one real directory, as clang, clang++ and amdclang are.
+func (e *exam) sameLLVM(a, b string) bool { return path.Dir(e.h.Real(a)) == path.Dir(e.h.Real(b)) }
+
+// clangInVariable finds a variable that replaces the install's own compiler.
+func clangInVariable(e *exam) {
+	used := e.Config.Clang
+	if used == nil {
+		return
+	}
+	variable, named := used.From.(origin.Variable)
+	if !named {
+		return
+	}
+	own := config.OwnClang(e.h, e.request, e.Config.Install)
+	isOwn := func(p string) bool {
+		return e.sameLLVM(own.Path, p) || slices.ContainsFunc(e.Config.Install.Clangs(), func(c install.Clang) bool { return e.sameLLVM(c.Path, p) })
+	}
+	if own == nil || isOwn(used.Path) {
+		return
+	}
+	severity := finding.Note
+	if used.Major != 0 && own.Major != 0 && used.Major != own.Major {
+		severity = finding.Warning
+	}
+	unset := config.WithSuccessors(e.h, variable)
+	if next, ok := install.ClangIn(e.h, e.h.Abs(e.h.Getenv(envvar.LLVMPath)+"/bin")); e.h.Getenv(envvar.LLVMPath) != "" && ok && e.sameLLVM(own.Path, next.Path) {
+		unset = variable.String()
+	}
+	e.Findings.Add(severity, finding.ForeignClang, variable.String()+" has device code compiled by a clang that is not the install's", "unset "+unset,
+		"used: "+e.Config.DescribeClang(), "the install's: "+describeClang(own.Clang))
+}
+
+// clangOnPath finds the compiler that other build systems would take in place of the install's.
+func clangOnPath(e *exam) {
+	used, first := e.Config.Clang, cmp.Or(e.h.Which("clang++"), e.h.Which("clang"))
+	if used == nil || first == "" || e.sameLLVM(first, used.Path) || e.isInside(first) || strings.HasSuffix(e.h.Real(first), "ccache") {
+		return
+	}
+	other := install.ClangAt(e.h, first)
+	if other.Path = first; other.Major == 0 {
+		answer, _ := e.h.Run(host.Command{Args: []string{first, "--version"}}) // without one it is still named
+		other.Major = compiler.ParseSearchList(answer.Stdout).Major()
+	}
+	e.Findings.Note(finding.ForeignClang, "the first clang on PATH is not the one for this ROCm; these rules do not use it for device code, but other builds may",
+		"for those, put "+path.Dir(used.Path)+" first on PATH",
+		slices.Concat([]string{"on PATH: " + describeClang(other)}, e.shortcomings(other.Major), []string{"used: " + e.Config.DescribeClang()})...)
+}
+
+// shortcomings says what would go wrong with an upstream clang of that release.
+func (e *exam) shortcomings(major int) []string {
+	var lines, unknown []string
+	if major == 0 {
+		return nil
+	}
+	if b := e.Config.Bitcode; b != nil && b.LLVM() > major {
+		lines = append(lines, fmt.Sprintf("it cannot read the install's bitcode, which is from LLVM %d", b.LLVM()))
+	}
+	for _, t := range e.Config.Targets {
+		if !gfx.Describe(t.Processor).InLLVM(major) {
+			unknown = appendNew(unknown, t.Processor)
+		}
+	}
+	if unknown != nil {
+		lines = append(lines, "it does not know "+strings.Join(unknown, ", "))
+	}
+	return lines
+}

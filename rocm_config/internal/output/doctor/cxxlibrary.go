@@ -1,0 +1,133 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/compiler"
+	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/facts/loader"
+	"rules_rocm/rocm_config/internal/format/version"
+	"rules_rocm/rocm_config/internal/format/words"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/finding"
+)
+
+const libstdcxx = "libstdc++.so.6"
+
+// cxxHeaders finds that the GCC whose C++ library clang takes, the newest, was installed without it.
+func cxxHeaders(e *exam) {
+	c := e.Config.Clang
+	if c == nil || e.Config.Host != nil && e.Config.Host.Sysroot != "" && !c.Asked {
+		return
+	}
+	gcc := c.Answer.GCC
+	if len(c.Answer.Includes) == 0 {
+		gcc = cmp.Or(gcc, string(compiler.PickedGCC(e.h, c.Prefix())))
+	}
+	if gcc == "" {
+		return
+	}
+	gcc = e.h.Abs(gcc)
+	release := path.Base(gcc)
+	headers := path.Join(gcc, "../../../../include/c++", release)
+	if len(c.Answer.Includes) == 0 && (compiler.GCC(gcc).Headers(e.h) != nil || len(e.h.List(gcc+"/include", "g++")) > 0) {
+		return
+	}
+	for _, dir := range c.Answer.Includes {
+		if path.Base(dir) != "cuda_wrappers" && e.h.IsFile(e.h.Abs(dir+"/cmath")) {
+			return
+		}
+	}
+	where := append([]string{"clang picks " + gcc, "no " + headers}, finding.Labelled("there is", e.h.Newest(path.Dir(headers), ""))...)
+	what := "clang picks GCC " + release + ", which has no C++ headers, so no HIP source will compile"
+	if l := e.Config.CXXLibrary; l.Shared {
+		what += fmt.Sprintf(" outside these rules, which give it GCC %d's", l.OfHost.Major())
+	}
+	e.Findings.Warn(finding.NoCXXHeaders, what,
+		install.HowToAddToSystem(e.h, install.CXXHeadersPart, version.Major(release)), where...)
+}
+
+// useGCC says how to make a release of GCC the host compiler.
+func (e *exam) useGCC(major int) string {
+	program := fmt.Sprint("/usr/bin/gcc-", major)
+	use := "in .bazelrc: " + config.RepoEnv(envvar.GCCPath, program)
+	if e.h.IsFile(program) && compiler.GCCOf(e.h, program).Headers(e.h) != nil {
+		return use
+	}
+	return install.HowToAddToSystem(e.h, install.NumberedGCCPart, major) + "; then, " + use
+}
+
+// twoCXXLibraries finds that clang could not be given the host compiler's C++ library.
+func twoCXXLibraries(e *exam) {
+	c, l := e.Config, e.Config.CXXLibrary
+	if c.Clang == nil || c.Host == nil || e.h.RecordedBefore(loaderFormat) {
+		return
+	}
+	isLibcxx := func(dir string) bool { return strings.HasSuffix(dir, "/c++/v1") && e.h.IsDir(e.h.Abs(dir)) }
+	if i := slices.IndexFunc(c.Clang.Answer.Includes, isLibcxx); i >= 0 && l.OfHost != "" && !slices.ContainsFunc(c.Host.Includes, isLibcxx) &&
+		!slices.Contains(c.Extras.CompileAppend, "-stdlib=libstdc++") {
+		e.Findings.Warn(finding.TwoCXXLibraries, fmt.Sprintf("clang compiles HIP sources with libc++, and the host compiler uses libstdc++ %d", l.OfHost.Major()),
+			"add -stdlib=libstdc++ to "+string(envvar.CompileAppend), "clang takes "+c.Clang.Answer.Includes[i], "the host compiler takes "+string(l.OfHost))
+		return
+	}
+	if l.Obstacle == "" || l.OfClang == "" {
+		return
+	}
+	severity := finding.Note // a newer library serves code that was compiled with older headers
+	if l.OfClang.Major() > l.OfHost.Major() {
+		severity = finding.Warning
+	}
+	e.Findings.Add(severity, finding.TwoCXXLibraries,
+		fmt.Sprintf("clang compiles HIP sources with the libstdc++ of GCC %d, and the host compiler compiles and links with that of GCC %d", l.OfClang.Major(), l.OfHost.Major()),
+		e.useGCC(l.OfClang.Major()), "clang takes "+string(l.OfClang), "the host compiler takes "+string(l.OfHost), l.Obstacle)
+}
+
+// cxxLibraryTooNew finds a libstdc++ whose containers this clang cannot compile in device code.
+func cxxLibraryTooNew(e *exam) {
+	c, l := e.Config.Clang, e.Config.CXXLibrary
+	if c == nil || e.h.RecordedBefore(loaderFormat) {
+		return
+	}
+	const lastGood = 14
+	failure := func(gcc compiler.GCC) string {
+		return fmt.Sprintf("libstdc++ %d is too new for %s: std::array and the like fail in device code, on __glibcxx_assert_fail", gcc.Major(), c.Title())
+	}
+	if gcc := l.ForHIP(); c.MissingWrapper(e.h, gcc) != "" {
+		e.Findings.Warn(finding.CXXLibraryTooNew, failure(gcc), "use ROCm 7 or clang 21; or use GCC 14: "+e.useGCC(lastGood),
+			"clang takes "+string(gcc), "no "+c.MissingWrapper(e.h, gcc))
+	} else if c.MissingWrapper(e.h, l.OfClang) != "" {
+		e.Findings.Note(finding.CXXLibraryTooNew, fmt.Sprintf("%s; these rules give it libstdc++ %d, but other builds may not", failure(l.OfClang), gcc.Major()),
+			"for those, pass "+words.Join(e.Config.CXXLibraryFlags(path.Clean)), "clang picks "+string(l.OfClang), "no "+c.MissingWrapper(e.h, l.OfClang))
+	}
+}
+
+// cxxLibraryTooOld finds that a link takes a libstdc++ that lacks what HIP's library requires. The
+// loader may well find a newer one through a run path, but the linker takes the host compiler's.
+func cxxLibraryTooOld(e *exam) {
+	c, hip := e.Config, e.Config.Component(install.HIP).Library
+	if c.Host == nil || hip.Soname == "" {
+		return
+	}
+	gcc := cmp.Or(c.Host.OwnGCC(e.h), compiler.GCCOf(e.h, c.Host.Path))
+	linked, err := e.h.Library(cmp.Or(gcc.Library(e.h), "/"))
+	image := e.loader.Load(e.bySoname(hip).Path, e.installDirs(c.Install)...)
+	loaded := image.Object(libstdcxx)
+	if err != nil || loaded == nil || e.h.Same(loaded.Path, gcc.Library(e.h)) { // the same file is judged with all that loads
+		return
+	}
+	var where []string
+	for _, o := range image.Objects {
+		if lacking := loader.Lacking(o.Library, libstdcxx, linked); lacking != nil {
+			where = append(where, describeFailure(loader.Failure{By: o, Found: &loader.Object{Path: gcc.Library(e.h)}, Versions: lacking}))
+		}
+	}
+	if where != nil {
+		e.Findings.Warn(finding.CXXLibraryTooOld, fmt.Sprintf("HIP was built with a newer libstdc++ than that of the host compiler, GCC %d, so programs may not link", gcc.Major()),
+			"set "+string(envvar.GCCPath)+" to a newer gcc; or link the install's own first, in .bazelrc: build --linkopt="+words.Quote(loaded.Path), brief(where)...)
+	}
+}

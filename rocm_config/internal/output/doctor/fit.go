@@ -1,0 +1,148 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/format/binfmt"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/finding"
+	"rules_rocm/rocm_config/internal/tables/gfx"
+)
+
+// Verdict says how much of a file a GPU can run.
+type Verdict string
+
+// The verdicts.
+const (
+	FitsAll  Verdict = "all"
+	FitsSome Verdict = "some"
+	FitsNone Verdict = "none"
+)
+
+// Fit is a file's verdict for one kind of GPU.
+type Fit struct {
+	GPU     string  `json:"gpu"`
+	Visible bool    `json:"visible"`
+	Verdict Verdict `json:"fits"`
+	// Uses are the targets whose code the runtime would load.
+	Uses []string `json:"uses"`
+
+	mode gfx.Target
+	// gaps say which parts lack code for it.
+	gaps []string
+}
+
+func (f File) fit(mode gfx.Target, visible bool) Fit {
+	fit := Fit{GPU: mode.String(), Visible: visible, Verdict: FitsAll, Uses: []string{}, mode: mode}
+	for _, part := range f.Parts {
+		lacking := 0
+		for _, ids := range part.choices {
+			if id := pick(ids, mode); id != "" {
+				fit.Uses = union(fit.Uses, []string{id})
+			} else {
+				lacking++
+			}
+		}
+		if name := cmp.Or(part.Member, "it"); part.KernelPacks != nil && lacking > 0 {
+			fit.gaps = append(fit.gaps, "it has kernel packs for "+cmp.Or(strings.Join(part.Targets, ", "), "no target"))
+			for _, pattern := range part.KernelPacks {
+				fit.gaps = append(fit.gaps, "looked for "+strings.ReplaceAll(pattern, binfmt.KpackTargetPlaceholder, mode.Processor))
+			}
+		} else if lacking == len(part.choices) {
+			fit.gaps = append(fit.gaps, name+" has "+strings.Join(part.Targets, ", "))
+		} else if lacking > 0 {
+			fit.gaps = append(fit.gaps, fmt.Sprintf("%s has none in %d of %d bundles", name, lacking, len(part.choices)))
+		}
+	}
+	if len(fit.Uses) == 0 {
+		fit.Verdict = FitsNone
+	} else if fit.gaps != nil {
+		fit.Verdict = FitsSome
+	}
+	return fit
+}
+
+// pick returns the target that the runtime loads from a bundle, or "": the processor's own before
+// a generic one, and SPIR-V last.
+func pick(ids []string, mode gfx.Target) string {
+	for _, processor := range []string{mode.Processor, gfx.Describe(mode.Processor).Generic, gfx.SPIRV} {
+		for _, id := range ids {
+			if t, err := gfx.Parse(id); err == nil && t.Processor == processor && t.RunsOn(mode) {
+				return id
+			}
+		}
+	}
+	return ""
+}
+
+// judgeFile makes it an error only if no GPU that programs see can run any of the file.
+func (e *exam) judgeFile(f File) {
+	runs := func(mode gfx.Target) bool { return f.fit(mode, true).Verdict == FitsAll }
+	usable := slices.ContainsFunc(f.Fits, func(fit Fit) bool { return fit.Visible && fit.Verdict != FitsNone })
+	if len(f.Fits) == 0 && len(f.Parts) > 0 && f.Parts[0].KernelPacks != nil && len(f.Targets) == 0 {
+		e.Findings.Note(finding.NoDeviceCode, f.Path+" is a split library, and none of its kernel packs is installed", "install the package that has the pack for your GPU",
+			brief(finding.Labelled("looked for", f.Parts[0].KernelPacks))...)
+	}
+	for _, fit := range f.Fits {
+		if fit.Visible {
+			e.judgeRuntime(f, fit)
+		}
+		if !fit.Visible || fit.Verdict == FitsAll {
+			continue
+		}
+		cure := "build it with " + fit.mode.Processor + " among its targets"
+		if f.Parts[0].KernelPacks != nil {
+			var components []string
+			if c := install.Owner(cmp.Or(f.soname, path.Base(f.Path))); c != nil {
+				components = []string{c.Name}
+			}
+			cure = e.cureMissingPack(components, []string{fit.mode.Processor})
+		}
+		for _, other := range []struct {
+			setting gfx.Setting
+			value   string
+		}{{gfx.On, "1"}, {gfx.Off, "0"}} {
+			if mode := fit.mode; mode.XNACK != gfx.Any {
+				if mode.XNACK = other.setting; runs(mode) {
+					cure = "run it with " + string(envvar.XNACK) + "=" + other.value + "; or " + cure
+				}
+			}
+		}
+		for _, g := range e.visibleGPUs() {
+			if g.Mode == fit.mode && g.OverriddenBy != "" && runs(gfx.Target{Processor: g.Processor}) {
+				cure = e.dropOverride(g) + ": it has code for the real " + g.Processor
+			} else if g.Mode == fit.mode && !sound(g) {
+				cure = e.dropOverride(g) + ", and use a build with " + g.Processor + " among its targets"
+			}
+		}
+		if hide := e.showOnly(func(g GPU) bool { return runs(g.Mode) }); hide != "" {
+			cure += "; or hide that GPU with " + hide
+		}
+		severity, what := finding.Warning, f.Path+" has no code for the "+fit.GPU+" here"
+		if fit.Verdict == FitsSome {
+			what = "parts of " + f.Path + " have no code for the " + fit.GPU + " here"
+		} else if !usable {
+			severity = finding.Error
+		}
+		e.Findings.Add(severity, finding.NoCodeForGPU, what, cure, brief(fit.gaps)...)
+	}
+}
+
+// judgeRuntime finds that a GPU has only code of a kind that the install's HIP does not load.
+func (e *exam) judgeRuntime(f File, fit Fit) {
+	i := slices.IndexFunc(fit.Uses, func(id string) bool { return id == gfx.SPIRV || strings.Contains(id, "-generic") })
+	if i < 0 || e.Config.Install == nil {
+		return
+	}
+	if hip := install.Open(e.h, e.Config.Install.Prefixes...).HIPVersion(); !config.LoadsPortableCode(hip) {
+		e.Findings.Warn(finding.RuntimeTooOld,
+			fmt.Sprintf("%s serves the %s here with code for %s, which HIP loads from ROCm 6.4; %s has HIP %s", f.Path, fit.GPU, fit.Uses[i], e.Config.Install.Root(), hip),
+			"run it on ROCm 6.4 or later, or build it with "+fit.mode.Processor+" among its targets")
+	}
+}

@@ -1,0 +1,114 @@
+package doctor
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/format/binfmt"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/finding"
+	"rules_rocm/rocm_config/internal/tables/gfx"
+)
+
+// packedTargets returns the targets that have a kernel pack for the split library at p. The runtime
+// starts each search path at the library's real directory. A path without the placeholder names a
+// pack of one processor or family, which is read from its name.
+func packedTargets(h *host.Host, p string, searchPaths []string) []string {
+	targets := []string{}
+	for _, pattern := range packPatterns(h, p, searchPaths) {
+		before, after, expands := strings.Cut(pattern, binfmt.KpackTargetPlaceholder)
+		if !expands {
+			if h.IsFile(pattern) {
+				targets = union(targets, targetsInName(path.Base(pattern)))
+			}
+			continue
+		}
+		dir, prefix := path.Split(before)
+		suffix, _, _ := strings.Cut(after, "/")
+		for _, name := range h.List(path.Clean(dir), prefix) {
+			id := strings.TrimSuffix(name[len(prefix):], suffix)
+			if _, err := gfx.Parse(id); err == nil && h.IsFile(strings.ReplaceAll(pattern, binfmt.KpackTargetPlaceholder, id)) {
+				targets = union(targets, []string{id})
+			}
+		}
+	}
+	return targets
+}
+
+// packPatterns returns the places that the runtime tries, in order.
+func packPatterns(h *host.Host, p string, searchPaths []string) []string {
+	if packs := h.Dirs(envvar.KernelPackPath); packs != nil {
+		return packs
+	}
+	patterns := h.Dirs(envvar.KernelPackPrefix)
+	for _, pattern := range searchPaths {
+		if !path.IsAbs(pattern) {
+			pattern = path.Dir(h.Real(p)) + "/" + pattern
+		}
+		patterns = append(patterns, h.Abs(pattern))
+	}
+	return patterns
+}
+
+func targetsInName(name string) []string {
+	id := regexp.MustCompile(`gfx[0-9]+(-[0-9]+)?-generic|gfx[0-9a-fx]+`).FindString(strings.ToLower(name))
+	if _, err := gfx.Parse(id); err == nil {
+		return []string{id}
+	}
+	return gfx.Members(id + "-all")
+}
+
+// kernelPacks finds the install's split libraries that have no kernel pack for a target.
+func kernelPacks(e *exam) {
+	var titles, names, where, missing []string
+	for _, c := range e.Config.Components {
+		if c.Library.Soname == "" {
+			continue
+		}
+		lib, _ := e.h.Library(c.Library.Path) // what cannot be read is not split
+		if lib.KernelPacks == nil {
+			continue
+		}
+		packed := packedTargets(e.h, c.Library.Path, lib.KernelPacks)
+		for _, t := range e.soundTargets() {
+			if t.IsGeneric() || t.Processor == gfx.SPIRV || pick(packed, t) != "" {
+				continue
+			}
+			titles, names, missing = appendNew(titles, c.Title), appendNew(names, c.Name), appendNew(missing, t.Processor)
+			where = appendNew(where, "no "+strings.ReplaceAll(packPatterns(e.h, c.Library.Path, lib.KernelPacks)[0], binfmt.KpackTargetPlaceholder, t.Processor))
+		}
+	}
+	if missing != nil {
+		e.Findings.Warn(finding.NoKernels, "there is no kernel pack of "+strings.Join(titles, ", ")+" for "+strings.Join(missing, ", ")+": programs build, and fail there",
+			e.cureMissingPack(names, missing), brief(where)...)
+	}
+}
+
+// cureMissingPack says how some components come by a kernel pack for some processors.
+func (e *exam) cureMissingPack(components, processors []string) string {
+	if e.h.Getenv(envvar.KernelPackPath) != "" {
+		return "unset " + string(envvar.KernelPackPath) + ", which replaces the library's own search paths; or add the pack for " + strings.Join(processors, ", ") + " to it"
+	}
+	return e.addKernels(components, processors)
+}
+
+// addKernels names the packages that hold some components' kernels for some processors.
+func (e *exam) addKernels(components, processors []string) string {
+	in := e.Config.Install
+	if in == nil || len(components) == 0 {
+		return "install the package that has its kernel pack for " + strings.Join(processors, ", ") + "; pip calls it the extra device-" + processors[0]
+	}
+	purpose := e.Config.Purpose()
+	if purpose.Release.Major == 0 { // the release is not read when only files are examined
+		if found := in.Releases(); len(found) > 0 {
+			purpose.Release = found[0].Version
+		}
+	}
+	purpose.Targets, purpose.KernelsOnly = nil, true
+	for _, name := range processors {
+		purpose.Targets = append(purpose.Targets, gfx.Target{Processor: name})
+	}
+	return in.HowToAdd(purpose, components...)
+}

@@ -1,0 +1,100 @@
+package doctor
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/facts/loader"
+	"rules_rocm/rocm_config/internal/format/words"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+)
+
+// installDirs returns every directory in which an install keeps shared libraries.
+func (e *exam) installDirs(in *install.Install) []string {
+	return install.Open(e.h, in.Prefixes...).RuntimeDirs()
+}
+
+// rocmDirs returns the library directories of the install, and then those of every other ROCm here.
+func (e *exam) rocmDirs() []string {
+	if e.otherDirs == nil {
+		e.otherDirs = []string{}
+		if in := e.Config.Install; in != nil {
+			e.otherDirs = append(e.otherDirs, e.installDirs(in)...)
+		}
+		for c := range install.Candidates(e.h) {
+			for _, dir := range install.Open(e.h, c.Root).RuntimeDirs() {
+				e.otherDirs = appendNew(e.otherDirs, dir)
+			}
+		}
+	}
+	return e.otherDirs
+}
+
+// outOfReach returns the file of that name in a ROCm here, or "".
+func (e *exam) outOfReach(name string) string {
+	if strings.Contains(name, "/") {
+		return ""
+	}
+	return e.loader.First(loader.In(e.rocmDirs(), name), "")
+}
+
+func prependToLibraryPath(dir string) string {
+	const name = string(envvar.LibraryPath)
+	return "export " + name + "=" + words.Quote(dir) + "${" + name + ":+:$" + name + "}"
+}
+
+// cureMissing says how the loader can come to find a library.
+func (e *exam) cureMissing(f loader.Failure) string {
+	if f.Name == f.By.Interpreter {
+		return "it was linked for a system that has that loader: use a build for this one"
+	} else if strings.Contains(f.Name, "/") {
+		return "put the library at that path, or link again against one that has a soname"
+	}
+	if p := e.loader.First(loader.In(e.loader.ConfiguredDirs(), f.Name), f.By.Machine); p != "" {
+		return "sudo ldconfig, since " + p + " is not in the loader's cache"
+	}
+	for o := f.By.NeededBy; o != nil; o = o.NeededBy {
+		if p := e.loader.First(e.loader.InRunPath(o, f.Name), f.By.Machine); p != "" {
+			return prependToLibraryPath(path.Dir(p)) + "; or link " + o.Path + " with -Wl,--disable-new-dtags, since a DT_RUNPATH serves only its own needs"
+		}
+	}
+	if p := e.outOfReach(f.Name); p != "" {
+		return prependToLibraryPath(path.Dir(p)) + "; or name that directory in a file of /etc/ld.so.conf.d, and run sudo ldconfig"
+	}
+	component, in := install.Owner(f.Name), e.Config.Install
+	if component == nil {
+		return install.HowToAddLibrary(e.h, in, f.Name)
+	} else if in == nil {
+		return "install a ROCm that has " + f.Name
+	}
+	if own := install.Open(e.h, in.Prefixes...).Library(component); own.Soname != "" {
+		return "it was built for another ROCm than " + in.Root() + ", which has " + own.Soname + ": build it again, or install the release that has " + f.Name
+	}
+	return e.Config.HowToAdd(component.Name)
+}
+
+// cureTooOld says how the loader can come to take a library that has the symbol versions.
+func (e *exam) cureTooOld(f loader.Failure) string {
+	serves := func(p string) bool {
+		lib, err := e.h.Library(p)
+		return err == nil && lib.Machine == f.Found.Machine && lib.Defines != nil && loader.Lacking(f.By.Library, f.Name, lib) == nil
+	}
+	dir := path.Dir(f.Found.Path)
+	if better := e.loader.BySystem(f.Name); better != "" && serves(better) {
+		if slices.Contains(e.h.Dirs(envvar.LibraryPath), dir) {
+			return "take " + dir + " out of " + string(envvar.LibraryPath) + ", so that " + better + " is loaded"
+		}
+		return "update " + f.Found.Path + ", to which a run path leads; or run with LD_PRELOAD=" + words.Quote(better)
+	}
+	if !strings.HasPrefix(f.Versions[0], "GLIBC_") { // the C library cannot be replaced apart from its loader
+		if i := slices.IndexFunc(loader.In(e.rocmDirs(), f.Name), serves); i >= 0 {
+			return prependToLibraryPath(e.rocmDirs()[i])
+		}
+	}
+	if install.Owner(f.Name) != nil {
+		return "it was built for a newer ROCm: build it again, or install that release"
+	}
+	return "it was built for a newer system: use a build for this distribution and release, or update " + f.Name
+}

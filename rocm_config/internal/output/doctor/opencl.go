@@ -1,0 +1,51 @@
+package doctor
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/loader"
+	"rules_rocm/rocm_config/internal/tables/finding"
+)
+
+// The libraries of OpenCL: the dispatcher that every vendor ships, and AMD's driver.
+const (
+	openCLDispatcher = "libOpenCL.so.1"
+	openCLDriver     = "libamdocl64.so"
+)
+
+// ownOpenCL returns the install's copy of one of OpenCL's libraries, or "".
+func (e *exam) ownOpenCL(name string) string {
+	in := e.Config.Install
+	return e.loader.First(loader.In(append(in.LibDirs(), in.Root()+"/lib/opencl", in.Root()+"/opencl/lib", in.Root()+"/opencl/lib/x86_64"), name), "")
+}
+
+// otherOpenCL lists the registered drivers that are not the install's. Only a second one from AMD
+// competes for the same GPUs.
+func otherOpenCL(e *exam) {
+	var where []string
+	severity := finding.Note
+	for _, file := range loader.Glob(e.h, "/", "/etc/OpenCL/vendors/*.icd") {
+		text, _ := e.h.Text(file)
+		name, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+		driver := name
+		if !path.IsAbs(name) {
+			driver = cmp.Or(e.loader.ByVariable(name), e.loader.BySystem(name))
+		}
+		switch own := e.ownOpenCL(openCLDriver); {
+		case name == "" || driver == "" && name == openCLDriver: // as ROCm's own package writes it
+		case driver == "" || !e.h.IsFile(driver):
+			where = append(where, file+" names "+name+", which was not found")
+		case e.isInside(driver) || own != "" && e.h.Same(own, driver):
+		default:
+			if where = append(where, file+" loads "+driver); strings.HasPrefix(path.Base(driver), "libamdocl") {
+				severity = finding.Warning
+			}
+		}
+	}
+	if where != nil {
+		e.Findings.Add(severity, finding.OtherOpenCL, "OpenCL has "+count(len(where), "driver")+" from outside this ROCm; HIP does not use OpenCL",
+			"if an OpenCL program takes the wrong one, move its .icd file away", where...)
+	}
+}

@@ -1,0 +1,49 @@
+package doctor
+
+import (
+	"path"
+
+	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/facts/loader"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/finding"
+)
+
+// The HSA runtime opens dxgLibrary under WSL2, and that opens dxCoreLibrary, which Windows provides in wslLibraries.
+const (
+	dxgLibrary    = "librocdxg.so"
+	dxCoreLibrary = "libdxcore.so"
+	wslLibraries  = "/usr/lib/wsl/lib"
+)
+
+// wslLibrary finds that the runtime cannot load what it reaches a GPU through. Before ROCm 7.2 that was built into a runtime for WSL2.
+func wslLibrary(e *exam) {
+	in := e.Config.Install
+	if !e.detected.WSL || len(e.GPUs) > 0 || in == nil || e.h.Getenv(envvar.DXGDetection) == "0" || e.h.RecordedBefore(loaderFormat) {
+		return
+	}
+	if e.Config.Release.Before(7, 2) && install.Open(e.h, in.Prefixes...).HIPVersion().Before(7, 2) {
+		return
+	}
+	dirs := e.installDirs(in)
+	runtime := e.loader.Load(install.Open(e.h, in.Prefixes...).Library(install.Named("hsa_runtime")).Path, dirs...)
+	p := runtime.Find(runtime.Objects[0], dxgLibrary)
+	if p == "" {
+		p = runtime.Find(runtime.Objects[0], dxgLibrary+".1")
+	}
+	if p == "" {
+		cure := e.Config.HowToAdd(install.DXGPart)
+		if other := e.outOfReach(dxgLibrary); other != "" {
+			cure = prependToLibraryPath(path.Dir(other))
+		}
+		e.Findings.Warn(finding.CannotLoad, "under WSL2 the runtime reaches a GPU through "+dxgLibrary+", and the loader does not find it", cure,
+			brief(finding.Labelled("not in", dirs))...)
+		return
+	}
+	dxg := e.loader.Load(p, dirs...)
+	e.reportFailures([]*loader.Image{dxg}, "be loaded", e.isCertain)
+	if dxg.Object(cLibrary) != nil && dxg.Find(dxg.Objects[0], dxCoreLibrary) == "" {
+		cure := "in a container, mount " + wslLibraries + "; then " + prependToLibraryPath(wslLibraries)
+		e.Findings.Warn(finding.CannotLoad, p+" opens "+dxCoreLibrary+", and the loader does not find it", cure)
+	}
+}

@@ -1,0 +1,79 @@
+package repository
+
+import (
+	"maps"
+	"slices"
+
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/format/starlark"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/policy/placement"
+	"rules_rocm/rocm_config/internal/tables/finding"
+	"rules_rocm/rocm_config/lockfile"
+)
+
+// lazyGroup is what a locked toolkit's repository knows of a group of libraries without fetching it.
+type lazyGroup struct {
+	// repository is the canonical name of the group's own, and needs are the other groups whose headers it brings.
+	repository string
+	needs      []string
+	// rpaths are the linkopts by which a program finds its libraries.
+	rpaths []string
+}
+
+func (g lazyGroup) bzl() starlark.Value {
+	return starlark.Struct(text("repository", g.repository), list("needs", g.needs), list("rpaths", g.rpaths))
+}
+
+func (b *builder) lazyGroups() map[string]lazyGroup {
+	groups := map[string]lazyGroup{}
+	if b.Lock == nil {
+		return groups
+	}
+	for name, group := range b.Lock.Groups {
+		if name != lockfile.Core {
+			place := b.place.OfGroup(name)
+			groups[name] = lazyGroup{place.Repository, group.Needs, asLinkopts(b.rpathFlags(place.Rpaths(nil, b.runfilesLibraries()).Always)...)}
+		}
+	}
+	return groups
+}
+
+// BuildGroup returns the reply for one group of a locked toolkit. Its repository has the group's own headers.
+// Its view has each library beside all that it needs from any group, as $ORIGIN in a run path expects.
+func BuildGroup(h *host.Host, c *config.Config, place placement.Placement, table Table, group string) Reply {
+	b := newBuilder(h, c, place, table)
+	if !c.Findings.Failed() {
+		b.buildGroup(group)
+		c.Findings = slices.Concat(config.Faults(h.Faults()), c.Findings).Distinct()
+	}
+	reply := Refusal(c.Findings.Only(finding.Error)) // the toolkit's own repository has given the warnings
+	if reply.Repository = place.Repository; reply.Error == "" {
+		reply.Files, reply.Links, reply.Watch = b.files, b.links, b.inputs()
+	}
+	return reply
+}
+
+func (b *builder) buildGroup(group string) {
+	b.readComponents(func(row *install.Component) bool { return b.Lock.Libraries[row.Name].Group == group })
+	b.includes = install.Open(b.h, b.Install.Root()).Includes()
+	b.linkHeadersAndLibraries()
+	libraries := map[string]library{}
+	for _, c := range b.components {
+		l := b.library(c)
+		l.deps, l.defines = nil, nil // the toolkit's own target has them
+		libraries[c.Name] = l
+	}
+	bare := slices.Clone(b.Compat.BareIncludes)
+	for _, name := range slices.Sorted(maps.Keys(b.Compat.BareIncludesOf)) {
+		bare = union(bare, b.Compat.BareIncludesOf[name])
+	}
+	bare = slices.DeleteFunc(bare, func(name string) bool { _, own := libraries[name]; return !own })
+	b.files[ConfigFile] = starlark.File("Written by rocm_config.",
+		list("INCLUDES", b.includeDirs(bare)),
+		starlark.Set("LIBRARIES", starlark.Dict(libraries, library.bzl)),
+		list("UNWANTED_KERNELS", b.unwantedKernels()),
+	)
+	b.separateLinks()
+}

@@ -1,0 +1,76 @@
+package repository
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/format/words"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/tables/finding"
+)
+
+// carriable reports whether Bazel can be told of a path.
+func carriable(p string) bool {
+	return utf8.ValidString(p) && !strings.ContainsFunc(p, unicode.IsControl)
+}
+
+// labelable reports whether a name can be a target's.
+func labelable(name string) bool { return carriable(name) && !strings.ContainsAny(name, `:\`) }
+
+// RefusePaths names the paths of a local install that cannot survive a build.
+func RefusePaths(h *host.Host, c *config.Config) finding.List {
+	return (&builder{Config: c, h: h}).refusePaths()
+}
+
+// refusePaths names the paths that cannot survive a build.
+func (b *builder) refusePaths() finding.List {
+	var list finding.List
+	paths := append([]string{b.Clang.Path, b.Bitcode.Dir}, b.Install.Prefixes...)
+	if b.Host != nil {
+		paths = append(paths, b.Host.Path, b.Host.Sysroot, b.Host.Binutils)
+	}
+	for _, p := range paths {
+		for _, spelling := range []string{b.place.ActionPath(p), b.place.ActionPath(b.h.Real(p))} {
+			why := ""
+			switch {
+			case !carriable(spelling):
+				why = "Bazel cannot carry a control character, or a name that is not UTF-8"
+			case strings.Contains(spelling, ":"):
+				why = "a colon ends a directory in an rpath"
+			}
+			if why != "" && len(list) == 0 && p != "" {
+				list.Error(finding.BadPath, fmt.Sprintf("cannot build with %q: %s", spelling, why), "move it, or mount it, at a path without that")
+			}
+		}
+	}
+	return list
+}
+
+// linkerOption returns the compiler's arguments that hand the linker an option and a path.
+func linkerOption(option, p string) []string {
+	if strings.Contains(p, ",") {
+		return []string{"-Xlinker", option + "=" + p}
+	}
+	return []string{"-Wl," + option + "," + p}
+}
+
+// asLinkopts keeps arguments whole in an attribute that Bazel expands and splits as a shell would.
+func asLinkopts(args ...string) []string {
+	escaped := make([]string, len(args))
+	for i, arg := range args {
+		escaped[i] = strings.ReplaceAll(words.Quote(arg), "$", "$$")
+	}
+	return escaped
+}
+
+// asFeatureFlags keeps arguments whole in a toolchain's feature, where % starts a variable.
+func asFeatureFlags(args ...string) []string {
+	escaped := make([]string, len(args))
+	for i, arg := range args {
+		escaped[i] = strings.ReplaceAll(arg, "%", "%%")
+	}
+	return escaped
+}

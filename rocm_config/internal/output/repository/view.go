@@ -1,0 +1,124 @@
+package repository
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/policy/placement"
+)
+
+// layOutView gives any install the shape of AMD's, out of links to ROCm's own files.
+func (b *builder) layOutView() {
+	b.files["rocm/"+placement.DistView+"/.info/version"] = b.Release.String() + "\n"
+	if b.place.Pinned() {
+		b.links[path.Join(placement.Package, placement.ToolkitLink)] = b.place.Toolkit
+	}
+	if !b.place.CanLink() {
+		// The client has no such files to link to, so each header names its like on the executor.
+		for _, file := range install.Files(b.h, b.includes) {
+			if labelable(file.Name) && !strings.Contains(file.Path, `"`) {
+				b.files[path.Join("rocm", placement.IncludeView, file.Name)] = "#include \"" + file.Path + "\"\n"
+			}
+		}
+		return
+	}
+	b.linkHeadersAndLibraries()
+	b.link(placement.DistView+"/amdgcn/bitcode", b.Bitcode.Dir)
+	for _, tool := range []string{"hipcc", "hipconfig", "rocminfo", "rocm_agent_enumerator"} {
+		b.link(placement.DistView+"/bin/"+tool, b.Install.Tool(tool))
+	}
+	if hipcc := b.Install.Tool("hipcc"); hipcc != "" { // an older one is a launcher, which looks beside the link for the rest
+		for _, name := range []string{"hipcc.pl", "hipcc.bin", "hipconfig.pl", "hipconfig.bin", "hipvars.pm"} {
+			if p := path.Join(path.Dir(hipcc), name); b.h.Lenient().IsFile(p) {
+				b.link(placement.DistView+"/bin/"+name, p)
+			}
+		}
+	}
+	for _, file := range []string{"bin/.hipVersion", "share/hip/version"} {
+		if p := path.Join(b.HIPPrefix(), file); b.h.IsFile(p) {
+			b.link(placement.DistView+"/"+file, p)
+		}
+	}
+	llvmViews := []string{placement.DistView + "/llvm", placement.DistView + "/lib/llvm"}
+	if name := path.Base(b.Clang.Prefix()); strings.HasPrefix(name, "llvm-") { // where Debian's hipcc looks, under ROCM_PATH
+		llvmViews = append(llvmViews, placement.DistView+"/lib/"+name)
+	}
+	tools := b.llvmTools()
+	for _, llvm := range llvmViews {
+		for _, tool := range tools {
+			b.link(llvm+"/bin/"+path.Base(tool), tool)
+		}
+		if dir := b.Clang.ResourceDir; b.h.Lenient().IsDir(dir + "/include") {
+			b.link(llvm+"/lib/clang/"+resourceName(dir, b.Clang.Major)+"/include", dir+"/include")
+		}
+	}
+}
+
+func (b *builder) linkHeadersAndLibraries() {
+	for _, entry := range b.includes {
+		b.link(path.Join(placement.IncludeView, entry.Name), entry.Path)
+		b.link(path.Join(placement.DistView, "include", entry.Name), entry.Path)
+	}
+	for _, c := range b.components {
+		if c.Library.Exists() {
+			b.link(path.Join(placement.DistView, "lib", linkName(c.Library)), c.Library.Path)
+		}
+		for _, file := range b.runtime[c.Name] {
+			b.linkRuntime(placement.DistView, file)
+			b.linkRuntime(b.runfilesRoot(), file)
+		}
+	}
+}
+
+// headerView returns the links to a local install's headers, which the driver makes again in a sandbox.
+func (b *builder) headerView() driver.HeaderView {
+	if !b.place.IsLocal() {
+		return driver.HeaderView{}
+	}
+	view := driver.HeaderView{Dir: b.place.ExecPath(placement.IncludeView), Links: map[string]string{}}
+	for name, target := range b.links {
+		if name, ok := strings.CutPrefix(name, path.Join(placement.Package, placement.IncludeView)+"/"); ok {
+			view.Links[name] = target
+		}
+	}
+	return view
+}
+
+// link adds a link to //rocm. The first of one name stays.
+func (b *builder) link(name, target string) {
+	if name = "rocm/" + name; target != "" && b.links[name] == "" && labelable(name) && carriable(target) {
+		b.links[name] = target
+	}
+}
+
+// viewed returns those of some names in //rocm that have a link.
+func (b *builder) viewed(names ...string) []string {
+	kept := []string{}
+	for _, name := range names {
+		if b.links["rocm/"+name] != "" {
+			kept = append(kept, name)
+		}
+	}
+	return kept
+}
+
+// linkName is the name that a linker expects of a library.
+func linkName(l install.Library) string {
+	if stem, _, shared := strings.Cut(path.Base(l.Path), ".so"); shared {
+		return stem + ".so"
+	}
+	return path.Base(l.Path)
+}
+
+// resourceName is the name of clang's directory under lib/clang.
+func resourceName(dir string, major int) string {
+	if dir == "" {
+		return strconv.Itoa(major)
+	}
+	return path.Base(dir)
+}
+
+func (b *builder) llvmTools() []string { return b.Install.LLVMTools(b.Clang.Clang) }

@@ -1,0 +1,187 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/gpu"
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/finding"
+	"rules_rocm/rocm_config/internal/tables/gfx"
+)
+
+// detect lists the GPUs and returns the targets that they call for. When the targets are named,
+// and so not wanted, it starts no program and reports nothing.
+func (r *resolver) detect(wanted bool) []gfx.Target {
+	var findings finding.List
+	r.GPUs = r.numberGPUs(r.findGPUs(wanted))
+	var found []gpu.GPU
+	index := make(map[gpu.GPU]int, len(r.GPUs))
+	for i, g := range r.GPUs {
+		if !g.Unreachable {
+			index[g.GPU], found = i, append(found, g.GPU)
+		}
+	}
+	visible := r.applyMasks(found, &findings)
+	r.applyOverrides(&findings)
+	hasDiscrete := slices.ContainsFunc(visible, func(g gpu.GPU) bool { return g.Kind == gfx.Discrete && g.Processor != "" })
+	var targets []gfx.Target
+	for _, v := range visible {
+		g := &r.GPUs[index[v]]
+		g.Hidden = false
+		if g.LeftOut = r.reasonToLeaveOut(g, hasDiscrete, &findings); g.LeftOut == "" {
+			targets = gfx.Add(targets, gfx.Target{Processor: g.Runs})
+		}
+	}
+	if !wanted {
+		return targets
+	}
+	r.explain(targets, &findings)
+	r.Findings = append(r.Findings, findings...)
+	if len(targets) == 0 {
+		r.reportNoTargets()
+	}
+	return targets
+}
+
+// numberGPUs passes over the GPUs that the runtime cannot open, and numbers the rest as it does. Where none has a
+// render node, as while an image is built, the devices say nothing. Nor do they of a directory that stands for /sys.
+func (r *resolver) numberGPUs(found []gpu.GPU) []GPU {
+	hasNode := func(g gpu.GPU) bool { return g.RenderMinor != 0 && r.h.Lenient().Exists(g.RenderNode()) }
+	devicesTell := r.Topology.Exists && r.h.Abs(cmp.Or(r.named(r.request.Sysfs, envvar.Sysfs).Value, "/sys")) == "/sys" && slices.ContainsFunc(found, hasNode)
+	var gpus []GPU
+	skipped := 0
+	for _, g := range found {
+		unreachable := devicesTell && g.RenderMinor != 0 && !hasNode(g)
+		if unreachable {
+			skipped++
+		} else {
+			g.Node -= skipped
+		}
+		gpus = append(gpus, GPU{GPU: g, Runs: g.Processor, Hidden: true, Unreachable: unreachable})
+	}
+	return gpus
+}
+
+// findGPUs reads the kernel's topology, or asks the runtime where there is none.
+func (r *resolver) findGPUs(mayRun bool) []gpu.GPU {
+	sysfs, view := r.named(r.request.Sysfs, envvar.Sysfs), r.h
+	dir := r.h.Abs(cmp.Or(sysfs.Value, "/sys"))
+	if !mayRun {
+		view = r.h.Lenient()
+	} else if sysfs.Value != "" && !r.h.IsDir(dir) {
+		r.Findings.Error(finding.BadVariable, sysfs.By.String()+" names "+dir+", which is not a directory", "name a directory that stands for /sys")
+	}
+	if r.Topology = gpu.ReadKFD(view, dir); !mayRun {
+		r.Topology.Faults = nil
+	}
+	t := r.Topology
+	if len(t.GPUs) > 0 {
+		return t.GPUs
+	}
+	// Outside WSL2 the runtime knows no more than the topology.
+	if r.WSL = gpu.WSL(r.h); !mayRun || !r.WSL && t.Exists {
+		return nil
+	}
+	r.detectsDXG = r.WSL && r.h.Getenv(envvar.DXGDetection) == "1"
+	programs := []string{r.h.Which("rocminfo")}
+	if r.Install != nil && !r.h.Same(r.Install.Tool("rocminfo"), programs[0]) {
+		programs = slices.Insert(programs, 0, r.Install.Tool("rocminfo"))
+	}
+	for _, program := range slices.DeleteFunc(programs, func(p string) bool { return p == "" }) {
+		gpus, err := gpu.AskRocminfo(r.h, program)
+		outcome := "lists no GPU"
+		switch {
+		case len(gpus) > 0:
+			return gpus
+		case errors.Is(err, host.ErrNotAsked):
+			outcome = "was not asked"
+		case err != nil:
+			outcome = err.Error()
+		}
+		r.rocminfoAttempts = append(r.rocminfoAttempts, Attempt{program, outcome})
+	}
+	return nil
+}
+
+func (r *resolver) applyMasks(all []gpu.GPU, findings *finding.List) []gpu.GPU {
+	visible := all
+	var masks []string
+	for _, mask := range []struct {
+		name  envvar.Name
+		apply func([]gpu.GPU, string) gpu.Masked
+	}{{envvar.ROCRVisible, gpu.MaskROCr}, {envvar.HIPVisible, gpu.MaskHIP}} {
+		if list, set := r.h.LookupEnv(mask.name); set {
+			visible, masks = mask.apply(visible, list).Visible, append(masks, fmt.Sprintf("%s=%.80q", mask.name, list))
+		}
+	}
+	if len(visible) == 0 && len(all) > 0 {
+		findings.Warn(finding.MasksHideAll, "every GPU is hidden by "+strings.Join(masks, " with ")+"; the build ignores that",
+			"programs will see no GPU until it is unset or corrected; HIP's indices count within what ROCR_VISIBLE_DEVICES leaves")
+		return all
+	}
+	return visible
+}
+
+func (r *resolver) applyOverrides(findings *finding.List) {
+	for i := range r.GPUs {
+		g := &r.GPUs[i]
+		if g.Unreachable {
+			continue
+		}
+		for _, name := range []envvar.Name{envvar.Override, gpu.OverrideFor(g.Node)} {
+			value, set := r.h.LookupEnv(name)
+			if processor, ok := gpu.ParseOverride(value); ok {
+				g.Runs, g.OverriddenBy = processor, name
+			} else if set {
+				*findings = append(*findings, BadOverride(name, value)...).Distinct()
+			}
+		}
+		if g.Runs == g.Processor {
+			g.OverriddenBy = ""
+		}
+	}
+}
+
+// BadOverride is the warning about an override that is not a version.
+func BadOverride(name envvar.Name, value string) finding.List {
+	var list finding.List
+	list.Warn(finding.BadVariable, fmt.Sprintf("%s is %.40q, not a version such as 10.3.0; the build ignores it, and the runtime fails on it", name, value),
+		"unset it, or write major.minor.step in decimal: gfx90a is 9.0.10")
+	return list
+}
+
+const leftOutIntegrated = "integrated, beside a discrete GPU"
+
+func (r *resolver) reasonToLeaveOut(g *GPU, hasDiscrete bool, findings *finding.List) string {
+	if g.Kind == gfx.Integrated && hasDiscrete {
+		return leftOutIntegrated
+	}
+	if g.Runs == "" {
+		findings.Warn(finding.UnknownGPU, fmt.Sprintf("the GPU with PCI id %#04x is left out: the kernel does not say which processor it is", g.DeviceID),
+			"use Linux 5.15 or later, or name it in "+string(envvar.Targets), "from "+g.From)
+		return "unknown processor"
+	}
+	if why := r.obstacle(g.Runs); why != "" {
+		findings.Warn(finding.TargetLeftOut, g.Runs+" is left out: "+why, "use a ROCm that supports it")
+		return "the install cannot build it"
+	}
+	return ""
+}
+
+// explain notes where the targets are not simply the GPUs' processors.
+func (r *resolver) explain(targets []gfx.Target, findings *finding.List) {
+	for _, g := range r.GPUs {
+		if own := (gfx.Target{Processor: g.Runs}); g.LeftOut == leftOutIntegrated && !slices.Contains(targets, own) {
+			findings.Note(finding.IntegratedGPU, g.Processor+" is left out of the build: it is "+leftOutIntegrated,
+				"to include it, set "+string(envvar.Targets)+"="+strings.Join(append(gfx.Strings(targets), g.Runs), ","))
+		} else if g.OverriddenBy != "" && g.LeftOut == "" && !g.Hidden {
+			findings.Note(finding.Overridden, fmt.Sprintf("%s makes the runtime take %s for %s, so that is built", g.OverriddenBy, cmp.Or(g.Processor, "a GPU"), g.Runs),
+				"programs need the same variable when they run")
+		}
+	}
+}

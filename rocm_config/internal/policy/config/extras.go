@@ -1,0 +1,35 @@
+package config
+
+import (
+	"slices"
+
+	"rules_rocm/rocm_config/internal/format/words"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/finding"
+)
+
+// Extras are hipcc's variables, as they were when configuring.
+type Extras struct {
+	CompileAppend, LinkAppend []string
+	Verbose                   bool
+}
+
+func (r *resolver) readExtras() {
+	split := func(names ...envvar.Name) []string {
+		named := r.named(Named{}, names...)
+		flags, err := words.Split(named.Value)
+		if err != nil {
+			r.Findings.Error(finding.BadVariable, "in "+named.By.String()+", "+err.Error(), "quote its flags as for a shell")
+		}
+		return flags
+	}
+	verbose := r.h.Getenv(envvar.HIPCCVerbose)
+	r.Extras = Extras{
+		CompileAppend: split(envvar.CompileAppend),
+		LinkAppend:    split(envvar.LinkAppend, envvar.LinkAppendTypo),
+		Verbose:       r.h.Getenv(envvar.Verbose) == "1" || verbose != "" && verbose != "0",
+	}
+	if platform := r.h.Getenv(envvar.HIPPlatform); !slices.Contains([]string{"", "amd", "hcc", "rocclr"}, platform) {
+		r.Findings.Warn(finding.BadVariable, "HIP_PLATFORM is "+platform+", but only AMD's platform is built for", "unset HIP_PLATFORM")
+	}
+}

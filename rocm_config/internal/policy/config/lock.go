@@ -1,0 +1,139 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/facts/origin"
+	"rules_rocm/rocm_config/internal/format/version"
+	"rules_rocm/rocm_config/internal/format/words"
+	"rules_rocm/rocm_config/internal/tables/finding"
+	"rules_rocm/rocm_config/lockfile"
+)
+
+// Lock is the lock that a toolkit comes from.
+type Lock struct {
+	*lockfile.Lock
+	// File is its path, as the user would write it.
+	File string
+}
+
+// Command is how to update the lock.
+func (l *Lock) Command() string { return words.Join([]string{"rocm_lock", "--output", l.File}) }
+
+// ReadLock reads a lock, and refuses one that these rules or this machine cannot use.
+func ReadLock(h *host.Host, file string) (*Lock, finding.List) {
+	var findings finding.List
+	const anew = "restore it, or write it anew with rocm_lock --repository URL --suite SUITE --keyring FILE --output "
+	text, err := h.ReadText(h.Abs(file))
+	if err != nil {
+		findings.Error(finding.BadLock, "cannot read the lock "+file+": "+err.Error(), anew+words.Quote(file))
+		return nil, findings
+	}
+	decoded, err := lockfile.Decode([]byte(text))
+	if err != nil {
+		findings.Error(finding.BadLock, file+" "+err.Error(), anew+words.Quote(file))
+		return nil, findings
+	}
+	l := &Lock{decoded, file}
+	if cpu := strings.Replace(runtime.GOARCH, "ppc64le", "ppc64el", 1); l.Architecture != cpu {
+		findings.Error(finding.BadLock, fmt.Sprintf("%s holds packages for %q, and this machine is %s", file, l.Architecture, cpu),
+			"give this machine a lock of its own, written with --architecture "+cpu)
+	}
+	for _, group := range slices.Sorted(maps.Keys(l.Groups)) {
+		if group != lockfile.Core && !slices.ContainsFunc(install.Components(), func(c *install.Component) bool { return c.Name == group }) {
+			findings.Error(finding.BadLock, fmt.Sprintf("%s has the group %q, which is no component that these rules know", file, group),
+				"use a newer rules_rocm, or lock again with this one's rocm_lock")
+		}
+	}
+	return l, findings
+}
+
+// useLock makes the unpacked groups of a lock the install.
+func (r *resolver) useLock() {
+	l := r.request.Lock
+	var prefixes []string
+	for _, tree := range r.request.Trees {
+		prefixes = append(prefixes, path.Join(tree, l.Root))
+	}
+	if !r.use(origin.LockedToolkit, prefixes...) {
+		r.Install = nil
+		r.Findings.Error(finding.BadLock, "the packages of "+l.File+" have no HIP in "+l.Root+": "+hipEvidence, "remove the lock, and write it anew with rocm_lock")
+		return
+	}
+	r.Install.Trees, r.Install.Lock = r.request.Trees, &install.Lock{Command: l.Command(), Components: l.Components}
+}
+
+// fromLock answers for a component that is fetched only when a build needs it.
+func (r *resolver) fromLock(row *install.Component) (c Component, lazy bool) {
+	if r.request.Lock == nil || r.request.Group != "" {
+		return c, false
+	}
+	locked := r.request.Lock.Libraries[row.Name]
+	if locked.Group == "" || locked.Group == lockfile.Core {
+		return c, false
+	}
+	c = Component{Component: row, Group: locked.Group, Library: install.Library{Soname: locked.Soname}}
+	if locked.Version != "" {
+		c.Found.Version, c.Found.Err = version.Parse(locked.Version)
+		c.Found.From = r.request.Lock.File
+	}
+	c.Number = r.encode(row.Title, c.Found, row.Encoding)
+	return c, true
+}
+
+// checkAgainstLock refuses unpacked libraries that differ from what the lock has told rocm_config.h.
+func (r *resolver) checkAgainstLock() {
+	l := r.request.Lock
+	if l == nil || r.request.Group == "" {
+		return
+	}
+	for _, c := range r.Components {
+		var found string
+		if c.Found.Exists() {
+			found = c.Found.String()
+		}
+		if locked := l.Libraries[c.Name]; locked.Group == r.request.Group && (locked.Version != found || locked.Soname != c.Library.Soname) {
+			r.Findings.Error(finding.BadLock, l.File+" does not describe the "+c.Title+" in its own packages", "restore the lock, or remove it and write it anew with rocm_lock",
+				fmt.Sprintf("the lock has version %q and soname %q", locked.Version, locked.Soname), fmt.Sprintf("the packages have %q and %q", found, c.Library.Soname))
+		}
+	}
+}
+
+// lockedTargets returns the targets of the lock, which stand in for detection.
+func (r *resolver) lockedTargets() Named {
+	if r.request.Lock == nil {
+		return Named{}
+	}
+	return Named{strings.Join(r.request.Lock.Targets, ","), origin.File(r.request.Lock.File)}
+}
+
+// checkLockedKernels warns of targets for which the lock lacks its libraries' kernels.
+func (r *resolver) checkLockedKernels() {
+	l := r.request.Lock
+	if l == nil {
+		return
+	}
+	var libraries, lacking []string
+	for _, c := range r.Components {
+		if l.Groups[c.Group].ByTarget && c.Library.Soname != "" {
+			libraries = append(libraries, c.Title)
+		}
+	}
+	for _, t := range r.Targets {
+		isLocked := func(target string) bool { return strings.HasPrefix(target+":", t.Processor+":") }
+		if !t.IsGeneric() && strings.HasPrefix(t.Processor, "gfx") && !slices.ContainsFunc(l.Targets, isLocked) && !slices.Contains(lacking, t.Processor) {
+			lacking = append(lacking, t.Processor)
+		}
+	}
+	if libraries != nil && lacking != nil {
+		r.Findings.Warn(finding.NoKernels, l.File+" has no kernels for "+strings.Join(lacking, ", ")+", so "+strings.Join(libraries, ", ")+" will fail on such a GPU",
+			l.Command()+" --targets "+strings.Join(slices.Concat(l.Targets, lacking), ","))
+	}
+}

@@ -1,0 +1,62 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/finding"
+)
+
+// Attempt is a run of rocminfo that listed no GPU.
+type Attempt struct {
+	Path string
+	// Outcome completes a sentence about Path. It may quote what the program printed.
+	Outcome string
+}
+
+// reportNoTargets is an error only where targets are the whole answer: host code builds without any.
+func (r *resolver) reportNoTargets() {
+	f := r.ExplainNoTargets(func(a Attempt) Attempt { return a })
+	if r.need.AllowNoTargets {
+		f.Severity = finding.Warning
+	}
+	r.Findings.Add(f.Severity, f.Code, f.What, f.Cure, f.Where...)
+}
+
+// ExplainNoTargets says why detection gave no target. Each path that it names goes through restate.
+func (c *Config) ExplainNoTargets(restate func(Attempt) Attempt) finding.Finding {
+	what, cure := "no AMD GPU was found", "name the targets in "+string(envvar.Targets)+" (in .bazelrc: "+RepoEnv(envvar.Targets, "gfx90a,gfx1030")+")"
+	var where []string
+	if len(c.GPUs) > 0 {
+		what = "no GPU here can be built for"
+		for _, g := range c.GPUs {
+			why := cmp.Or(g.LeftOut, "hidden by a mask")
+			if g.Unreachable {
+				why = "there is no " + g.RenderNode()
+			}
+			if line := cmp.Or(g.Runs, restate(Attempt{Path: g.From}).Path) + ": " + why; !slices.Contains(where, line) {
+				where = append(where, line)
+			}
+		}
+	} else {
+		if c.Topology.Exists {
+			where = append([]string{c.Topology.Dir + " lists no GPU"}, finding.Labelled("not allowed to read", c.Topology.Denied)...)
+		} else {
+			where = []string{c.Topology.Dir + " does not exist"}
+		}
+		for _, a := range c.rocminfoAttempts {
+			a = restate(a)
+			where = append(where, a.Path+" "+a.Outcome)
+		}
+		if c.WSL {
+			what = "no AMD GPU was found under WSL2, where only rocminfo can list them"
+			needs := "ROCm 7.2 needs " + string(envvar.DXGDetection) + "=1"
+			if c.detectsDXG {
+				needs = "from ROCm 7.2 it needs librocdxg, and AMD's driver in Windows"
+			}
+			cure = "make rocminfo list the GPU (" + needs + "), or " + cure
+		}
+	}
+	return finding.Finding{Code: finding.NoTargets, Severity: finding.Error, What: what + ", and no target is named", Where: where, Cure: cure}
+}

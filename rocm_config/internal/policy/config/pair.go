@@ -1,0 +1,163 @@
+package config
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"rules_rocm/rocm_config/internal/facts/compiler"
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/facts/origin"
+	"rules_rocm/rocm_config/internal/format/version"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/finding"
+)
+
+// choosePair chooses clang and the bitcode together: the first bitcode that some clang can read,
+// and the clang that is closest to its producer. It starts no program.
+func (r *resolver) choosePair() {
+	if r.Install != nil || !r.Findings.Failed() {
+		r.choosePairAmong(r.clangCandidates())
+	}
+}
+
+// OwnClang returns the clang that would be used if none were named, or nil.
+func OwnClang(h *host.Host, request Request, in *install.Install) *Clang {
+	r := &resolver{Config: &Config{Install: in}, h: h, request: request}
+	r.choosePairAmong(in.Clangs(), origin.Install)
+	return r.Clang
+}
+
+func (r *resolver) choosePairAmong(clangs []install.Clang, clangFrom origin.Origin) {
+	bitcodes, bitcodeFrom := r.bitcodeCandidates(clangs, clangFrom != origin.Install)
+	if clangFrom == origin.Install && r.Install != nil {
+		clangs = r.withProducers(clangs, bitcodes)
+	}
+	if len(bitcodes) > 0 {
+		readable := func(b *install.Bitcode) bool {
+			return slices.ContainsFunc(clangs, func(c install.Clang) bool { return reads(c.Major, b) })
+		}
+		r.Bitcode = bitcodes[max(slices.IndexFunc(bitcodes, readable), 0)]
+		r.BitcodeFrom = bitcodeFrom
+	}
+	if len(clangs) > 0 {
+		best := slices.MinFunc(clangs, func(a, b install.Clang) int { return r.remoteness(a) - r.remoteness(b) })
+		r.Clang = &Clang{Clang: best, From: clangFrom}
+		if r.Install != nil && r.Install.Trees != nil {
+			r.Clang.Loaded = r.Install.LoadedBy(r.Install.LLVMTools(best))
+			r.h.OfferLibraries(path.Dir(best.Path), r.Clang.Loaded.Dirs)
+		}
+		r.processors = sync.OnceValue(func() []string { return compiler.AskProcessors(r.h, best.Path) })
+	}
+}
+
+// withProducers adds the clang of each bitcode's own release, where it is only a numbered name in bin.
+func (r *resolver) withProducers(clangs []install.Clang, bitcodes []*install.Bitcode) []install.Clang {
+	for _, b := range bitcodes {
+		if b.LLVM() != 0 && !slices.ContainsFunc(clangs, func(c install.Clang) bool { return c.Major == b.LLVM() }) {
+			if c, ok := r.Install.NumberedClang(b.LLVM()); ok {
+				clangs = append(clangs, c)
+			}
+		}
+	}
+	return clangs
+}
+
+// reads reports whether a clang can read the bitcode, as far as is known. LLVM reads older bitcode, not newer.
+func reads(major int, b *install.Bitcode) bool { return major == 0 || b.LLVM() <= major }
+
+// remoteness ranks a compiler for the chosen bitcode; lower is better.
+func (r *resolver) remoteness(c install.Clang) int {
+	const unknown, unreadable = 1000, 2000
+	if r.Bitcode == nil {
+		return 0
+	}
+	llvm := r.Bitcode.LLVM()
+	if _, resource, ok := strings.Cut(r.Bitcode.Dir, "/clang/"); ok && llvm == 0 {
+		llvm = version.Major(resource)
+	}
+	switch {
+	case c.Major != 0 && c.Major < llvm:
+		return unreadable - c.Major
+	case path.Base(c.Prefix()) == "llvm" && install.Within(r.h.Real(r.Bitcode.Dir), r.h.Real(c.Prefix())):
+		return -1 // ROCm's own LLVM, with the bitcode inside it
+	case c.Major == 0 || llvm == 0:
+		return unknown
+	}
+	return c.Major - llvm
+}
+
+// clangCandidates returns the named compiler and what named it, or else the install's.
+func (r *resolver) clangCandidates() ([]install.Clang, origin.Origin) {
+	advice := "set " + r.request.clangSettings()[0] + " to the directory of a clang++ that has the AMDGPU target"
+	if named := r.namedClang(); named.Value != "" {
+		dir := r.h.Abs(named.Value)
+		if named.By == origin.Variable(envvar.LLVMPath) {
+			dir = path.Join(dir, "bin")
+		}
+		if c, ok := install.ClangIn(r.h, dir); ok {
+			return []install.Clang{c}, named.By
+		}
+		if r.need.Compilers {
+			r.Findings.Error(finding.NoCompiler, named.By.String()+" is set, and there is no clang++ in "+dir,
+				r.unsetOr(named.By, advice))
+		}
+		return nil, named.By
+	}
+	if r.Install == nil {
+		return nil, origin.Install
+	}
+	clangs := r.Install.Clangs()
+	if len(clangs) == 0 && r.need.Compilers {
+		tried := []string{r.Install.Root() + "/llvm", r.Install.Root() + "/lib/llvm"}
+		var where []string
+		for _, prefix := range append(tried, slices.DeleteFunc(r.Install.LLVMPrefixes(), func(p string) bool { return slices.Contains(tried, p) })...) {
+			where = append(where, "looked for "+path.Join(prefix, "bin/clang++"))
+		}
+		purpose := r.Purpose()
+		if bitcodes := r.Install.Bitcodes(); len(bitcodes) > 0 { // the clang that wrote it is sure to suit the install
+			purpose.Clang = bitcodes[0].LLVM()
+		}
+		r.Findings.Error(finding.NoCompiler, r.Install.Root()+" has no clang", r.Install.HowToAdd(purpose, install.ClangPart)+"; or "+advice, where...)
+	}
+	return clangs, origin.Install
+}
+
+// bitcodeCandidates returns the named bitcode and what named it, or else the install's, followed
+// by that of a named compiler.
+func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([]*install.Bitcode, origin.Origin) {
+	advice := "set " + r.request.bitcodeSettings()[0] + " to the directory of ocml.bc and ockl.bc"
+	if named := r.namedBitcode(); named.Value != "" {
+		dirs := []string{r.h.Abs(named.Value)}
+		if variable, ok := named.By.(origin.Variable); ok { // clang takes a list there
+			dirs = append(dirs, r.h.Dirs(envvar.Name(variable))...)
+		}
+		for _, dir := range dirs {
+			if b := install.BitcodeAt(r.h, dir); b != nil {
+				return []*install.Bitcode{b}, named.By
+			}
+		}
+		r.Findings.Error(finding.NoBitcode, named.By.String()+" names "+r.h.Abs(named.Value)+", which does not hold ocml.bc and ockl.bc",
+			r.unsetOr(named.By, advice))
+		return nil, named.By
+	}
+	if r.Install == nil {
+		return nil, origin.Install
+	}
+	var found []*install.Bitcode
+	looked := r.h.Trace(func() {
+		if found = r.Install.Bitcodes(); clangNamed && len(clangs) > 0 {
+			found = append(found, install.Open(r.h, clangs[0].Prefix()).Bitcodes()...)
+		}
+	})
+	if len(found) == 0 && r.need.Bitcode {
+		dirs := slices.DeleteFunc(looked, func(p string) bool { return !strings.HasSuffix(p, "amdgcn/bitcode") })
+		purpose := r.Purpose()
+		purpose.Clang = install.PairedClang(r.hip.Version, clangs)
+		r.Findings.Error(finding.NoBitcode, r.Install.Root()+" has no device libraries (ocml.bc and ockl.bc)",
+			r.Install.HowToAdd(purpose, install.BitcodePart)+"; or "+advice, finding.Labelled("looked in", append(dirs, r.Install.LibDirs()...))...)
+	}
+	return found, origin.Install
+}

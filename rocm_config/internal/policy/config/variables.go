@@ -1,0 +1,112 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/origin"
+	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/finding"
+	"rules_rocm/rocm_config/internal/tables/gfx"
+)
+
+// successors lists the variables that take over, in order, once the first of a row is unset.
+var successors = [...][]envvar.Name{
+	{envvar.ROCmPath, envvar.MultiplePaths, envvar.HIPPath},
+	{envvar.HIPClangPath, envvar.LLVMPath},
+	{envvar.HIPDeviceLibPath, envvar.DeviceLibPath},
+	{envvar.HIPVisible, envvar.CUDAVisible},
+	{envvar.Targets, envvar.HCCTargets},
+}
+
+// WithSuccessors names a setting, and the variables that would take its place if it alone were unset.
+func WithSuccessors(h *host.Host, setting origin.Setting) string {
+	names := []string{setting.String()}
+	variable, _ := setting.(origin.Variable)
+	for _, row := range successors {
+		if i := slices.Index(row, envvar.Name(variable)); i >= 0 {
+			for _, name := range row[i+1:] {
+				if h.Getenv(name) != "" {
+					names = append(names, string(name))
+				}
+			}
+		}
+	}
+	return strings.Join(names, " and ")
+}
+
+// toUnset is WithSuccessors for a sentence that has named the setting already.
+func (r *resolver) toUnset(setting origin.Setting) string {
+	if all := WithSuccessors(r.h, setting); all != setting.String() {
+		return all
+	}
+	return "it"
+}
+
+const quotationMarks = `"'“”‘’`
+
+// Quoted returns what is inside a value that starts and ends with a quotation mark.
+func Quoted(value string) (string, bool) {
+	first, firstSize := utf8.DecodeRuneInString(value)
+	last, lastSize := utf8.DecodeLastRuneInString(value)
+	if len(value) < firstSize+lastSize || !strings.ContainsRune(quotationMarks, first) || !strings.ContainsRune(quotationMarks, last) {
+		return "", false
+	}
+	inside := value[firstSize : len(value)-lastSize]
+	return inside, !strings.ContainsAny(inside, quotationMarks)
+}
+
+// spoilage says what an env file, a compose file or a paste has left in a value that a shell would have removed, or returns "".
+func spoilage(name envvar.Name, value string) string {
+	rewrite := func(what, better string) string {
+		advice := fmt.Sprintf("write %s=%.200s", name, better)
+		if better == "" {
+			advice = "remove it"
+		}
+		return fmt.Sprintf("%s part of the value of %s: where it is set, %s", what, name, advice)
+	}
+	without := func(drop func(rune) bool) string { return strings.Join(strings.FieldsFunc(value, drop), "") }
+	isMark := func(r rune) bool { return strings.ContainsRune(quotationMarks, r) }
+	isInvisible := func(r rune) bool { return unicode.Is(unicode.Cf, r) }
+	isMask := strings.HasSuffix(string(name), "_VISIBLE_DEVICES")
+	_, quoted := Quoted(value)
+	switch bare, _, commented := strings.Cut(value, " #"); {
+	case strings.HasSuffix(value, "\r"):
+		return fmt.Sprintf("a carriage return is part of the value of %s: save the file that sets it with Unix line ends", name)
+	case TakesFlags(name):
+	case quoted || strings.IndexFunc(value, isMark) == 0 || isMask && strings.ContainsFunc(value, isMark):
+		return rewrite("the quotes are", without(isMark))
+	case commented:
+		return rewrite("the comment is", strings.TrimSpace(bare))
+	case strings.ContainsFunc(value, isInvisible):
+		return rewrite("an invisible character is", without(isInvisible))
+	case isMask && name != envvar.ROCRVisible && strings.ContainsFunc(value, unicode.IsSpace):
+		return rewrite("the blanks are", strings.Join(gfx.Split(value), ","))
+	case value != strings.TrimSpace(value) && strings.Contains(value, "/"):
+		return rewrite("the blanks are", strings.TrimSpace(value))
+	case strings.HasPrefix(value, "~") || strings.HasPrefix(value, "$"):
+		return fmt.Sprintf("no shell has expanded the %c in the value of %s: where it is set, write it out", value[0], name)
+	}
+	return ""
+}
+
+// TakesFlags reports whether a variable is split as by a shell, so that quotes and blanks belong in it.
+func TakesFlags(name envvar.Name) bool {
+	return name == envvar.CompileAppend || name == envvar.LinkAppend || name == envvar.LinkAppendTypo
+}
+
+// ExplainValues adds the cause to the findings about a variable whose value is spoiled.
+func ExplainValues(h *host.Host, findings finding.List) {
+	for _, name := range h.AskedVariables() {
+		cause := spoilage(name, h.Getenv(name))
+		for i, f := range findings {
+			if cause != "" && f.Severity != finding.Note && f.Mentions(string(name)) && !strings.Contains(f.Cure, cause) {
+				findings[i].Cure = cause + "; if that is not all, " + f.Cure
+			}
+		}
+	}
+}
