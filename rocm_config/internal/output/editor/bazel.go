@@ -50,26 +50,48 @@ func RunBazel(aspect string, args []string) (Build, error) {
 	return readEvents(written)
 }
 
+// commandLine returns the "bazel build" command for the user's arguments. Bazel takes a negative pattern only after
+// "--", and applies patterns in order, so the first negative pattern and all later patterns move behind the options.
 func commandLine(aspect, eventFile string, args []string) []string {
 	line := []string{"bazel", "build"}
 	var patterns []string
-	for _, arg := range args {
+	for i, arg := range args {
+		if arg == "--" {
+			patterns = append(patterns, args[i+1:]...)
+			break
+		}
 		program, namesBazel := strings.CutPrefix(arg, "--bazel=")
-		subtracts := strings.HasPrefix(arg, "-//") || strings.HasPrefix(arg, "-@") || strings.HasPrefix(arg, "-:")
 		switch {
 		case namesBazel:
 			line[0] = program
-		case arg == "--" || subtracts || patterns != nil && !strings.HasPrefix(arg, "--"):
-			patterns = append(patterns, arg) // Bazel takes one that subtracts only after "--", and their order counts
+		case isOption(arg), i > 0 && isValueOf(args[i-1], arg):
+			line = append(line, arg)
+		case patterns != nil || strings.HasPrefix(arg, "-"):
+			patterns = append(patterns, arg)
 		default:
 			line = append(line, arg)
 		}
 	}
-	patterns = slices.DeleteFunc(patterns, func(pattern string) bool { return pattern == "--" })
 	return slices.Concat(line, []string{
 		"--aspects=" + aspect, "--output_groups=" + outputGroup, "--build_event_json_file=" + eventFile,
 		"--norun_validations", "--remote_download_outputs=toplevel", "--show_result=0", "--",
 	}, patterns)
+}
+
+// isOption reports whether an argument has one of the forms of Bazel's options: --name, -k or -k-.
+func isOption(arg string) bool {
+	return strings.HasPrefix(arg, "--") || strings.HasPrefix(arg, "-") && (len(arg) == 2 || len(arg) == 3 && arg[2] == '-')
+}
+
+// isValueOf reports whether arg is the value of the option before it. Only Bazel knows which long options take a
+// value, so an argument after one counts as its value unless it is clearly a target pattern.
+func isValueOf(option, arg string) bool {
+	if option == "-c" || option == "-j" {
+		return true
+	}
+	pattern := strings.TrimPrefix(arg, "-")
+	isPattern := strings.HasPrefix(pattern, "//") || strings.HasPrefix(pattern, "@") || strings.HasPrefix(pattern, ":") || strings.Contains(pattern, "...")
+	return strings.HasPrefix(option, "--") && !strings.Contains(option, "=") && !isPattern
 }
 
 // An event has those fields of Bazel's build_event_stream.proto that say where the outputs are.

@@ -30,10 +30,19 @@ func TestOnlyPathsAreRelocated(t *testing.T) {
 	}
 }
 
-func TestPatternsKeepTheirOrder(t *testing.T) {
-	line := strings.Join(commandLine("A", "E", strings.Fields("-c opt --bazel=b //... -//x/... --config=rocm //x:y")), " ")
-	if !strings.HasPrefix(line, "b build -c opt //... --config=rocm --aspects=A ") || !strings.HasSuffix(line, " -- -//x/... //x:y") {
-		t.Errorf("the command is %s", line)
+func TestNegativePatternsFollowTheOptions(t *testing.T) {
+	for _, test := range []struct{ args, wantBefore, wantAfter string }{
+		{"-c opt --bazel=b //... -//x/... --config=rocm //x:y", "b build -c opt //... --config=rocm", "-//x/... //x:y"},
+		{"//... -//x/... -c opt -k -s- x:y", "bazel build //... -c opt -k -s-", "-//x/... x:y"},
+		{"//... -//x/... --config rocm --keep_going //x:y", "bazel build //... --config rocm --keep_going", "-//x/... //x:y"},
+		{"... -legacy/... -:old", "bazel build ...", "-legacy/... -:old"},
+		{"--copt -Iinclude/x --keep_going -//x/...", "bazel build --copt -Iinclude/x --keep_going", "-//x/..."},
+		{"-k -- //... -x", "bazel build -k", "//... -x"},
+	} {
+		line := strings.Join(commandLine("A", "E", strings.Fields(test.args)), " ")
+		if !strings.HasPrefix(line, test.wantBefore+" --aspects=A ") || !strings.HasSuffix(line, " -- "+test.wantAfter) {
+			t.Errorf("for %s the command is %s", test.args, line)
+		}
 	}
 }
 
