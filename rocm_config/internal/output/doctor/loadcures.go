@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -57,7 +58,10 @@ func (e *exam) cureMissing(f loader.Failure) string {
 	}
 	for o := f.By.NeededBy; o != nil; o = o.NeededBy {
 		if p := e.loader.First(e.loader.InRunPath(o, f.Name), f.By.Machine); p != "" {
-			return prependToLibraryPath(path.Dir(p)) + "; or link " + o.Path + " with -Wl,--disable-new-dtags, since a DT_RUNPATH serves only its own needs"
+			if hasDTRunPath(f.By) { // The loader would ignore a DT_RPATH too.
+				return prependToLibraryPath(path.Dir(p))
+			}
+			return prependToLibraryPath(path.Dir(p)) + "; or link " + o.Path + " with -Wl,--disable-new-dtags, since a DT_RUNPATH applies only to direct dependencies"
 		}
 	}
 	if p := e.outOfReach(f.Name); p != "" {
@@ -82,14 +86,21 @@ func (e *exam) cureTooOld(f loader.Failure) string {
 		return err == nil && lib.Machine == f.Found.Machine && lib.Defines != nil && loader.Lacking(f.By.Library, f.Name, lib) == nil
 	}
 	dir := path.Dir(f.Found.Path)
-	if better := e.loader.BySystem(f.Name); better != "" && serves(better) {
-		if slices.Contains(e.h.Dirs(envvar.LibraryPath), dir) {
-			return "take " + dir + " out of " + string(envvar.LibraryPath) + ", so that " + better + " is loaded"
-		}
+	byRPath, byRunPath := e.foundThroughRunPath(f)
+	updateOrPreload := func(better string) string {
 		return "update " + f.Found.Path + ", to which a run path leads; or run with LD_PRELOAD=" + words.Quote(better)
 	}
+	if better := e.loader.BySystem(f.Name); better != "" && serves(better) {
+		if slices.Contains(e.h.Dirs(envvar.LibraryPath), dir) && !byRPath && !byRunPath {
+			return "take " + dir + " out of " + string(envvar.LibraryPath) + ", so that " + better + " is loaded"
+		}
+		return updateOrPreload(better)
+	}
 	if !strings.HasPrefix(f.Versions[0], "GLIBC_") { // the C library cannot be replaced apart from its loader
-		if i := slices.IndexFunc(loader.In(e.rocmDirs(), f.Name), serves); i >= 0 {
+		candidates := loader.In(e.rocmDirs(), f.Name)
+		if i := slices.IndexFunc(candidates, serves); i >= 0 && byRPath { // A DT_RPATH is searched before LD_LIBRARY_PATH.
+			return updateOrPreload(candidates[i])
+		} else if i >= 0 {
 			return prependToLibraryPath(e.rocmDirs()[i])
 		}
 	}
@@ -97,4 +108,24 @@ func (e *exam) cureTooOld(f loader.Failure) string {
 		return "it was built for a newer ROCm: build it again, or install that release"
 	}
 	return "it was built for a newer system: use a build for this distribution and release, or update " + f.Name
+}
+
+// hasDTRunPath reports whether an object has a DT_RUNPATH. The loader then searches no DT_RPATH for its dependencies.
+func hasDTRunPath(o *loader.Object) bool { return len(o.RunPath) > 0 && !o.RPath }
+
+// foundThroughRunPath reports whether a DT_RPATH or a DT_RUNPATH leads to the library that the loader took.
+func (e *exam) foundThroughRunPath(f loader.Failure) (byRPath, byRunPath bool) {
+	leadsThere := func(o *loader.Object) bool {
+		return slices.ContainsFunc(e.loader.InRunPath(o, f.Name), func(p string) bool { return e.h.Same(p, f.Found.Path) })
+	}
+	dependent := cmp.Or(f.Found.NeededBy, f.By)
+	if hasDTRunPath(dependent) {
+		return false, leadsThere(dependent)
+	}
+	for o := dependent; o != nil; o = o.NeededBy {
+		if o.RPath && leadsThere(o) {
+			return true, false
+		}
+	}
+	return false, false
 }
