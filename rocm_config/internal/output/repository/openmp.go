@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -22,9 +23,13 @@ func (b *builder) openMP() library {
 		return library{missing: file}
 	}
 	if b.place.IsInput(found.Path) {
-		l := library{imported: path.Join(placement.DistView, "lib", linkName(found)), runfiles: runfiles{files: []string{path.Join(placement.DistView, "lib", found.Soname)}}}
-		b.link(l.imported, found.Path)
-		b.link(l.files[0], found.Path)
+		// A program finds the library in the runfiles, or in DistView when it runs from bazel-bin.
+		soname := cmp.Or(found.Soname, linkName(found))
+		l := library{imported: path.Join(placement.DistView, "lib", linkName(found))}
+		l.files = []string{path.Join(b.runfilesLibraries(), soname)}
+		for _, name := range []string{l.imported, l.files[0], path.Join(placement.DistView, "lib", soname)} {
+			b.link(name, found.Path)
+		}
 		return l
 	}
 	flags := []string{found.Path}
