@@ -50,7 +50,7 @@ func commands() []command {
 		{name: "cc", usage: "ARGS", summary: "the compiler driver; --dry-run prints its command", flags: []string{"dry-run"}, minOperands: 1, maxOperands: -1, run: cc},
 		{
 			name: "configure", summary: "one JSON reply for the repository rule",
-			flags: []string{"compat", "behaviour", "xla", "libraries", "repository", "toolkit", "toolkit-root", "remote", "setenv", "clang-path", "device-lib-path", "own-install", "lock", "group", "needs"}, run: configure,
+			flags: []string{"compat", "behaviour", "xla", "libraries", "repository", "toolkit", "toolkit-root", "remote", "setenv", "clang-path", "device-lib-path", "own-install", "lock", "group", "needs", "layout"}, run: configure,
 		},
 		{name: "look-up", usage: "DIR...", summary: "the archives of a named download, for the repository rule", flags: []string{"setenv"}, minOperands: 1, maxOperands: -1, run: lookUp},
 		{name: "read-lock", usage: "FILE", summary: "the packages of a lock, for the repository rule", flags: []string{"setenv"}, minOperands: 1, maxOperands: 1, run: readLock},

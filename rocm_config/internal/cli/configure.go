@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	rulesrocm "rules_rocm"
 	"rules_rocm/rocm_config/internal/facts/host"
 	"rules_rocm/rocm_config/internal/facts/xlatree"
 	"rules_rocm/rocm_config/internal/output/render"
@@ -26,6 +27,9 @@ func configure(c *call) status {
 }
 
 func (c *call) reply() repository.Reply {
+	if refused := c.checkLayout(); refused.Failed() {
+		return repository.Refusal(refused)
+	}
 	h, request, err := c.open()
 	if err == nil && c.ownInstall && c.rocmPath == "" && c.toolkit == "" {
 		err = errors.New("--own-install needs --rocm-path or --toolkit")
@@ -77,4 +81,15 @@ func (c *call) chooseCompat(h *host.Host) (config.Compat, error) {
 		problems = append(problems, compat.Set(xlatree.Behaviour(name), value))
 	}
 	return compat, errors.Join(problems...)
+}
+
+// checkLayout refuses rules of another release, whose templates would fail obscurely on this binary's files.
+func (c *call) checkLayout() finding.List {
+	var findings finding.List
+	if c.layout != 0 && c.layout != repository.Layout {
+		findings.Error(finding.Unsupported, "rocm_config "+rulesrocm.Version+" is of another release than these rules",
+			"use the rocm_config of the rules' own release, or let the rules build it: unset ROCM_CONFIG_BIN and the binary attribute",
+			fmt.Sprintf("the rules read layout %d, and it writes layout %d", c.layout, repository.Layout))
+	}
+	return findings
 }

@@ -29,6 +29,7 @@ type options struct {
 	into, compat                     string
 	repository, toolkit, toolkitRoot string
 	lock, group                      string
+	layout                           int
 	otherTrees                       []string
 	clangPath, deviceLibPath         string
 	ownInstall                       bool
@@ -85,6 +86,7 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	} {
 		set.BoolVar(value, name, false, "")
 	}
+	set.IntVar(&o.layout, "layout", 0, "")
 	set.Func("behaviour", "", func(pair string) error {
 		o.behaviours = append(o.behaviours, pair)
 		return nil

@@ -30,7 +30,8 @@ type Reply struct {
 	Findings   finding.List      `json:"findings"`
 }
 
-const layout = 2
+// Layout is the version of the generated files and of the driver's command line. The rules and the binary must agree on it.
+const Layout = 2
 
 // The generated files that templates and other packages know by name.
 const (
@@ -91,7 +92,7 @@ func (b *builder) singleCallNotice() string {
 
 // Refusal returns a reply that holds only findings.
 func Refusal(findings finding.List) Reply {
-	return Reply{Schema: render.Schema, Layout: layout, Error: render.Style{}.Findings(findings.Only(finding.Error)), Findings: findings.WorstFirst()}
+	return Reply{Schema: render.Schema, Layout: Layout, Error: render.Style{}.Findings(findings.Only(finding.Error)), Findings: findings.WorstFirst()}
 }
 
 // readComponents finds the files of those rows of the workspace's table that this repository has targets for.
