@@ -26,7 +26,7 @@ func Drive(program string, args []string) int {
 	} else if err != nil {
 		return int(failure(err))
 	}
-	return int(drive(&stored, args, func(name envvar.Name) string { return os.Getenv(string(name)) }))
+	return int(drive(&stored, args, processEnv))
 }
 
 // cc configures from the files of the machine, starting no program but the one that compiles.
@@ -59,3 +59,6 @@ func drive(s *driver.Settings, args []string, getenv driver.Getenv) status {
 	}
 	return status(code)
 }
+
+// processEnv reads this process's environment, for the commands that run inside a build and have no host.
+func processEnv(name envvar.Name) string { return os.Getenv(string(name)) }

@@ -1,16 +1,8 @@
-// Package cli is the command line: flags, streams and exit codes.
+// Package cli parses the command line, runs one command, and decides what goes to stdout and stderr and the exit status.
 package cli
 
 import (
-	"fmt"
-	"os"
-	"slices"
-
 	rulesrocm "rules_rocm"
-	"rules_rocm/rocm_config/internal/facts/host"
-	"rules_rocm/rocm_config/internal/facts/origin"
-	"rules_rocm/rocm_config/internal/policy/config"
-	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
 // status is an exit code.
@@ -73,54 +65,4 @@ func Main(args []string) int {
 		return int(misuse(err))
 	}
 	return int(cmd.run(c))
-}
-
-func misuse(err error) status {
-	fmt.Fprintf(os.Stderr, "rocm_config: %v\nRun \"rocm_config help\" for the commands and flags.\n", err)
-	return badUsage
-}
-
-// failure reports an error that is no finding about the machine.
-func failure(err error) status {
-	fmt.Fprintln(os.Stderr, "rocm_config:", err)
-	return notUsable
-}
-
-// answer writes to stdout. An answer that was cut short must not pass for a whole one.
-func answer(text string) status {
-	if _, err := os.Stdout.WriteString(text); err != nil {
-		return failure(err)
-	}
-	return usable
-}
-
-// report writes findings to stderr, and says whether they leave the answer usable.
-func report(findings finding.List) status {
-	if len(findings) > 0 {
-		fmt.Fprint(os.Stderr, styleOf(os.Stderr).Findings(findings))
-	}
-	if findings.Failed() {
-		return notUsable
-	}
-	return usable
-}
-
-// open returns the machine and what is asked of it. A snapshot supplies the flags that were not given.
-func (c *call) open() (*host.Host, config.Request, error) {
-	h, err := host.Open(c.root)
-	if err != nil {
-		return nil, config.Request{}, fmt.Errorf("--root %s: %w; name a directory that stands for /, or a file from \"rocm_config snapshot\"", c.root, err)
-	}
-	request := config.Request{OwnInstall: c.ownInstall}
-	for _, f := range slices.Concat(c.requestFlags(&request), c.toolkitFlags(&request)) {
-		if *f.value == "" {
-			*f.value = h.RecordedFlag(f.name)
-		}
-		*f.into = config.Named{Value: *f.value, By: origin.Flag(f.name)}
-		if c.repository != "" {
-			f.into.By = origin.Attribute(f.attribute)
-		}
-	}
-	request.Compat, err = c.chooseCompat(h)
-	return h, request, err
 }

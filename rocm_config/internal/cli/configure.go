@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"strings"
 
 	rulesrocm "rules_rocm"
-	"rules_rocm/rocm_config/internal/facts/host"
-	"rules_rocm/rocm_config/internal/facts/xlatree"
 	"rules_rocm/rocm_config/internal/output/render"
 	"rules_rocm/rocm_config/internal/output/repository"
 	"rules_rocm/rocm_config/internal/policy/config"
@@ -20,10 +17,7 @@ import (
 // configure puts failures into the reply too, and writes nothing else: a remote executor may mix the streams.
 func configure(c *call) status {
 	reply := c.reply()
-	if written := answer(render.JSON(reply, "")); reply.Error == "" {
-		return written
-	}
-	return notUsable
+	return printResult(render.JSON(reply, ""), reply.Error != "")
 }
 
 func (c *call) reply() repository.Reply {
@@ -65,22 +59,6 @@ func (c *call) reply() repository.Reply {
 		return repository.Refusal(refused)
 	}
 	return repository.Build(h, config.Resolve(h, request, config.Everything()), place, table)
-}
-
-// chooseCompat starts from the preset, follows the XLA that was named, and lets single behaviours win.
-func (c *call) chooseCompat(h *host.Host) (config.Compat, error) {
-	compat, err := config.CompatNamed(c.compat)
-	problems := []error{err}
-	if c.xla != "" && !h.IsDir(h.Abs(c.xla)) {
-		problems = append(problems, fmt.Errorf("--xla names %s, which is not a directory: give the root of a checkout of XLA", c.xla))
-	} else if c.xla != "" {
-		problems = append(problems, compat.Follow(config.TreeAt(h, c.xla)))
-	}
-	for _, pair := range c.behaviours {
-		name, value, _ := strings.Cut(pair, "=")
-		problems = append(problems, compat.Set(xlatree.Behaviour(name), value))
-	}
-	return compat, errors.Join(problems...)
 }
 
 // checkLayout refuses rules of another release, whose templates would fail obscurely on this binary's files.

@@ -18,8 +18,5 @@ func runDoctor(c *call) status {
 	if c.json {
 		text = render.JSON(r.Document(), "  ")
 	}
-	if written := answer(text); !r.Findings.Failed() {
-		return written
-	}
-	return notUsable
+	return printResult(text, r.Findings.Failed())
 }

@@ -15,25 +15,27 @@ import (
 
 // options holds every flag. The table of commands says which command takes which.
 type options struct {
+	// Flags of every command.
 	root, rocmPath, targets, release, sysfs string
+	help, versionAsFlag                     bool
 
-	format, target                   string
-	targetGiven                      bool
-	json, compile                    bool
-	filter, blockSize, aspect        string
-	failOnSpills                     bool
-	prebuilt, dryRun, check          bool
-	reread                           bool
-	behaviours                       []string
-	xla, libraries                   string
-	into, compat                     string
-	repository, toolkit, toolkitRoot string
-	lock, group                      string
-	layout                           int
-	otherTrees                       []string
-	clangPath, deviceLibPath         string
-	ownInstall                       bool
-	remote, help, versionAsFlag      bool
+	// Flags of show, bitcode, doctor and kernels.
+	format, xla, target, filter, blockSize   string
+	targetGiven, json, compile, failOnSpills bool
+
+	// Flags of vendor. configure also takes compat, and cc takes dryRun.
+	into, compat                    string
+	prebuilt, dryRun, check, reread bool
+
+	// Flags that the repository rules pass to configure.
+	repository, clangPath, deviceLibPath, libraries string
+	toolkit, toolkitRoot, lock, group               string
+	behaviours, otherTrees                          []string
+	ownInstall, remote                              bool
+	layout                                          int
+
+	// The flag of compile-commands.
+	aspect string
 }
 
 // requestFlag is a flag that is part of what is asked of a machine.

@@ -37,19 +37,17 @@ func listKernels(c *call) status {
 	} else if len(found) > 0 {
 		err = kernels.WriteTable(os.Stdout, found)
 	}
-	switch clean := slices.IndexFunc(found, func(k *kernels.Kernel) bool { return !k.Spills() }); {
+	spilling := slices.DeleteFunc(slices.Clone(found), func(k *kernels.Kernel) bool { return !k.Spills() })
+	switch {
 	case err != nil:
 		return failure(err)
 	case len(found) == 0 && result == usable:
-		// A check that found nothing to check has not passed.
+		// With --fail-on-spills, finding no kernel is a failure: nothing was checked.
 		if failed := failure(noKernels(&list)); c.failOnSpills {
 			return failed
 		}
-	case c.failOnSpills && len(found) > 0 && clean != 0:
-		if clean < 0 {
-			clean = len(found)
-		}
-		return failure(fmt.Errorf("registers are spilled in %d of %d kernels; the worst is %q for %s", clean, len(found), found[0].Name, found[0].Target))
+	case c.failOnSpills && len(spilling) > 0:
+		return failure(fmt.Errorf("registers are spilled in %d of %d kernels; the worst is %q for %s", len(spilling), len(found), spilling[0].Name, spilling[0].Target))
 	}
 	return result
 }

@@ -62,25 +62,25 @@ func quietly(format func(*config.Config) string) func(*config.Config) status {
 }
 
 func showSummary(cfg *config.Config) status {
-	errors := cfg.Findings.Only(finding.Error)
+	failures := cfg.Findings.Only(finding.Error)
 	if cfg.Install == nil {
-		return report(errors)
+		return report(failures)
 	}
 	style := styleOf(os.Stdout)
 	text := style.Table(render.Summary(cfg))
 	others := cfg.Findings.Only(finding.Warning, finding.Note)
 	for i := range others {
 		if others[i].Severity == finding.Note {
-			others[i].Where = nil // doctor has room for them
+			others[i].Where = nil // The summary stays short; doctor prints these lines.
 		}
 	}
 	if len(others) > 0 {
 		text += "\n" + style.Findings(others)
 	}
-	if len(errors) > 0 {
+	if len(failures) > 0 {
 		text += "\n"
 	}
-	return max(answer(text), report(errors))
+	return max(answer(text), report(failures))
 }
 
 func targets(c *call) status {

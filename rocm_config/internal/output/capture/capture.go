@@ -1,5 +1,5 @@
-// Package capture takes snapshots: it asks a machine all that the commands would, takes out what
-// identifies the machine and its user, and checks that the result still gives the same answers.
+// Package capture takes snapshots for bug reports. It runs the commands against a recording host, removes what
+// identifies the machine and its user, and checks that the redacted snapshot still gives the same output.
 package capture
 
 import (
@@ -34,7 +34,7 @@ func Take(h *host.Host, request config.Request, flags map[string]string) (archiv
 	if _, possible := attempt(nil); !possible {
 		return archive, []string{"this snapshot replays to other answers than the machine gave: attach the output of doctor too"}
 	}
-	// A user called "hip" cannot be taken out of include/hip.
+	// Redacting some name changes the output, as a user called "hip" would in include/hip. Find which.
 	var safe []replacement
 	for _, name := range names {
 		if _, faithful := attempt(append(slices.Clip(safe), name)); faithful {
@@ -72,7 +72,7 @@ func answers(h *host.Host, request config.Request) string {
 	text.WriteString(report.Text(render.Style{}) + render.JSON(render.NewDocument(all), ""))
 	write(all, render.Bzl)
 	if all.Bitcode != nil {
-		h.List(all.Bitcode.Dir, "") // so that a replay can be asked about other targets
+		h.List(all.Bitcode.Dir, "") // Record the listing, so that a replay can resolve other targets.
 		for _, t := range all.Targets {
 			files, findings := config.Linked(h, request, config.Named{Value: t.String(), By: origin.Flag("target")})
 			fmt.Fprintln(&text, files, findings.Only(finding.Error))

@@ -61,7 +61,7 @@ func clangOnPath(e *exam) {
 	}
 	other := install.ClangAt(e.h, first)
 	if other.Path = first; other.Major == 0 {
-		answer, _ := e.h.Run(host.Command{Args: []string{first, "--version"}}) // without one it is still named
+		answer, _ := e.h.Run(host.Command{Args: []string{first, "--version"}}) // If this fails, the finding omits the version.
 		other.Major = compiler.ParseSearchList(answer.Stdout).Major()
 	}
 	e.Findings.Note(finding.ForeignClang, "the first clang on PATH is not the one for this ROCm; these rules do not use it for device code, but other builds may",

@@ -21,7 +21,7 @@ const attempts = 3
 // crashOf returns what killed a compiler, or "" if it ended by itself. Clang and gcc outlive a
 // child that dies, and only their text tells that from a plain error.
 func crashOf(r host.Result) string {
-	const shellSignals = 128 // a wrapper script adds its child's signal to this
+	const shellSignals = 128 // A shell exits with 128 plus the signal that killed its child.
 	switch signal := syscall.Signal(r.Status - shellSignals); {
 	case r.Signal != 0:
 		return r.Signal.String()

@@ -115,9 +115,9 @@ func cxxLibraryTooOld(e *exam) {
 	}
 	gcc := cmp.Or(c.Host.OwnGCC(e.h), compiler.GCCOf(e.h, c.Host.Path))
 	linked, err := e.h.Library(cmp.Or(gcc.Library(e.h), "/"))
-	image := e.loader.Load(e.bySoname(hip).Path, e.installDirs(c.Install)...)
+	image := e.loader.Load(e.bySoname(hip).Path, e.installDirs()...)
 	loaded := image.Object(libstdcxx)
-	if err != nil || loaded == nil || e.h.Same(loaded.Path, gcc.Library(e.h)) { // the same file is judged with all that loads
+	if err != nil || loaded == nil || e.h.Same(loaded.Path, gcc.Library(e.h)) { // unloadableLibraries covers that case.
 		return
 	}
 	var where []string

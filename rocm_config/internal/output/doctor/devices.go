@@ -118,16 +118,3 @@ func gpusWithoutCompute(e *exam) {
 			"sudo dmesg | grep -i kfd says why: the kernel may be too old for it, or its slot may lack PCIe atomics", where...)
 	}
 }
-
-// wslDetection tells of the variable that we set for rocminfo, and that nobody sets for programs.
-func wslDetection(e *exam) {
-	const cure = "export " + string(envvar.DXGDetection) + "=1"
-	switch value := e.h.Getenv(envvar.DXGDetection); {
-	case !e.detected.WSL:
-	case value == "0" && len(e.GPUs) == 0:
-		e.Findings.Warn(finding.WSLDetection, string(envvar.DXGDetection)+" is 0, so the runtime does not look for WSL2's GPUs", cure)
-	case value == "" && len(e.GPUs) > 0 && !e.Config.Release.Before(7, 2):
-		e.Findings.Note(finding.WSLDetection, "under WSL2 the GPU was listed with "+string(envvar.DXGDetection)+"=1, which is not set for your programs",
-			"if they find no GPU, "+cure)
-	}
-}

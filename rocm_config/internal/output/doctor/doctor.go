@@ -1,5 +1,5 @@
-// Package doctor looks for what would make a build or a GPU program fail, beyond what configuring
-// finds. It changes nothing, and a check that is not sure stays silent.
+// Package doctor looks for what would make a build or a GPU program fail, beyond what config.Resolve reports.
+// It changes nothing on the machine. A false alarm is a bug, so a check that is not sure reports nothing.
 package doctor
 
 import (
@@ -10,7 +10,6 @@ import (
 	"rules_rocm/rocm_config/internal/facts/host"
 	"rules_rocm/rocm_config/internal/facts/loader"
 	"rules_rocm/rocm_config/internal/facts/origin"
-	"rules_rocm/rocm_config/internal/output/repository"
 	"rules_rocm/rocm_config/internal/policy/config"
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
@@ -51,72 +50,6 @@ type exam struct {
 	otherDirs []string
 }
 
-// scope says when a check applies.
-type scope uint8
-
-const (
-	// running checks concern any program that uses a GPU here.
-	running scope = iota
-	// building checks concern builds, with or without an install.
-	building
-	// installed checks need an install.
-	installed
-)
-
-type check struct {
-	scope
-	run func(*exam)
-}
-
-// checks returns the table of checks. Findings of one severity are printed in this order.
-func checks() []check {
-	return []check{
-		{running, missingDevices},
-		{running, deniedDevices},
-		{running, withheldGPUs},
-		{running, gpusWithoutCompute},
-		{running, wslDetection},
-		{running, wslLibrary},
-		{running, brokenMasks},
-		{running, successorMask},
-		{running, cudaMask},
-		{running, malformedOverrides},
-		{running, idleOverrides},
-		{running, overrideMismatch},
-		{running, runtimeSwitches},
-		{running, fileLists},
-		{building, gpusWithoutTarget},
-		{building, targetsWithoutGPU},
-		{building, buildSwitches},
-		{building, pathVariables},
-		{building, actionTargets},
-		{building, danglingLinks},
-		{installed, unusablePaths},
-		{installed, unloadableTools},
-		{installed, missingTools},
-		{installed, unloadableLibraries},
-		{installed, clangInVariable},
-		{installed, clangTooNew},
-		{installed, clangOnPath},
-		{installed, cxxHeaders},
-		{installed, twoCXXLibraries},
-		{installed, cxxLibraryTooNew},
-		{installed, cxxLibraryTooOld},
-		{installed, systemInstall},
-		{installed, hipccOnPath},
-		{installed, shadowedLibraries},
-		{installed, leftoverLibraries},
-		{installed, otherOpenCL},
-		{installed, rocBLASKernels},
-		{installed, kernelPacks},
-		{installed, staleKernelCaches},
-		{installed, emulatorWithoutGPU},
-		{installed, bitcodeForXLA},
-		{building, outrankedVariables},
-		{running, quotedVariables},
-	}
-}
-
 // Examine configures as a build would, and then runs every check that applies.
 func Examine(h *host.Host, request config.Request, options Options) *Report {
 	e := &exam{h: h.Lenient(), request: request, loader: loader.New(h)}
@@ -137,7 +70,7 @@ func Examine(h *host.Host, request config.Request, options Options) *Report {
 	if options.Compile {
 		e.compile(interrupt, options.Progress)
 	}
-	finish() // every temporary directory is gone by now
+	finish() // The temporary directory is gone, so a held signal may now end the process.
 	for _, name := range options.Files {
 		e.examineFile(name)
 	}
@@ -163,11 +96,4 @@ func (e *exam) configure(h *host.Host) {
 		e.Config = e.detected
 	}
 	e.Findings = slices.Concat(e.Findings, config.Faults(e.detected.Topology.Faults), e.detected.Findings.With(finding.MasksHideAll, finding.BadVariable))
-}
-
-// unusablePaths finds what only the repository rule would refuse.
-func unusablePaths(e *exam) {
-	if !e.Config.Findings.Failed() {
-		e.Findings = append(e.Findings, repository.RefusePaths(e.h, e.Config)...)
-	}
 }

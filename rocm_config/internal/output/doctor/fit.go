@@ -18,7 +18,7 @@ import (
 // Verdict says how much of a file a GPU can run.
 type Verdict string
 
-// The verdicts.
+// A GPU has code in all of a file's bundles, in some, or in none.
 const (
 	FitsAll  Verdict = "all"
 	FitsSome Verdict = "some"
@@ -140,7 +140,7 @@ func (e *exam) judgeRuntime(f File, fit Fit) {
 	if i < 0 || e.Config.Install == nil {
 		return
 	}
-	if hip := install.Open(e.h, e.Config.Install.Prefixes...).HIPVersion(); !config.LoadsPortableCode(hip) {
+	if hip := e.lenientInstall().HIPVersion(); !config.LoadsPortableCode(hip) {
 		e.Findings.Warn(finding.RuntimeTooOld,
 			fmt.Sprintf("%s serves the %s here with code for %s, which HIP loads from ROCm 6.4; %s has HIP %s", f.Path, fit.GPU, fit.Uses[i], e.Config.Install.Root(), hip),
 			"run it on ROCm 6.4 or later, or build it with "+fit.mode.Processor+" among its targets")

@@ -107,7 +107,7 @@ func gpusWithoutTarget(e *exam) {
 		return
 	}
 	hide := e.showOnly(e.isBuiltFor)
-	if hide != "" { // said again below, with what to do at run time
+	if hide != "" { // The warning below replaces this note, and adds what to do at run time.
 		e.Findings = e.Findings.Without(finding.IntegratedGPU)
 	}
 	for _, g := range e.visibleGPUs() {
@@ -159,11 +159,4 @@ func targetsWithoutGPU(e *exam) {
 		e.Findings.Note(finding.TargetWithoutGPU, fmt.Sprintf("%s names %s, which no GPU here runs", render.Origin(e.Config.TargetsFrom), strings.Join(idle, ", ")),
 			"nothing, if you build for other machines; else name \"native\", and builds take less time", "here: "+strings.Join(here, ", "))
 	}
-}
-
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/output/repository"
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
@@ -107,4 +108,23 @@ func (e *exam) describeInstall() string {
 func (e *exam) isInside(p string) bool {
 	in := e.Config.Install
 	return slices.ContainsFunc(in.Prefixes, func(prefix string) bool { return !in.Shared(prefix) && install.Within(e.h.Real(p), e.h.Real(prefix)) })
+}
+
+// lenientInstall reopens the chosen install on doctor's host, where an unreadable file counts as absent.
+func (e *exam) lenientInstall() *install.Install {
+	return install.Open(e.h, e.Config.Install.Prefixes...)
+}
+
+// bitcodeForXLA gives the advice that show and the repository rule give.
+func bitcodeForXLA(e *exam) {
+	before := len(e.Config.Findings)
+	e.Config.AdviseXLA(e.h)
+	e.Findings = append(e.Findings, e.Config.Findings[before:]...)
+}
+
+// unusablePaths finds what only the repository rule would refuse.
+func unusablePaths(e *exam) {
+	if !e.Config.Findings.Failed() {
+		e.Findings = append(e.Findings, repository.RefusePaths(e.h, e.Config)...)
+	}
 }

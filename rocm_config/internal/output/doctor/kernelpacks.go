@@ -7,6 +7,7 @@ import (
 
 	"rules_rocm/rocm_config/internal/facts/host"
 	"rules_rocm/rocm_config/internal/format/binfmt"
+	"rules_rocm/rocm_config/internal/policy/config"
 	"rules_rocm/rocm_config/internal/tables/envvar"
 	"rules_rocm/rocm_config/internal/tables/finding"
 	"rules_rocm/rocm_config/internal/tables/gfx"
@@ -67,13 +68,13 @@ func kernelPacks(e *exam) {
 		if c.Library.Soname == "" {
 			continue
 		}
-		lib, _ := e.h.Library(c.Library.Path) // what cannot be read is not split
+		lib, _ := e.h.Library(c.Library.Path) // An unreadable library is treated as having no kernel packs.
 		if lib.KernelPacks == nil {
 			continue
 		}
 		packed := packedTargets(e.h, c.Library.Path, lib.KernelPacks)
 		for _, t := range e.soundTargets() {
-			if t.IsGeneric() || t.Processor == gfx.SPIRV || pick(packed, t) != "" {
+			if config.IsPortable(t) || pick(packed, t) != "" {
 				continue
 			}
 			titles, names, missing = appendNew(titles, c.Title), appendNew(names, c.Name), appendNew(missing, t.Processor)
@@ -101,7 +102,7 @@ func (e *exam) addKernels(components, processors []string) string {
 		return "install the package that has its kernel pack for " + strings.Join(processors, ", ") + "; pip calls it the extra device-" + processors[0]
 	}
 	purpose := e.Config.Purpose()
-	if purpose.Release.Major == 0 { // the release is not read when only files are examined
+	if purpose.Release.Major == 0 { // Examining only files does not resolve the release.
 		if found := in.Releases(); len(found) > 0 {
 			purpose.Release = found[0].Version
 		}

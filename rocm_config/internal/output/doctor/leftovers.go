@@ -3,6 +3,7 @@ package doctor
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,10 +58,13 @@ func (e *exam) otherAge(c config.Component, numbers []int) string {
 		if row.component != c.Name || c.Found.Major < row.since {
 			continue
 		}
-		for i, n := range numbers[:min(len(numbers), row.numbers)] {
-			if n != []int{c.Found.Major, c.Found.Minor}[i] {
-				return "version " + strings.Trim(strings.ReplaceAll(fmt.Sprint(numbers[:min(len(numbers), row.numbers)]), " ", "."), "[]")
+		ofFile := numbers[:min(len(numbers), row.numbers)]
+		if !slices.Equal(ofFile, []int{c.Found.Major, c.Found.Minor}[:len(ofFile)]) {
+			var parts []string
+			for _, n := range ofFile {
+				parts = append(parts, strconv.Itoa(n))
 			}
+			return "version " + strings.Join(parts, ".")
 		}
 	}
 	// AMD's packages end the name with the release, as in librocfft.so.0.1.60002. Others put HIP's build number there.

@@ -72,7 +72,7 @@ func missingTools(e *exam) {
 // counts as found, since a program's run path leads there.
 func unloadableLibraries(e *exam) {
 	var images []*loader.Image
-	dirs := e.installDirs(e.Config.Install)
+	dirs := e.installDirs()
 	for _, c := range e.Config.Components {
 		if c.Library.Soname != "" {
 			images = append(images, e.loader.Load(e.bySoname(c.Library).Path, dirs...))

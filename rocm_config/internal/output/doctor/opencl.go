@@ -9,7 +9,7 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// The libraries of OpenCL: the dispatcher that every vendor ships, and AMD's driver.
+// OpenCL's libraries: the ICD loader, which every vendor ships, and AMD's driver.
 const (
 	openCLDispatcher = "libOpenCL.so.1"
 	openCLDriver     = "libamdocl64.so"
@@ -34,7 +34,7 @@ func otherOpenCL(e *exam) {
 			driver = cmp.Or(e.loader.ByVariable(name), e.loader.BySystem(name))
 		}
 		switch own := e.ownOpenCL(openCLDriver); {
-		case name == "" || driver == "" && name == openCLDriver: // as ROCm's own package writes it
+		case name == "" || driver == "" && name == openCLDriver: // ROCm's package registers its driver by this bare name.
 		case driver == "" || !e.h.IsFile(driver):
 			where = append(where, file+" names "+name+", which was not found")
 		case e.isInside(driver) || own != "" && e.h.Same(own, driver):

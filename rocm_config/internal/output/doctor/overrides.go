@@ -83,7 +83,7 @@ func overrideMismatch(e *exam) {
 			continue
 		}
 		value, cure := e.h.Getenv(g.OverriddenBy), e.dropOverride(g)
-		e.Findings = slices.DeleteFunc(e.Findings, func(f finding.Finding) bool { // these follow from the override alone
+		e.Findings = slices.DeleteFunc(e.Findings, func(f finding.Finding) bool { // The override is the only cause of these findings.
 			return g.LeftOut != "" && (f.Code == finding.TargetLeftOut && f.Mentions(g.Runs) && !e.Config.TargetsNamed() ||
 				f.Code == finding.NoTargets && f.Severity != finding.Error && e.canBuild(g.Processor))
 		})

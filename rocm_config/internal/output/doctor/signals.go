@@ -14,7 +14,7 @@ func holdSignals() (interrupt context.Context, finish func()) {
 	interrupt, cancel := context.WithCancel(context.Background())
 	signals, held := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) { // as under nohup
+		if !signal.Ignored(s) { // Leave alone what nohup ignores.
 			signal.Notify(signals, s)
 		}
 	}
@@ -26,7 +26,7 @@ func holdSignals() (interrupt context.Context, finish func()) {
 		signal.Stop(signals)
 		close(signals)
 		if s, caught := (<-held).(syscall.Signal); caught && syscall.Kill(os.Getpid(), s) == nil {
-			time.Sleep(time.Second) // another thread may be the one that takes the signal
+			time.Sleep(time.Second) // Wait, since another thread may receive the signal.
 		}
 	}
 }

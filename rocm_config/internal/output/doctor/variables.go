@@ -43,7 +43,7 @@ func (e *exam) isReported(name envvar.Name) bool {
 // pathVariables finds those that lead nowhere, where configuring has not.
 func pathVariables(e *exam) {
 	wrong := func(name envvar.Name, problem string) {
-		// Format 1 holds the other variables without the places that they name.
+		// For the other variables, a snapshot of format 1 has the value but not the path that it names.
 		recorded := slices.Contains([]envvar.Name{envvar.HIPPath, envvar.TensilePath, envvar.MIOpenCache, "ROCM_CONFIG_BIN", envvar.HostCompiler}, name)
 		cure := "correct it, or unset it"
 		if in := e.Config.Install; in != nil && name == envvar.HIPPath {
@@ -63,7 +63,7 @@ func pathVariables(e *exam) {
 		!slices.ContainsFunc([]string{"include", "bin", "lib"}, func(part string) bool { return e.h.Exists(e.h.Abs(dir + "/" + part)) }) {
 		wrong(envvar.HIPPath, "has no HIP")
 	}
-	if dir := e.h.Getenv(envvar.MIOpenCache); dir != "" && e.h.IsFile(e.h.Abs(dir)) { // MIOpen makes one that is absent
+	if dir := e.h.Getenv(envvar.MIOpenCache); dir != "" && e.h.IsFile(e.h.Abs(dir)) { // MIOpen creates the directory if it is missing.
 		wrong(envvar.MIOpenCache, "is not a directory")
 	}
 	for _, name := range fileVariables {
@@ -85,7 +85,7 @@ func pathVariables(e *exam) {
 func fileLists(e *exam) {
 	check := func(name envvar.Name, files []string) {
 		for _, p := range files {
-			if path.IsAbs(p) && !strings.Contains(p, "$") && !e.h.IsFile(p) { // the loader expands $LIB
+			if path.IsAbs(p) && !strings.Contains(p, "$") && !e.h.IsFile(p) { // The loader expands $LIB and $ORIGIN.
 				e.Findings.Warn(finding.BadVariable, fmt.Sprintf("%s names %s, which is not a file", name, p), "correct it, or unset it")
 				return
 			}

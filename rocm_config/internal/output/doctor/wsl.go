@@ -18,15 +18,14 @@ const (
 
 // wslLibrary finds that the runtime cannot load what it reaches a GPU through. Before ROCm 7.2 that was built into a runtime for WSL2.
 func wslLibrary(e *exam) {
-	in := e.Config.Install
-	if !e.detected.WSL || len(e.GPUs) > 0 || in == nil || e.h.Getenv(envvar.DXGDetection) == "0" || e.h.RecordedBefore(loaderFormat) {
+	if !e.detected.WSL || len(e.GPUs) > 0 || e.Config.Install == nil || e.h.Getenv(envvar.DXGDetection) == "0" || e.h.RecordedBefore(loaderFormat) {
 		return
 	}
-	if e.Config.Release.Before(7, 2) && install.Open(e.h, in.Prefixes...).HIPVersion().Before(7, 2) {
+	if e.Config.Release.Before(7, 2) && e.lenientInstall().HIPVersion().Before(7, 2) {
 		return
 	}
-	dirs := e.installDirs(in)
-	runtime := e.loader.Load(install.Open(e.h, in.Prefixes...).Library(install.Named("hsa_runtime")).Path, dirs...)
+	dirs := e.installDirs()
+	runtime := e.loader.Load(e.lenientInstall().Library(install.Named("hsa_runtime")).Path, dirs...)
 	p := runtime.Find(runtime.Objects[0], dxgLibrary)
 	if p == "" {
 		p = runtime.Find(runtime.Objects[0], dxgLibrary+".1")
@@ -45,5 +44,18 @@ func wslLibrary(e *exam) {
 	if dxg.Object(cLibrary) != nil && dxg.Find(dxg.Objects[0], dxCoreLibrary) == "" {
 		cure := "in a container, mount " + wslLibraries + "; then " + prependToLibraryPath(wslLibraries)
 		e.Findings.Warn(finding.CannotLoad, p+" opens "+dxCoreLibrary+", and the loader does not find it", cure)
+	}
+}
+
+// wslDetection tells of the variable that we set for rocminfo, and that nobody sets for programs.
+func wslDetection(e *exam) {
+	const cure = "export " + string(envvar.DXGDetection) + "=1"
+	switch value := e.h.Getenv(envvar.DXGDetection); {
+	case !e.detected.WSL:
+	case value == "0" && len(e.GPUs) == 0:
+		e.Findings.Warn(finding.WSLDetection, string(envvar.DXGDetection)+" is 0, so the runtime does not look for WSL2's GPUs", cure)
+	case value == "" && len(e.GPUs) > 0 && !e.Config.Release.Before(7, 2):
+		e.Findings.Note(finding.WSLDetection, "under WSL2 the GPU was listed with "+string(envvar.DXGDetection)+"=1, which is not set for your programs",
+			"if they find no GPU, "+cure)
 	}
 }

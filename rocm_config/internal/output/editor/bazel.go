@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// The names that bzl/private/hip/editor.bzl uses.
+// The aspect uses the same names for its output group and its files.
 const (
 	outputGroup = "rocm_compile_commands"
 	recordName  = "record.compile_commands"
@@ -42,7 +42,7 @@ func RunBazel(aspect string, args []string) (Build, error) {
 	} else if err != nil {
 		return Build{}, fmt.Errorf("cannot run Bazel: %w\n  fix: name it after the \"--\", as in --bazel=bazelisk", err)
 	}
-	written, err := os.Open(events.Name()) // Bazel may have replaced the file
+	written, err := os.Open(events.Name()) // Open it again, in case Bazel replaced the file.
 	if err != nil {
 		return Build{}, err
 	}

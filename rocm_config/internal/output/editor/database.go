@@ -2,15 +2,11 @@
 package editor
 
 import (
-	"bufio"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"rules_rocm/rocm_config/internal/actions/driver"
 )
@@ -77,7 +73,7 @@ func (db *Database) add(r record, getenv driver.Getenv) error {
 		for _, option := range reading.NotClangs {
 			db.notClangs[option] = true
 		}
-		if !reading.IsHIP && !isCXX(&reading) && !isC(&reading) { // assembly, or a check that a header stands alone
+		if !reading.IsHIP && !isCXX(&reading) && !isC(&reading) { // Skip assembly, and the actions of parse_headers.
 			continue
 		}
 		db.claim(reading.Sources, &reading, source)
@@ -121,60 +117,4 @@ func (db *Database) Counts() (hipSources, otherSources, headers int) {
 		}
 	}
 	return hipSources, otherSources, headers
-}
-
-func (db *Database) arguments(file string) []string {
-	e := db.entries[file]
-	var args []string
-	for _, word := range e.reading.Args {
-		if e.reading.IsHIP || !db.notClangs[word] {
-			args = append(args, db.paths.inWord(word))
-		}
-	}
-	if strings.Contains(args[0], "/") { // an editor looks any other up on PATH
-		args[0] = db.paths.absolute(args[0])
-	}
-	switch {
-	case !e.reading.IsHIP:
-		args = append(args, "-Wno-unknown-warning-option") // the others are for gcc
-		if e.claim != source && isCXX(e.reading) {
-			args = append(args, "-x", "c++-header")
-		} else if e.claim != source {
-			args = append(args, "-x", "c-header")
-		}
-	case e.claim != source: // clang has no language for a HIP header, and so takes it for a source
-		args = append(args, "-Wno-pragma-once-outside-header", "-Wno-unused-function", "-Wno-unused-const-variable")
-	}
-	return append(args, "-c", db.paths.absolute(file))
-}
-
-// Write replaces the workspace's database in one step, so that an editor never reads half of one.
-func (db *Database) Write() error {
-	name := path.Join(db.paths.workspace, FileName)
-	file, err := os.Create(fmt.Sprint(name, ".", os.Getpid()))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	out := bufio.NewWriter(file)
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	separator := "[\n"
-	for _, p := range slices.Sorted(maps.Keys(db.entries)) {
-		fmt.Fprint(out, separator)
-		separator = ","
-		err = errors.Join(err, encoder.Encode(struct {
-			File      string   `json:"file"`
-			Directory string   `json:"directory"`
-			Arguments []string `json:"arguments"`
-		}{db.paths.absolute(p), db.paths.workspace, db.arguments(p)}))
-	}
-	if len(db.entries) == 0 {
-		fmt.Fprint(out, separator)
-	}
-	fmt.Fprintln(out, "]")
-	if err := errors.Join(err, out.Flush(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), name)
 }

@@ -130,7 +130,7 @@ func JSON[T any](value T, indent string) string {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", indent)
 	if err := encoder.Encode(value); err != nil {
-		panic(err) // only a type that JSON cannot hold gets here
+		panic(err) // Only a programming error, such as a channel in value, gets here.
 	}
 	return text.String()
 }

@@ -1,3 +1,5 @@
+// Package render formats a configuration and its findings: as text for people, JSON, Starlark and rocm_config.h.
+// It reads no file and makes no choice.
 package render
 
 import (

@@ -56,7 +56,7 @@ func versionRows(c *config.Config) []Row {
 }
 
 func compilerRows(c *config.Config) []Row {
-	// from adds the reason, unless it is that the install has the thing.
+	// describe adds the origin to a path, unless the origin is simply the install.
 	from := func(p string, why origin.Origin, asked bool) string {
 		if why != origin.Install {
 			p += ", from " + Origin(why)

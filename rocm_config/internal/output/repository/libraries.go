@@ -1,7 +1,6 @@
 package repository
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -9,7 +8,7 @@ import (
 	"rules_rocm/rocm_config/internal/facts/install"
 	"rules_rocm/rocm_config/internal/policy/config"
 	"rules_rocm/rocm_config/internal/policy/placement"
-	"rules_rocm/rocm_config/internal/tables/gfx"
+	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
 // library is the target of one component.
@@ -37,23 +36,26 @@ func (b *builder) smi() library {
 	return library{deps: []string{":" + install.AMDSMI}}
 }
 
-func (b *builder) runfilesRoot() string { return cmp.Or(b.Compat.RunfilesRoot, placement.DistView) }
-
 // missing writes why a component cannot be used and returns that file, or returns "" if it can.
 func (b *builder) missing(c config.Component) string {
 	lacks, cure := b.lacksOfAddition(c.Component), "install it, or correct the library's attributes in rocm.library or rocm_component"
 	if !c.Usable() {
 		lacks = slices.Insert(lacks, 0, b.Lacks(c))
-		if slices.ContainsFunc(install.Components(), func(row *install.Component) bool { return row.Name == c.Name }) {
+		if config.IsKnownComponent(c.Name) {
 			cure = b.HowToAdd(c.Name)
 		}
 	}
 	if len(lacks) == 0 {
 		return ""
 	}
-	file := "missing/" + c.Name + ".txt"
-	b.files["rocm/"+file] = "error: this build needs " + c.Title + ", which the ROCm in " + b.Install.Root() + " lacks\n" +
-		"    " + strings.Join(lacks, "\n    ") + "\n  fix: " + cure + "\n"
+	what := "this build needs " + c.Title + ", which the ROCm in " + b.Install.Root() + " lacks"
+	return b.writeErrorFile(c.Name, finding.Finding{What: what, Where: lacks, Cure: cure})
+}
+
+// writeErrorFile writes the message that a target fails with when it is built, and returns the file's name in //rocm.
+func (b *builder) writeErrorFile(target string, f finding.Finding) string {
+	file := "missing/" + target + ".txt"
+	b.files["rocm/"+file] = "error: " + message(finding.List{f}) + "\n"
 	return file
 }
 
@@ -95,26 +97,6 @@ func (b *builder) library(c config.Component) library {
 	return l
 }
 
-// linkInputs returns the shared libraries among some files of //rocm, and the linkopts that lead GNU ld to them.
-// It would otherwise take the machine's for what a library needs, or fail.
-func (b *builder) linkInputs(files []string) (libraries, linkopts []string) {
-	var dirs []string
-	for _, file := range files {
-		if strings.Contains(path.Base(file), ".so") {
-			libraries, dirs = append(libraries, file), union(dirs, []string{b.place.ExecPath(path.Dir(file))})
-		}
-	}
-	return libraries, asLinkopts(searchFlags("-rpath-link", dirs)...)
-}
-
-// bySoname prefers the path that changes with the soname, so that an upgrade links again.
-func (b *builder) bySoname(l install.Library) string {
-	if p := path.Join(path.Dir(l.Path), l.Soname); l.Soname != "" && b.h.Same(p, l.Path) {
-		return p
-	}
-	return l.Path
-}
-
 // includeDirs returns the directories of the header view that hold those components' headers.
 func (b *builder) includeDirs(components []string) []string {
 	var dirs []string
@@ -134,55 +116,6 @@ func (b *builder) headerDeps() []string {
 		return nil
 	}
 	return []string{b.Compat.LibdrmHeaders}
-}
-
-// libraryDirs returns the directories of the install's libraries that the loader must be told of.
-func (b *builder) libraryDirs() []string {
-	var dirs []string
-	for _, c := range b.components {
-		dir := path.Dir(c.Library.Path)
-		if c.Library.Soname != "" && !b.place.IsInput(dir) && !slices.Contains(dirs, dir) && !b.Install.SearchedAnyway(dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
-}
-
-func searchFlags(option string, dirs []string) []string {
-	var flags []string
-	for _, dir := range dirs {
-		flags = append(flags, linkerOption(option, dir)...)
-	}
-	return flags
-}
-
-func (b *builder) runfilesLibraries() string { return path.Join(b.runfilesRoot(), "lib") }
-
-func (b *builder) rpaths() placement.Rpaths {
-	return b.place.Rpaths(b.libraryDirs(), b.runfilesLibraries())
-}
-
-// rpathFlags make a pinned toolkit's a DT_RPATH. A DT_RUNPATH serves only what the program itself
-// needs, and the machine's libraries would be loaded for the rest.
-func (b *builder) rpathFlags(dirs []string) []string {
-	if b.place.Pinned() && len(dirs) > 0 {
-		return append(searchFlags("-rpath", dirs), "-Wl,--disable-new-dtags")
-	}
-	return searchFlags("-rpath", dirs)
-}
-
-// unwantedKernels returns patterns for the kernel files of processors that are not built for.
-func (b *builder) unwantedKernels() []string {
-	if !b.Compat.OnlyChosenKernels {
-		return nil
-	}
-	var patterns []string
-	for _, p := range gfx.Processors() {
-		if p.Kind != gfx.Generic && !b.builtFor(p.Name) {
-			patterns = append(patterns, "**/*"+p.Name+"*", "**/"+p.Name+"/**")
-		}
-	}
-	return patterns
 }
 
 func (b *builder) umbrellaDeps() []string {

@@ -3,10 +3,10 @@ package repository
 import (
 	"cmp"
 	"path"
-	"strings"
 
 	"rules_rocm/rocm_config/internal/facts/install"
 	"rules_rocm/rocm_config/internal/policy/placement"
+	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
 // openMP returns the target of clang's own OpenMP library. Host code that clang compiles with
@@ -14,13 +14,11 @@ import (
 func (b *builder) openMP() library {
 	found, looked := b.Install.OpenMP(b.Clang.Clang, b.Clang.Answer.Triple)
 	if !found.Exists() {
-		file := "missing/openmp.txt"
-		lines := []string{"error: a HIP source is compiled with -fopenmp, and " + b.DescribeClang() + " has no OpenMP library"}
+		f := finding.Finding{What: "a HIP source is compiled with -fopenmp, and " + b.DescribeClang() + " has no OpenMP library", Cure: b.HowToAdd(install.OpenMPPart)}
 		for _, dir := range looked {
-			lines = append(lines, "    no libomp.so in "+b.place.ActionPath(dir))
+			f.Where = append(f.Where, "no libomp.so in "+b.place.ActionPath(dir))
 		}
-		b.files["rocm/"+file] = strings.Join(lines, "\n") + "\n  fix: " + b.HowToAdd(install.OpenMPPart) + "\n"
-		return library{missing: file}
+		return library{missing: b.writeErrorFile("openmp", f)}
 	}
 	if b.place.IsInput(found.Path) {
 		// A program finds the library in the runfiles, or in DistView when it runs from bazel-bin.

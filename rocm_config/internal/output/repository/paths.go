@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"rules_rocm/rocm_config/internal/facts/host"
-	"rules_rocm/rocm_config/internal/format/words"
 	"rules_rocm/rocm_config/internal/policy/config"
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
@@ -47,30 +46,4 @@ func (b *builder) refusePaths() finding.List {
 		}
 	}
 	return list
-}
-
-// linkerOption returns the compiler's arguments that hand the linker an option and a path.
-func linkerOption(option, p string) []string {
-	if strings.Contains(p, ",") {
-		return []string{"-Xlinker", option + "=" + p}
-	}
-	return []string{"-Wl," + option + "," + p}
-}
-
-// asLinkopts keeps arguments whole in an attribute that Bazel expands and splits as a shell would.
-func asLinkopts(args ...string) []string {
-	escaped := make([]string, len(args))
-	for i, arg := range args {
-		escaped[i] = strings.ReplaceAll(words.Quote(arg), "$", "$$")
-	}
-	return escaped
-}
-
-// asFeatureFlags keeps arguments whole in a toolchain's feature, where % starts a variable.
-func asFeatureFlags(args ...string) []string {
-	escaped := make([]string, len(args))
-	for i, arg := range args {
-		escaped[i] = strings.ReplaceAll(arg, "%", "%%")
-	}
-	return escaped
 }

@@ -1,13 +1,14 @@
 package repository
 
 import (
-	"maps"
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
-	"strings"
 
 	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/policy/config"
+	"rules_rocm/rocm_config/internal/policy/placement"
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
@@ -27,7 +28,7 @@ type specialFile struct{ name, processor string }
 // builtFor reports whether the configured targets may run on a processor.
 func (b *builder) builtFor(processor string) bool {
 	return len(b.Targets) == 0 || slices.ContainsFunc(b.Targets, func(t gfx.Target) bool {
-		return t.Processor == processor || t.IsGeneric() || t.Processor == gfx.SPIRV
+		return t.Processor == processor || config.IsPortable(t)
 	})
 }
 
@@ -62,7 +63,7 @@ func (b *builder) runfilesOf(component string) runfiles {
 			r.dirs = append(r.dirs, name)
 		}
 		for _, below := range b.survey(file.Path).Files {
-			if !labelable(path.Join(name, below)) { // the glob of the directory leaves it out
+			if !labelable(path.Join(name, below)) { // The directory's glob cannot include this file.
 				processor := ""
 				if b.Compat.OnlyChosenKernels {
 					processor = install.ProcessorIn(below)
@@ -71,43 +72,25 @@ func (b *builder) runfilesOf(component string) runfiles {
 			}
 		}
 	}
-	// A file below one of the directories would be there twice.
+	// The glob of a directory already includes the files in it.
 	r.files = slices.DeleteFunc(r.files, func(file string) bool {
 		return slices.ContainsFunc(r.dirs, func(dir string) bool { return install.Within(file, dir) })
 	})
 	return r
 }
 
-// linkRuntime adds the links to a file or directory that programs need.
-func (b *builder) linkRuntime(root string, file install.Runtime) {
-	name := path.Join(root, file.Name)
-	if !file.Dir || len(b.survey(file.Path).Loops) == 0 {
-		b.link(name, file.Path)
-		return
-	}
-	for _, below := range b.survey(file.Path).Files {
-		b.link(path.Join(name, below), path.Join(file.Path, below))
-	}
-}
+func (b *builder) runfilesRoot() string { return cmp.Or(b.Compat.RunfilesRoot, placement.DistView) }
 
-// separateLinks replaces each link to a directory that has other links or files below it by links to
-// its contents. Bazel would otherwise create those through the link, inside the install.
-func (b *builder) separateLinks() {
-	for again := true; again; {
-		again = false
-		for _, name := range slices.Concat(slices.Sorted(maps.Keys(b.links)), slices.Sorted(maps.Keys(b.files))) {
-			for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-				target, linked := b.links[dir]
-				if !linked {
-					continue
-				}
-				delete(b.links, dir)
-				for _, child := range b.h.List(target, "") {
-					b.link(path.Join(strings.TrimPrefix(dir, "rocm/"), child), path.Join(target, child))
-				}
-				again = true
-			}
+// unwantedKernels returns patterns for the kernel files of processors that are not built for.
+func (b *builder) unwantedKernels() []string {
+	if !b.Compat.OnlyChosenKernels {
+		return nil
+	}
+	var patterns []string
+	for _, p := range gfx.Processors() {
+		if p.Kind != gfx.Generic && !b.builtFor(p.Name) {
+			patterns = append(patterns, "**/*"+p.Name+"*", "**/"+p.Name+"/**")
 		}
 	}
-	maps.DeleteFunc(b.links, func(name, _ string) bool { _, written := b.files[name]; return written })
+	return patterns
 }

@@ -25,7 +25,7 @@ type values struct {
 	// rpaths are linkopts, and hermeticRpaths go before them when a flag asks for runfiles.
 	rpaths, hermeticRpaths []string
 	unwantedKernels        []string
-	// The files of some filegroups.
+	// These are the srcs of the filegroups with the same names.
 	bundler, rocminfo, toolkit []string
 	launchers                  []string
 	groups                     map[string]lazyGroup
@@ -55,8 +55,8 @@ func (b *builder) values(s *driver.Settings) values {
 		rpaths:          asLinkopts(b.rpathFlags(rpaths.Always)...),
 		hermeticRpaths:  asLinkopts(searchFlags("-rpath", rpaths.Hermetic)...),
 		unwantedKernels: b.unwantedKernels(),
-		bundler:         b.viewed(placement.DistView + "/llvm/bin/clang-offload-bundler"),
-		rocminfo:        b.viewed(placement.DistView + "/bin/rocminfo"),
+		bundler:         b.ifLinked(placement.DistView + "/llvm/bin/clang-offload-bundler"),
+		rocminfo:        b.ifLinked(placement.DistView + "/bin/rocminfo"),
 		toolkit:         b.toolkitFiles(),
 		launchers:       b.writeLaunchers(),
 		groups:          b.lazyGroups(),
@@ -71,7 +71,7 @@ func (b *builder) values(s *driver.Settings) values {
 			v.libraries[c.Name] = l
 		case l.missing == "":
 			v.defines, v.includes = union(v.defines, l.defines), union(v.includes, l.includes)
-		default: // every target depends on it, so there is nothing left to build
+		default: // Every target depends on rocm_headers, so fail now.
 			b.Findings.Error(finding.BadInstall, "the install lacks headers that were added to "+headersTarget,
 				"install them, or correct that library's headers", b.lacksOfAddition(c.Component)...)
 		}

@@ -1,7 +1,9 @@
 package repository
 
 import (
+	"maps"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,7 +19,7 @@ func (b *builder) layOutView() {
 		b.links[path.Join(placement.Package, placement.ToolkitLink)] = b.place.Toolkit
 	}
 	if !b.place.CanLink() {
-		// The client has no such files to link to, so each header names its like on the executor.
+		// The machine that runs Bazel lacks the headers, so write stubs that include the executor's.
 		for _, file := range install.Files(b.h, b.includes) {
 			if labelable(file.Name) && !strings.Contains(file.Path, `"`) {
 				b.files[path.Join("rocm", placement.IncludeView, file.Name)] = "#include \"" + file.Path + "\"\n"
@@ -30,7 +32,7 @@ func (b *builder) layOutView() {
 	for _, tool := range []string{"hipcc", "hipconfig", "rocminfo", "rocm_agent_enumerator"} {
 		b.link(placement.DistView+"/bin/"+tool, b.Install.Tool(tool))
 	}
-	if hipcc := b.Install.Tool("hipcc"); hipcc != "" { // an older one is a launcher, which looks beside the link for the rest
+	if hipcc := b.Install.Tool("hipcc"); hipcc != "" { // An older hipcc is a launcher that looks for these files beside its link.
 		for _, name := range []string{"hipcc.pl", "hipcc.bin", "hipconfig.pl", "hipconfig.bin", "hipvars.pm"} {
 			if p := path.Join(path.Dir(hipcc), name); b.h.Lenient().IsFile(p) {
 				b.link(placement.DistView+"/bin/"+name, p)
@@ -43,7 +45,7 @@ func (b *builder) layOutView() {
 		}
 	}
 	llvmViews := []string{placement.DistView + "/llvm", placement.DistView + "/lib/llvm"}
-	if name := path.Base(b.Clang.Prefix()); strings.HasPrefix(name, "llvm-") { // where Debian's hipcc looks, under ROCM_PATH
+	if name := path.Base(b.Clang.Prefix()); strings.HasPrefix(name, "llvm-") { // Debian's hipcc looks for clang in ROCM_PATH/lib/llvm-N.
 		llvmViews = append(llvmViews, placement.DistView+"/lib/"+name)
 	}
 	tools := b.llvmTools()
@@ -94,15 +96,12 @@ func (b *builder) link(name, target string) {
 	}
 }
 
-// viewed returns those of some names in //rocm that have a link.
-func (b *builder) viewed(names ...string) []string {
-	kept := []string{}
-	for _, name := range names {
-		if b.links["rocm/"+name] != "" {
-			kept = append(kept, name)
-		}
+// ifLinked returns a list of one name in //rocm if that name has a link, and an empty list otherwise.
+func (b *builder) ifLinked(name string) []string {
+	if b.links["rocm/"+name] == "" {
+		return nil
 	}
-	return kept
+	return []string{name}
 }
 
 // linkName is the name that a linker expects of a library.
@@ -122,3 +121,37 @@ func resourceName(dir string, major int) string {
 }
 
 func (b *builder) llvmTools() []string { return b.Install.LLVMTools(b.Clang.Clang) }
+
+// separateLinks replaces each link to a directory that has other links or files below it by links to
+// its contents. Bazel would otherwise create those through the link, inside the install.
+func (b *builder) separateLinks() {
+	for again := true; again; {
+		again = false
+		for _, name := range slices.Concat(slices.Sorted(maps.Keys(b.links)), slices.Sorted(maps.Keys(b.files))) {
+			for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+				target, linked := b.links[dir]
+				if !linked {
+					continue
+				}
+				delete(b.links, dir)
+				for _, child := range b.h.List(target, "") {
+					b.link(path.Join(strings.TrimPrefix(dir, "rocm/"), child), path.Join(target, child))
+				}
+				again = true
+			}
+		}
+	}
+	maps.DeleteFunc(b.links, func(name, _ string) bool { _, written := b.files[name]; return written })
+}
+
+// linkRuntime adds the links to a file or directory that programs need.
+func (b *builder) linkRuntime(root string, file install.Runtime) {
+	name := path.Join(root, file.Name)
+	if !file.Dir || len(b.survey(file.Path).Loops) == 0 {
+		b.link(name, file.Path)
+		return
+	}
+	for _, below := range b.survey(file.Path).Files {
+		b.link(path.Join(name, below), path.Join(file.Path, below))
+	}
+}

@@ -89,7 +89,7 @@ func (s *source) removeArguments(call *build.CallExpr, unwanted func(build.Expr)
 		case i+1 < len(call.List):
 			end, _ = span(call.List[i+1])
 		default:
-			// The last argument takes the comma before it, unless that went with its neighbour.
+			// The last argument is removed with the comma before it, unless the previous argument took that comma.
 			if _, before := span(call.List[max(i-1, 0)]); i > 0 && !unwanted(call.List[i-1]) && !strings.Contains(s.text[before:start], "\n") {
 				start = before
 			} else {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"rules_rocm/rocm_config/internal/facts/xlatree"
+
 	"github.com/bazelbuild/buildtools/build"
 )
 
@@ -126,7 +128,7 @@ func (w *rewiring) fromTree(at site) []attribute {
 			"compat %s supplies those that it does not show.", repository, e.compat))
 		set = append(set, attribute{xlaAttribute, quote(label)})
 	} else if e.external {
-		w.note("compat " + e.compat + " is assumed, since the tree has no " + upstreamDefs + " to tell by. Run with --compat to change it.")
+		w.note("compat " + e.compat + " is assumed, since the tree has no " + xlatree.DefsFile + " to tell by. Run with --compat to change it.")
 	}
 	return set
 }

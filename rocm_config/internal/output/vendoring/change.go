@@ -16,11 +16,11 @@ type Change struct {
 	dir, into  string
 	version    string
 	compat     string            // written into the tree by this change, or ""
-	behaviours []xlatree.Reading // written likewise
+	behaviours []xlatree.Reading // written into the tree by this change
 	want       manifest
 	present    *installed // the copy in into
 	edits      []edit
-	leftovers  bool // of an interrupted run
+	leftovers  bool // an interrupted run left stagingDir behind
 	notes      []string
 }
 

@@ -9,13 +9,8 @@ import (
 	"rules_rocm/rocm_config/internal/facts/xlatree"
 )
 
-const (
-	upstreamRule = xlatree.RuleFile
-	upstreamDefs = xlatree.DefsFile
-
-	// hipccCompat is the generation whose trees use @config_rocm_hipcc.
-	hipccCompat = "2026"
-)
+// hipccCompat is the compat preset of the trees that use @config_rocm_hipcc.
+const hipccCompat = "2026"
 
 // generation returns the preset of the tree's age, or "" for a plain workspace. It is certain unless
 // the old rules are out of reach. Release 0.1.0 wrote this value and no behaviours, and its calls are
@@ -25,7 +20,7 @@ func (t *tree) generation() (compat string, certain bool) {
 		return hipccCompat, true
 	}
 	// Each generation added macros to the template of build_defs.bzl.
-	switch defs := t.xla().Find(upstreamDefs); {
+	switch defs := t.xla().Find(xlatree.DefsFile); {
 	case defs.Has("def is_rocm_configured("), defs.Has("def get_rbe_amdgpu_pool("):
 		return hipccCompat, true
 	case defs.Has("def if_gpu_is_configured("), defs.Has("def if_cuda_or_rocm("):
@@ -33,7 +28,7 @@ func (t *tree) generation() (compat string, certain bool) {
 	case defs.Exists():
 		return "tf2.15", true
 	}
-	if t.isFile(upstreamRule) || slices.ContainsFunc(t.sources, (*source).buildsOnTensorFlow) {
+	if t.isFile(xlatree.RuleFile) || slices.ContainsFunc(t.sources, (*source).buildsOnTensorFlow) {
 		return "2025", false
 	}
 	return "", true
@@ -53,13 +48,14 @@ type expectations struct {
 func (t *tree) expectations() expectations {
 	compat, certain := t.generation()
 	e := expectations{compat: compat, behaviours: t.xla().Behaviours()}
-	if e.external = !t.xla().Find(upstreamDefs).Exists() && (!certain || slices.ContainsFunc(t.sources, func(s *source) bool { return s.xlaLabel() != "" })); !e.external {
+	loadsFromXLA := slices.ContainsFunc(t.sources, func(s *source) bool { return s.xlaLabel() != "" })
+	if e.external = !t.xla().Find(xlatree.DefsFile).Exists() && (!certain || loadsFromXLA); !e.external {
 		return e
 	}
 	if e.compat == "" {
 		e.compat = "2025"
 	}
-	// JAX registered this toolchain once its XLA had all that the preset has.
+	// JAX began to register this toolchain when its XLA had reached the 2026 preset.
 	if t.xla().Find(t.workspaceName()).Has("linux_x86_64_linux_x86_64_rocm") {
 		e.compat = hipccCompat
 	}
@@ -79,7 +75,7 @@ func upstreamRepositories() []string {
 func (s *source) buildsOnTensorFlow() bool {
 	for _, load := range s.loads() {
 		label := labels.Parse(load.Module.Value)
-		if path.Join(label.Package, label.Target) == upstreamRule || slices.Contains(upstreamRepositories(), label.Repository) {
+		if path.Join(label.Package, label.Target) == xlatree.RuleFile || slices.Contains(upstreamRepositories(), label.Repository) {
 			return true
 		}
 	}

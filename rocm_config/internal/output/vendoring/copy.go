@@ -43,7 +43,7 @@ func (c *Change) planCopy(t *tree, files manifest) (err error) {
 		}
 	}
 	c.want = manifest{}
-	for name, data := range files { // this binary may itself be built from such a checkout
+	for name, data := range files { // This binary may have been built from a checkout with CRLF line ends.
 		c.want[name] = withUnixLineEnds(name, data)
 	}
 	c.want["BUILD.bazel"] = []byte(rootBuildFile)

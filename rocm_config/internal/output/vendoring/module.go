@@ -59,7 +59,7 @@ func (u usage) importHub() {
 	}
 	previous := call.List[0]
 	for _, arg := range call.List[1:] {
-		if name := stringValue(arg); name != "" && name < hubRepo { // as buildifier sorts them
+		if name := stringValue(arg); name != "" && name < hubRepo { // Keep buildifier's order.
 			previous = arg
 		}
 	}
@@ -93,7 +93,7 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 	switch {
 	case connected:
 	case foreign != "":
-		// Our extension would give this module a second repository, and leave the other module with its own.
+		// Adding the copy's extension would give this module one @local_config_rocm and the other module another.
 		cure := "run vendor on the tree that holds that extension, or remove the use_repo"
 		if !w.tree.hasOverrideRepo() {
 			cure = "move .bazelversion to 7.4 or later, which has override_repo, or " + cure

@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/xlatree"
 )
 
 // A rewiring points one tree's Starlark at the copy.
@@ -30,14 +32,14 @@ func (c *Change) planEdits(t *tree, o Options) error {
 	}
 	problems := []error{w.connectEntryPoints()}
 	for _, s := range t.sources {
-		// Each extension has repositories of its own, so one that lacks our macro keeps its call.
+		// Each module extension has separate repositories, so an extension that does not call rocm_configure keeps its hipcc_configure.
 		if w.createsRepo(s) || !s.definesExtension() {
 			problems = append(problems, s.dropHipcc())
 		}
 	}
 	w.offerDriver()
 	for _, dir := range t.nested {
-		if t.isFile(path.Join(dir, upstreamRule)) && !t.isFile(path.Join(dir, defaultInto, recordName)) {
+		if t.isFile(path.Join(dir, xlatree.RuleFile)) && !t.isFile(path.Join(dir, defaultInto, recordName)) {
 			c.note(dir + " is a repository of its own and was left alone. To build it by itself with these rules, run vendor there too.")
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"rules_rocm/rocm_config/internal/facts/xlatree"
 	"rules_rocm/rocm_config/internal/fixture"
 	"rules_rocm/rocm_config/internal/policy/config"
 )
@@ -110,7 +111,7 @@ func TestEveryGenerationIsRecognized(t *testing.T) {
 	}
 	for _, generation := range config.Generations() {
 		for _, root := range []string{"", "third_party/xla/"} {
-			tree := &tree{dir: writeTree(t, t.TempDir(), texts{root + upstreamDefs: templates[generation.Name]})}
+			tree := &tree{dir: writeTree(t, t.TempDir(), texts{root + xlatree.DefsFile: templates[generation.Name]})}
 			if got, certain := tree.generation(); got != generation.Name || !certain {
 				t.Errorf("a tree of generation %q under %q: got %q, certain = %t", generation.Name, root, got, certain)
 			}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"rules_rocm/rocm_config/internal/facts/xlatree"
+
 	"github.com/bazelbuild/buildtools/labels"
 
 	"rules_rocm/rocm_config/internal/format/version"
@@ -88,7 +90,7 @@ func (t *tree) workspaceName() string {
 
 func readTree(dir string) (*tree, error) {
 	t := &tree{dir: dir}
-	if !t.isRepository(".") && !t.isFile(upstreamRule) {
+	if !t.isRepository(".") && !t.isFile(xlatree.RuleFile) {
 		return nil, fmt.Errorf("%s is not the root of a Bazel tree: it has no WORKSPACE, MODULE.bazel or REPO.bazel. Give the root, or create one of them", dir)
 	}
 	for line := range strings.Lines(t.text(".bazelignore")) {

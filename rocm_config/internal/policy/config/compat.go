@@ -56,7 +56,7 @@ type Compat struct {
 	setSingly []xlatree.Behaviour
 }
 
-// The macros that newer trees define for all that uses ROCm's headers.
+// Newer releases of XLA define these macros for every target that uses ROCm's headers.
 const (
 	miopenBetaAPI       = "MIOPEN_BETA_API=1"
 	disableCppFunctions = "__HIP_DISABLE_CPP_FUNCTIONS__"

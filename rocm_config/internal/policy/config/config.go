@@ -1,13 +1,13 @@
-// Package config holds all policy. Resolve turns the facts of a machine and a request into a
-// configuration, each value with its origin.
+// Package config chooses the install, the compilers and the GPU targets. The packages under facts only report what a
+// machine has; Resolve applies the user's flags and variables to that, and records where each choice came from.
 package config
 
 import (
-	"slices"
+	"fmt"
+	"path"
 
 	"rules_rocm/rocm_config/internal/facts/compiler"
 	"rules_rocm/rocm_config/internal/facts/gpu"
-	"rules_rocm/rocm_config/internal/facts/host"
 	"rules_rocm/rocm_config/internal/facts/install"
 	"rules_rocm/rocm_config/internal/facts/origin"
 	"rules_rocm/rocm_config/internal/format/version"
@@ -123,63 +123,27 @@ func (c *Config) Component(name string) Component {
 	return Component{Component: install.Named(name)}
 }
 
-// resolver is a configuration in the making.
-type resolver struct {
-	*Config
-	h       *host.Host
-	request Request
-	need    Need
-	hip     install.Found
-	// processors asks clang, at most once, which processors it knows.
-	processors func() []string
+// HIPPrefix is the prefix whose include directory has HIP's headers.
+func (c *Config) HIPPrefix() string {
+	if c.Install == nil {
+		return ""
+	}
+	if dir := c.Install.IncludeDir(install.Named(install.HIP)); dir != "" {
+		return path.Dir(dir)
+	}
+	return c.Install.Root()
 }
 
-// Resolve answers a request. It never stops at the first problem: all are in the findings.
-func Resolve(h *host.Host, request Request, need Need) *Config {
-	return resolve(h, request, need).Config
-}
+// DescribeClang names the compiler's version and path.
+func (c *Config) DescribeClang() string { return c.Clang.Title() + " at " + c.Clang.Path }
 
-func resolve(h *host.Host, request Request, need Need) *resolver {
-	r := &resolver{Config: &Config{Compat: request.Compat, Lock: request.Lock}, h: h, request: request, need: need}
-	r.chooseInstall()
-	if r.Install != nil && need.Versions != NoVersions {
-		r.readComponents()
-		r.checkAgainstLock()
-		r.chooseRelease()
+// Title is "clang" and as much of its version as is known.
+func (c *Clang) Title() string {
+	if c.Answer.Version != "" {
+		return "clang " + c.Answer.Version
 	}
-	aboutInstall := len(r.Findings)
-	if need.Bitcode || need.Targets || need.Compilers {
-		r.choosePair()
+	if c.Major != 0 {
+		return fmt.Sprint("clang ", c.Major)
 	}
-	if r.Install != nil && need.Compilers {
-		r.chooseHost()
-		r.askCompilers()
-		r.readExtras()
-		r.chooseCXXLibrary()
-	}
-	if need.Targets {
-		r.chooseTargets()
-		r.checkLockedKernels()
-	}
-	if r.Components != nil && need.Compilers { // the cures name the targets' packages, so they are worded last
-		r.Findings = slices.Insert(r.Findings, aboutInstall, r.absentComponents()...)
-	}
-	r.Findings = append(Faults(append(r.Topology.Faults, h.Faults()...)), r.Findings...)
-	ExplainValues(h, r.Findings)
-	return r
-}
-
-// Faults turns what could not be read into errors.
-func Faults(faults []host.Fault) finding.List {
-	var list finding.List
-	for _, f := range faults {
-		list.Error(finding.Unreadable, "cannot read "+f.Path+": "+f.Err.Error(),
-			"repair it or its permissions, or reinstall the package that it belongs to")
-	}
-	return list
-}
-
-// RepoEnv returns the line of .bazelrc that sets a variable for repository rules.
-func RepoEnv(name envvar.Name, value string) string {
-	return "build --repo_env=" + string(name) + "=" + value
+	return "clang"
 }

@@ -66,16 +66,18 @@ func (r *resolver) chooseCXXLibrary() {
 	if l.OfHost = r.Host.OwnGCC(h); !r.Host.Asked {
 		l.OfHost = compiler.GCCOf(h, r.Host.Path)
 	}
-	if compiler.ChoosesCXXLibrary(r.Extras.CompileAppend) { // then the user knows better than these answers
+	if compiler.ChoosesCXXLibrary(r.Extras.CompileAppend) { // The user's flags override both compilers' defaults.
 		*l = CXXLibrary{}
 	}
 	cpu := func(g compiler.GCC) string { return strings.Split(g.Triple(), "-")[0] }
-	if l.OfHost == "" || l.OfHost.Major() == l.OfClang.Major() || l.OfClang != "" && cpu(l.OfHost) != cpu(l.OfClang) || l.OfClang == "" && !r.Clang.Asked {
+	unknown := l.OfHost == "" || l.OfClang == "" && !r.Clang.Asked
+	if unknown || l.OfHost.Major() == l.OfClang.Major() || l.OfClang != "" && cpu(l.OfHost) != cpu(l.OfClang) {
 		return
 	}
 	switch l.headers = l.OfHost.Headers(h); {
 	case l.OfClang == "" && slices.ContainsFunc(r.Clang.Answer.Includes, func(dir string) bool { return strings.Contains(dir, "/c++/") }):
-	case l.OfClang == "" && len(r.Clang.Answer.Includes) == 0: // a wrapper that does not say
+		// Clang has a C++ library that is not GCC's, such as libc++.
+	case l.OfClang == "" && len(r.Clang.Answer.Includes) == 0: // A wrapper script printed no include directories.
 	case r.Host.Sysroot != "":
 		l.Obstacle = "with TF_SYSROOT, clang takes the GCC in the sysroot"
 	case l.headers == nil:
@@ -95,7 +97,7 @@ func (c *Config) CXXLibraryFlags(spell func(string) string) []string {
 		return nil
 	}
 	var flags []string
-	if l.ownSysroot { // libstdc++ is configured for the C library that it was built with
+	if l.ownSysroot { // libstdc++ needs the C library that it was configured for.
 		flags = []string{"--sysroot=/"}
 	}
 	if c.Clang.Major >= firstGCCInstallDir {

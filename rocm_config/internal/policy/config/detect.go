@@ -83,7 +83,7 @@ func (r *resolver) findGPUs(mayRun bool) []gpu.GPU {
 	if len(t.GPUs) > 0 {
 		return t.GPUs
 	}
-	// Outside WSL2 the runtime knows no more than the topology.
+	// rocminfo reads the same topology, so it can add something only under WSL2 or where there is no topology.
 	if r.WSL = gpu.WSL(r.h); !mayRun || !r.WSL && t.Exists {
 		return nil
 	}

@@ -68,7 +68,7 @@ func (r *resolver) chooseHost() {
 		}
 	}
 	if c.Path == "" && r.Clang != nil {
-		if c.Path = path.Join(path.Dir(r.Clang.Path), "clang"); !r.h.IsFile(c.Path) { // clang++ would take C for C++
+		if c.Path = path.Join(path.Dir(r.Clang.Path), "clang"); !r.h.IsFile(c.Path) { // clang++ would compile C as C++.
 			c.Path = r.Clang.Path
 		}
 	}
@@ -121,7 +121,7 @@ func (r *resolver) judgeHost(err error) {
 	if c.Version == "" {
 		c.IsClang = strings.Contains(path.Base(c.Path), "clang")
 	}
-	// A faster linker, where there is one that the compiler will find.
+	// Prefer lld or gold to the slower default linker, if the compiler will find it.
 	if c.IsClang && r.h.Lenient().IsFile(path.Dir(r.h.Real(c.Path))+"/ld.lld") {
 		c.Linker = "lld"
 	} else if r.h.Lenient().IsFile(c.Binutils + "/ld.gold") {
@@ -130,7 +130,7 @@ func (r *resolver) judgeHost(err error) {
 	if err == nil || errors.Is(err, host.ErrNotAsked) || r.Clang != nil && r.h.Same(c.Path, r.Clang.Path) && !r.Clang.Asked {
 		return
 	}
-	severity := finding.Warning // only //crosstool needs it
+	severity := finding.Warning // Only //crosstool needs the host compiler.
 	if _, named := c.From.(origin.Setting); named {
 		severity = finding.Error
 	}

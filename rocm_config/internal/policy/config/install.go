@@ -41,7 +41,7 @@ func (r *resolver) chooseInstall() {
 	case hipPath != "":
 		root = Named{r.h.Abs(hipPath), origin.Variable(envvar.HIPPath)}
 		if above := install.RootAbove(root.Value); len(install.Open(r.h, above).Releases()) > 0 {
-			root.Value = above // the /opt/rocm/hip of old releases
+			root.Value = above // Old releases have HIP in /opt/rocm/hip.
 		}
 	default:
 		r.search()
@@ -134,7 +134,7 @@ func (r *resolver) useNamed(named Named, parts []string, hipPath string) {
 	if chosen, _ := r.firstWithHIP(asCandidates(install.Inside(r.h, root))); chosen.Root != "" {
 		root = chosen.Root
 	} else if hipPath != "" && named.By != origin.Variable(envvar.HIPPath) && r.h.IsDir(root) && len(install.Open(r.h, root).Releases()) > 0 {
-		parts = append(parts, r.h.Abs(hipPath)) // a ROCm whose HIP lives in a prefix of its own
+		parts = append(parts, r.h.Abs(hipPath)) // This ROCm has HIP in a separate prefix.
 	}
 	prefixes := []string{root}
 	for _, part := range parts {

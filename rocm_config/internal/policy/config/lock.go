@@ -47,7 +47,7 @@ func ReadLock(h *host.Host, file string) (*Lock, finding.List) {
 			"give this machine a lock of its own, written with --architecture "+cpu)
 	}
 	for _, group := range slices.Sorted(maps.Keys(l.Groups)) {
-		if group != lockfile.Core && !slices.ContainsFunc(install.Components(), func(c *install.Component) bool { return c.Name == group }) {
+		if group != lockfile.Core && !IsKnownComponent(group) {
 			findings.Error(finding.BadLock, fmt.Sprintf("%s has the group %q, which is no component that these rules know", file, group),
 				"use a newer rules_rocm, or lock again with this one's rocm_lock")
 		}
@@ -128,7 +128,7 @@ func (r *resolver) checkLockedKernels() {
 	}
 	for _, t := range r.Targets {
 		isLocked := func(target string) bool { return strings.HasPrefix(target+":", t.Processor+":") }
-		if !t.IsGeneric() && strings.HasPrefix(t.Processor, "gfx") && !slices.ContainsFunc(l.Targets, isLocked) && !slices.Contains(lacking, t.Processor) {
+		if !IsPortable(t) && !slices.ContainsFunc(l.Targets, isLocked) && !slices.Contains(lacking, t.Processor) {
 			lacking = append(lacking, t.Processor)
 		}
 	}

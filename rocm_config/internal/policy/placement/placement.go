@@ -1,8 +1,9 @@
-// Package placement says how a build reaches the files of an install.
+// Package placement turns the paths of an install into the paths that actions, runfiles and rpaths use.
 //
-// A local install is on the machine that runs Bazel, and actions use its absolute paths. A remote
-// one is on the executors only, so the repository can neither link to it nor watch it. A pinned one
-// is an archive that Bazel unpacked: its files are inputs, and no action may name where they lie.
+// A local install is on the machine that runs Bazel, and actions use its absolute paths. A remote install
+// is only on the executors, so the repository can neither link to it nor watch it. A pinned install was
+// downloaded by Bazel: its files are declared inputs, and no action may contain its absolute path, which
+// differs between output bases.
 package placement
 
 import (
@@ -12,7 +13,7 @@ import (
 	"rules_rocm/rocm_config/internal/facts/install"
 )
 
-// Names in the repository. The directories are those of Package.
+// Names in the generated repository. The directories are relative to Package.
 const (
 	// Package is the Bazel package that holds the install.
 	Package = "rocm"

@@ -35,8 +35,7 @@ func readLock(c *call) status {
 	l, findings := config.ReadLock(h, c.operands[0])
 	reply := lockReply{Schema: render.Schema, Error: render.Style{}.Findings(findings.Only(finding.Error)), Groups: map[string]lockedGroup{}}
 	if reply.Error != "" {
-		answer(render.JSON(reply, ""))
-		return notUsable
+		return printResult(render.JSON(reply, ""), true)
 	}
 	for name, group := range l.Groups {
 		answered := lockedGroup{Needs: append([]string{}, group.Needs...), Packages: []lockedPackage{}}

@@ -40,7 +40,7 @@ const (
 // Outcome is how the build for one target ended.
 type Outcome string
 
-// The outcomes.
+// The outcomes of a test build.
 const (
 	Passed   Outcome = "passed"
 	Failed   Outcome = "failed"
@@ -112,7 +112,7 @@ func (e *exam) compile(interrupt context.Context, progress io.Writer) {
 
 func (b *builder) tidy() {
 	if !b.keep {
-		_ = os.RemoveAll(b.dir) // what stays is in a temporary directory
+		_ = os.RemoveAll(b.dir) // A failure only leaves files in the temporary directory.
 	}
 }
 

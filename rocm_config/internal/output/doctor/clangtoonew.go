@@ -36,11 +36,11 @@ func clangTooNew(e *exam) {
 	for _, g := range open {
 		where, flags, since = append(where, g.evidence), append(flags, g.flags...), min(since, g.since)
 	}
-	// A user who has passed all the flags was told what they leave uncured.
+	// A user who passes all the suggested flags has already seen what they cannot fix.
 	if len(open) == 0 || len(flags) == 0 && len(open) < len(all) {
 		return
 	}
-	if slices.Contains(flags, linkBitcode) { // the host pass links the file too, and warns of its triple
+	if slices.Contains(flags, linkBitcode) { // The host pass links the bitcode too, and warns of its triple.
 		flags = append(flags, "-Wno-linker-warnings")
 	}
 	cure := fmt.Sprint("use a clang older than ", since)
@@ -61,7 +61,7 @@ func (e *exam) nameGaps() []gap {
 			continue
 		}
 		if clang.ResourceDir != "" && e.fileUses(clang.ResourceDir+"/include/__clang_hip_libdevice_declares.h", row.name) {
-			continue // a packager has kept the declaration
+			continue // This build of clang still declares the name.
 		}
 		g := gap{since: row.since, filled: e.appendedFlagsDefine(row.name)}
 		g.evidence = fmt.Sprintf("%s does not compile: %s uses %s", row.included, row.header, row.name)

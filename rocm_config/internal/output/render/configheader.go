@@ -1,4 +1,3 @@
-// Package render writes a configuration in each of its formats. It reads nothing and chooses nothing.
 package render
 
 import (
@@ -44,7 +43,7 @@ func Header(c *config.Config, toolkit string) string {
 	for _, row := range sonameMacros {
 		define("TF_"+row.macro+"_SOVERSION", cString(c.Component(row.component).Library.SoVersion()))
 	}
-	if oldest, _ := version.Standard.Encode(c.Compat.Oldest); oldest != 0 { // the table's versions all fit
+	if oldest, _ := version.Standard.Encode(c.Compat.Oldest); oldest != 0 { // Compat accepts only versions that can be encoded.
 		fmt.Fprintf(&text, "\n#if TF_ROCM_VERSION < %d\n#error \"%s needs ROCm %s or later\"\n#endif\n", oldest, c.Compat.Source(xlatree.OldestROCm), c.Compat.Oldest)
 	}
 	text.WriteString("\n#endif /* ROCM_ROCM_CONFIG_H_ */\n")

@@ -121,7 +121,7 @@ func (t *Table) add(a addition) (problems []string) {
 	}
 	row.Defines = union(row.Defines, a.Defines)
 	for _, dep := range a.Deps {
-		if dep = strings.TrimPrefix(dep, ":"); dep != headersTarget { // every library has that one
+		if dep = strings.TrimPrefix(dep, ":"); dep != headersTarget { // Every library depends on it already.
 			row.Deps = union(row.Deps, []string{strings.NewReplacer("hip_runtime", install.HIP, "rocprofiler-sdk", "rocprofiler_sdk").Replace(dep)})
 		}
 	}

@@ -13,61 +13,6 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-func (r *resolver) readComponents() {
-	rows := install.Components()
-	r.Components = make([]Component, 0, len(rows))
-	for _, row := range rows {
-		if c, lazy := r.fromLock(row); lazy {
-			r.Components = append(r.Components, c)
-			continue
-		}
-		c := Component{Component: row}
-		if row.Name == install.HIP {
-			c.Found = r.hip
-		} else if r.need.Versions.has(row) {
-			c.Found = r.Install.Version(row)
-		}
-		c.Number = r.encode(row.Title, c.Found, row.Encoding)
-		if r.need.Libraries {
-			c.Library, c.IncludeDir = r.Install.Library(row), r.Install.IncludeDir(row)
-		}
-		if len(r.Install.Prefixes) > 1 && c.Found.Exists() {
-			r.checkClash(c)
-		}
-		r.Components = append(r.Components, c)
-	}
-	if miopen := r.Component(install.MIOpen); !miopen.Found.Exists() && len(r.h.Faults()) == 0 {
-		if dir := r.Install.IncludeDir(miopen.Component); dir != "" && len(r.h.List(dir+"/miopen", "")) > 0 {
-			r.Findings.Error(finding.BadVersion, "MIOpen's headers are in "+dir+", but miopen/version.h gives no version",
-				"reinstall it: "+r.HowToAdd(miopen.Name))
-		}
-	}
-}
-
-// encode returns a version's number: 0 if it is absent, and an error if it is not sound.
-func (r *resolver) encode(title string, found install.Found, encoding version.Encoding) int {
-	number, err := encoding.Encode(found.Version)
-	if found.Err != nil {
-		number, err = 0, found.Err
-	}
-	if err != nil {
-		r.Findings.Error(finding.BadVersion, fmt.Sprintf("cannot use the version of %s: %v", title, err),
-			"correct it, or reinstall the package that it comes from", "from "+found.From)
-	}
-	return number
-}
-
-// checkClash refuses two prefixes that hold different versions of one component.
-func (r *resolver) checkClash(c Component) {
-	for _, prefix := range r.Install.Prefixes {
-		if other := install.Open(r.h, prefix).Version(c.Component); other.Exists() && other.Version != c.Found.Version {
-			r.Findings.Error(finding.MixedInstalls, "the install's prefixes hold two versions of "+c.Title,
-				"list only one of them in ROCM_PATH and "+string(envvar.MultiplePaths),
-				c.Found.String()+" in "+c.Found.From, other.String()+" in "+other.From)
-		}
-	}
-}
-
 // chooseRelease takes the release that the user names, else the recorded one, else one derived from HIP.
 func (r *resolver) chooseRelease() {
 	var recorded []install.Found
@@ -118,7 +63,7 @@ func (r *resolver) deriveRelease(looked []string) {
 	if d.Others != "" {
 		r.Findings.Warn(finding.ReleaseUncertain,
 			fmt.Sprintf("no file records the ROCm release; HIP %s is taken for ROCm %s, but %s had it too", r.hip, d.Release, d.Others), cure)
-	} else if d.LastPatch != 0 { // only the last number is in doubt
+	} else if d.LastPatch != 0 { // Only the patch number is uncertain.
 		last := version.Version{Major: d.Release.Major, Minor: d.Release.Minor, Patch: d.LastPatch}
 		r.Findings.Note(finding.ReleaseUncertain,
 			fmt.Sprintf("no file records the ROCm release; ROCm %s to %s share HIP %s, and the first is taken", d.Release, last, d.Shared), cure)

@@ -82,7 +82,7 @@ func (r *resolver) remoteness(c install.Clang) int {
 	case c.Major != 0 && c.Major < llvm:
 		return unreadable - c.Major
 	case path.Base(c.Prefix()) == "llvm" && install.Within(r.h.Real(r.Bitcode.Dir), r.h.Real(c.Prefix())):
-		return -1 // ROCm's own LLVM, with the bitcode inside it
+		return -1 // The bitcode lies inside this LLVM, so they were built together.
 	case c.Major == 0 || llvm == 0:
 		return unknown
 	}
@@ -117,7 +117,7 @@ func (r *resolver) clangCandidates() ([]install.Clang, origin.Origin) {
 			where = append(where, "looked for "+path.Join(prefix, "bin/clang++"))
 		}
 		purpose := r.Purpose()
-		if bitcodes := r.Install.Bitcodes(); len(bitcodes) > 0 { // the clang that wrote it is sure to suit the install
+		if bitcodes := r.Install.Bitcodes(); len(bitcodes) > 0 { // Suggest the clang that produced the bitcode.
 			purpose.Clang = bitcodes[0].LLVM()
 		}
 		r.Findings.Error(finding.NoCompiler, r.Install.Root()+" has no clang", r.Install.HowToAdd(purpose, install.ClangPart)+"; or "+advice, where...)
@@ -131,7 +131,7 @@ func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([
 	advice := "set " + r.request.bitcodeSettings()[0] + " to the directory of ocml.bc and ockl.bc"
 	if named := r.namedBitcode(); named.Value != "" {
 		dirs := []string{r.h.Abs(named.Value)}
-		if variable, ok := named.By.(origin.Variable); ok { // clang takes a list there
+		if variable, ok := named.By.(origin.Variable); ok { // Clang accepts a list of directories in these variables.
 			dirs = append(dirs, r.h.Dirs(envvar.Name(variable))...)
 		}
 		for _, dir := range dirs {

@@ -48,21 +48,10 @@ func (r *resolver) askCompilers() {
 func (r *resolver) probeTarget() gfx.Target {
 	names := r.Bitcode.Processors()
 	i := slices.IndexFunc(names, func(name string) bool { return gfx.Compare(name, "gfx900") >= 0 && !r.doubtful(name) })
-	if i < 0 {
-		return gfx.Target{Processor: append(names, "gfx900")[0]}
+	if len(names) == 0 {
+		return gfx.Target{Processor: "gfx900"}
 	}
-	return gfx.Target{Processor: names[i]}
-}
-
-// HIPPrefix is the prefix whose include directory has HIP's headers.
-func (c *Config) HIPPrefix() string {
-	if c.Install == nil {
-		return ""
-	}
-	if dir := c.Install.IncludeDir(install.Named(install.HIP)); dir != "" {
-		return path.Dir(dir)
-	}
-	return c.Install.Root()
+	return gfx.Target{Processor: names[max(i, 0)]}
 }
 
 // askClang asks how a compile for one target would go, and settles the code-object version.
@@ -132,64 +121,3 @@ func (r *resolver) lowerCodeObject(both []string) {
 		}
 	}
 }
-
-// DescribeClang names the compiler's version and path.
-func (c *Config) DescribeClang() string { return c.Clang.Title() + " at " + c.Clang.Path }
-
-// Title is "clang" and as much of its version as is known.
-func (c *Clang) Title() string {
-	if c.Answer.Version != "" {
-		return "clang " + c.Answer.Version
-	}
-	if c.Major != 0 {
-		return fmt.Sprint("clang ", c.Major)
-	}
-	return "clang"
-}
-
-// Linked returns the bitcode files that a plain call of clang links for one target. Clang is asked
-// if there is one, since packagers change its defaults.
-func Linked(h *host.Host, request Request, target Named) ([]string, finding.List) {
-	request.Targets = target
-	r := resolve(h, request, Need{Bitcode: true, Targets: true})
-	if !r.Findings.Failed() && len(r.Targets) != 1 {
-		r.Findings.Error(finding.BadTarget, fmt.Sprintf("%s takes one target, and %q stands for %d", target.By, target.Value, len(r.Targets)), "name one of them")
-	}
-	if r.Findings.Failed() {
-		return nil, r.Findings
-	}
-	return r.linked(r.Targets[0]), r.Findings
-}
-
-func (r *resolver) linked(t gfx.Target) []string {
-	major := r.Bitcode.LLVM()
-	codeObject := defaultCodeObject(major)
-	var flags []string
-	if t.IsGeneric() {
-		flags = []string{codeObjectFlag(gfx.GenericCodeObject)}
-	}
-	asked := r.Clang != nil && r.askClang(t, flags...) == nil
-	if asked {
-		if len(r.Clang.Answer.Bitcode) > 0 || t.Processor == gfx.SPIRV {
-			return r.Clang.Answer.Bitcode
-		}
-		codeObject = r.Clang.CodeObject
-	}
-	if t.IsGeneric() {
-		codeObject = gfx.GenericCodeObject
-	}
-	wanted := codeObject
-	for codeObject > 4 && !r.Bitcode.Has(install.ABI(codeObject)) {
-		codeObject--
-	}
-	// Clang lists no file when the one for its own code object is missing. A build passes it the lower version.
-	if asked && codeObject < wanted && r.askClang(t, codeObjectFlag(codeObject)) == nil && len(r.Clang.Answer.Bitcode) > 0 {
-		return r.Clang.Answer.Bitcode
-	}
-	if r.Clang != nil {
-		major = max(major, r.Clang.Major)
-	}
-	return r.Bitcode.Linked(gfx.Describe(t.Processor), codeObject, major)
-}
-
-func codeObjectFlag(version int) string { return fmt.Sprint("-mcode-object-version=", version) }

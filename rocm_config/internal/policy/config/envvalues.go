@@ -2,50 +2,15 @@ package config
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"rules_rocm/rocm_config/internal/facts/host"
-	"rules_rocm/rocm_config/internal/facts/origin"
 	"rules_rocm/rocm_config/internal/tables/envvar"
 	"rules_rocm/rocm_config/internal/tables/finding"
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
-
-// successors lists the variables that take over, in order, once the first of a row is unset.
-var successors = [...][]envvar.Name{
-	{envvar.ROCmPath, envvar.MultiplePaths, envvar.HIPPath},
-	{envvar.HIPClangPath, envvar.LLVMPath},
-	{envvar.HIPDeviceLibPath, envvar.DeviceLibPath},
-	{envvar.HIPVisible, envvar.CUDAVisible},
-	{envvar.Targets, envvar.HCCTargets},
-}
-
-// WithSuccessors names a setting, and the variables that would take its place if it alone were unset.
-func WithSuccessors(h *host.Host, setting origin.Setting) string {
-	names := []string{setting.String()}
-	variable, _ := setting.(origin.Variable)
-	for _, row := range successors {
-		if i := slices.Index(row, envvar.Name(variable)); i >= 0 {
-			for _, name := range row[i+1:] {
-				if h.Getenv(name) != "" {
-					names = append(names, string(name))
-				}
-			}
-		}
-	}
-	return strings.Join(names, " and ")
-}
-
-// toUnset is WithSuccessors for a sentence that has named the setting already.
-func (r *resolver) toUnset(setting origin.Setting) string {
-	if all := WithSuccessors(r.h, setting); all != setting.String() {
-		return all
-	}
-	return "it"
-}
 
 const quotationMarks = `"'“”‘’`
 
@@ -109,4 +74,9 @@ func ExplainValues(h *host.Host, findings finding.List) {
 			}
 		}
 	}
+}
+
+// RepoEnv returns the line of .bazelrc that sets a variable for repository rules.
+func RepoEnv(name envvar.Name, value string) string {
+	return "build --repo_env=" + string(name) + "=" + value
 }

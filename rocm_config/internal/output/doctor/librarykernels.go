@@ -9,6 +9,7 @@ import (
 	"rules_rocm/rocm_config/internal/facts/install"
 	"rules_rocm/rocm_config/internal/format/version"
 	"rules_rocm/rocm_config/internal/format/words"
+	"rules_rocm/rocm_config/internal/policy/config"
 	"rules_rocm/rocm_config/internal/tables/envvar"
 	"rules_rocm/rocm_config/internal/tables/finding"
 	"rules_rocm/rocm_config/internal/tables/gfx"
@@ -21,7 +22,7 @@ func rocBLASKernels(e *exam) {
 	var missing []string
 	for _, t := range e.soundTargets() {
 		served := slices.ContainsFunc(present, func(name string) bool { return gfx.Target{Processor: name}.RunsOn(t) })
-		if !served && !t.IsGeneric() && t.Processor != gfx.SPIRV {
+		if !served && !config.IsPortable(t) {
 			missing = appendNew(missing, t.Processor)
 		}
 	}
@@ -52,7 +53,7 @@ func (e *exam) tensileDir() string {
 		if path.Base(data.Path) == "library" {
 			return data.Path
 		}
-		for _, dir := range append([]string{data.Path}, e.h.Newest(data.Path, "")...) { // Debian adds the version
+		for _, dir := range append([]string{data.Path}, e.h.Newest(data.Path, "")...) { // Debian has a directory named after the version.
 			if e.h.IsDir(dir + "/library") {
 				return dir + "/library"
 			}

@@ -58,7 +58,7 @@ func (b *builder) builtinIncludes(s *driver.Settings) []string {
 			dirs = append(dirs, c.IncludeDir)
 		}
 	}
-	for _, entry := range b.includes { // in a tree of links, each leads to a store path of its own
+	for _, entry := range b.includes { // In a tree of links, as Nix and Spack make, each entry resolves to another directory.
 		if resolved := b.h.Real(entry.Path); !install.Within(resolved, b.h.Real(path.Dir(entry.Path))) {
 			dirs = append(dirs, path.Dir(resolved))
 		}
@@ -84,41 +84,4 @@ func plainPart(dir string) string {
 		return path.Dir(dir[:i] + "x")
 	}
 	return dir
-}
-
-// toolkitFiles returns the files of a pinned toolkit that compiling and linking read, but its headers.
-func (b *builder) toolkitFiles() []string {
-	if !b.place.Pinned() {
-		return nil
-	}
-	steps := b.Clang.Answer.Steps
-	paths := append(b.llvmTools(), steps.Linker, steps.Bundler, b.Bitcode.Dir, b.Component(install.HIP).Library.Path)
-	paths = append(paths, b.Clang.Loaded.Files...)
-	if dir := b.Clang.ResourceDir; dir != "" {
-		paths = append(paths, dir+"/include", dir+"/share", dir+"/lib/linux", dir+"/lib/"+b.Clang.Answer.Triple)
-	}
-	for _, dir := range append(b.Install.LibDirs(), b.Clang.Prefix()+"/lib") {
-		for _, name := range b.h.List(dir, "lib") {
-			if stem, _, shared := strings.Cut(name, ".so"); shared && (strings.HasPrefix(stem, "libLLVM") || stem == "libclang-cpp") {
-				paths = append(paths, path.Join(dir, name))
-			}
-		}
-		for _, name := range b.h.List(dir+"/rocm_sysdeps/lib", "lib") {
-			paths = append(paths, path.Join(dir, "rocm_sysdeps/lib", name))
-		}
-	}
-	var entries []install.Entry
-	for _, p := range paths {
-		if b.place.IsInput(p) {
-			entries = append(entries, install.Entry{Name: b.place.InputName(p), Path: p})
-		}
-	}
-	var names []string
-	for _, file := range install.Files(b.h.Lenient(), entries) {
-		if labelable(file.Name) {
-			names = append(names, file.Name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

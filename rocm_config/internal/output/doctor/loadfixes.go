@@ -12,17 +12,15 @@ import (
 	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
-// installDirs returns every directory in which an install keeps shared libraries.
-func (e *exam) installDirs(in *install.Install) []string {
-	return install.Open(e.h, in.Prefixes...).RuntimeDirs()
-}
+// installDirs returns every directory in which the install keeps shared libraries.
+func (e *exam) installDirs() []string { return e.lenientInstall().RuntimeDirs() }
 
 // rocmDirs returns the library directories of the install, and then those of every other ROCm here.
 func (e *exam) rocmDirs() []string {
 	if e.otherDirs == nil {
 		e.otherDirs = []string{}
-		if in := e.Config.Install; in != nil {
-			e.otherDirs = append(e.otherDirs, e.installDirs(in)...)
+		if e.Config.Install != nil {
+			e.otherDirs = append(e.otherDirs, e.installDirs()...)
 		}
 		for c := range install.Candidates(e.h) {
 			for _, dir := range install.Open(e.h, c.Root).RuntimeDirs() {
@@ -73,7 +71,7 @@ func (e *exam) cureMissing(f loader.Failure) string {
 	} else if in == nil {
 		return "install a ROCm that has " + f.Name
 	}
-	if own := install.Open(e.h, in.Prefixes...).Library(component); own.Soname != "" {
+	if own := e.lenientInstall().Library(component); own.Soname != "" {
 		return "it was built for another ROCm than " + in.Root() + ", which has " + own.Soname + ": build it again, or install the release that has " + f.Name
 	}
 	return e.Config.HowToAdd(component.Name)
@@ -96,7 +94,7 @@ func (e *exam) cureTooOld(f loader.Failure) string {
 		}
 		return updateOrPreload(better)
 	}
-	if !strings.HasPrefix(f.Versions[0], "GLIBC_") { // the C library cannot be replaced apart from its loader
+	if !strings.HasPrefix(f.Versions[0], "GLIBC_") { // glibc works only with its own loader.
 		candidates := loader.In(e.rocmDirs(), f.Name)
 		if i := slices.IndexFunc(candidates, serves); i >= 0 && byRPath { // A DT_RPATH is searched before LD_LIBRARY_PATH.
 			return updateOrPreload(candidates[i])

@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"rules_rocm/rocm_config/internal/output/editor"
-	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
 // compileCommands is what the target of that name runs.
@@ -22,7 +21,7 @@ func compileCommands(c *call) status {
 	if err != nil {
 		return failure(err)
 	}
-	db, err := editor.Read(build, workspace, func(name envvar.Name) string { return os.Getenv(string(name)) })
+	db, err := editor.Read(build, workspace, processEnv)
 	if err == nil {
 		err = db.Write()
 	}

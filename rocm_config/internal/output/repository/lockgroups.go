@@ -48,7 +48,7 @@ func BuildGroup(h *host.Host, c *config.Config, place placement.Placement, table
 		b.buildGroup(group)
 		c.Findings = slices.Concat(config.Faults(h.Faults()), c.Findings).Distinct()
 	}
-	reply := Refusal(c.Findings.Only(finding.Error)) // the toolkit's own repository has given the warnings
+	reply := Refusal(c.Findings.Only(finding.Error)) // The toolkit's main repository has printed the warnings.
 	if reply.Repository = place.Repository; reply.Error == "" {
 		reply.Files, reply.Links, reply.Watch = b.files, b.links, b.inputs()
 	}
@@ -62,7 +62,7 @@ func (b *builder) buildGroup(group string) {
 	libraries := map[string]library{}
 	for _, c := range b.components {
 		l := b.library(c)
-		l.deps, l.defines = nil, nil // the toolkit's own target has them
+		l.deps, l.defines = nil, nil // The forwarding target in the main repository has these.
 		libraries[c.Name] = l
 	}
 	bare := slices.Clone(b.Compat.BareIncludes)

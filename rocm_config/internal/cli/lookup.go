@@ -34,8 +34,5 @@ func lookUp(c *call) status {
 	if len(download.Archives) > 0 {
 		reply.Download = &download
 	}
-	if written := answer(render.JSON(reply, "")); reply.Error == "" {
-		return written
-	}
-	return notUsable
+	return printResult(render.JSON(reply, ""), reply.Error != "")
 }

@@ -21,7 +21,7 @@ func truth(name string, value bool) starlark.Field { return starlark.Set(name, s
 
 // bzl returns config.bzl.
 func (v values) bzl(c *config.Config, place placement.Placement) string {
-	if len(v.launchers) > 0 { // a genrule starts that one
+	if len(v.launchers) > 0 { // ROCM_CLANG_PATH is for genrules, which need the launcher.
 		withLauncher, clang := *c, *c.Clang
 		clang.Path, withLauncher.Clang, c = place.ExecPath(v.launchers[0]), &clang, &withLauncher
 	}

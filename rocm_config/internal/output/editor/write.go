@@ -1,0 +1,69 @@
+package editor
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+func (db *Database) arguments(file string) []string {
+	e := db.entries[file]
+	var args []string
+	for _, word := range e.reading.Args {
+		if e.reading.IsHIP || !db.notClangs[word] {
+			args = append(args, db.paths.inWord(word))
+		}
+	}
+	if strings.Contains(args[0], "/") { // A bare name is looked up on PATH.
+		args[0] = db.paths.absolute(args[0])
+	}
+	switch {
+	case !e.reading.IsHIP:
+		args = append(args, "-Wno-unknown-warning-option") // The command may hold gcc's warning options.
+		if e.claim != source && isCXX(e.reading) {
+			args = append(args, "-x", "c++-header")
+		} else if e.claim != source {
+			args = append(args, "-x", "c-header")
+		}
+	case e.claim != source: // Clang has no "-x hip-header", so it parses a header as a main file.
+		args = append(args, "-Wno-pragma-once-outside-header", "-Wno-unused-function", "-Wno-unused-const-variable")
+	}
+	return append(args, "-c", db.paths.absolute(file))
+}
+
+// Write replaces the workspace's database in one step, so that an editor never reads half of one.
+func (db *Database) Write() error {
+	name := path.Join(db.paths.workspace, FileName)
+	file, err := os.Create(fmt.Sprint(name, ".", os.Getpid()))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(file.Name()) }()
+	out := bufio.NewWriter(file)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	separator := "[\n"
+	for _, p := range slices.Sorted(maps.Keys(db.entries)) {
+		fmt.Fprint(out, separator)
+		separator = ","
+		err = errors.Join(err, encoder.Encode(struct {
+			File      string   `json:"file"`
+			Directory string   `json:"directory"`
+			Arguments []string `json:"arguments"`
+		}{db.paths.absolute(p), db.paths.workspace, db.arguments(p)}))
+	}
+	if len(db.entries) == 0 {
+		fmt.Fprint(out, separator)
+	}
+	fmt.Fprintln(out, "]")
+	if err := errors.Join(err, out.Flush(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), name)
+}
