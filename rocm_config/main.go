@@ -14,9 +14,9 @@ import (
 func main() {
 	switch path.Base(os.Args[0]) {
 	case driver.Name:
-		os.Exit(cli.Drive(os.Args[0], os.Args[1:]))
+		os.Exit(cli.RunDriver(os.Args[0], os.Args[1:]))
 	case emulator.LauncherName:
-		os.Exit(cli.Emulate(os.Args[1:]))
+		os.Exit(cli.RunEmulator(os.Args[1:]))
 	}
 	os.Exit(cli.Main(os.Args[1:]))
 }

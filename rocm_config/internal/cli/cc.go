@@ -17,33 +17,34 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// Drive is the program when it is called by the driver's name. It uses the settings beside it, or,
-// outside a generated repository, does what the cc command does.
-func Drive(program string, args []string) int {
+// RunDriver is main when the binary is called by the driver's name. It reads the settings file beside the binary.
+// Outside a generated repository there is none, and it acts as the cc command.
+func RunDriver(program string, args []string) int {
 	stored, err := driver.ReadSettings(path.Join(path.Dir(program), driver.SettingsName))
 	if errors.Is(err, fs.ErrNotExist) {
-		return int(cc(&call{operands: args}))
+		return int(cc(&invocation{operands: args}))
 	} else if err != nil {
 		return int(failure(err))
 	}
-	return int(drive(&stored, args, processEnv))
+	return int(runDriver(&stored, args, processEnv))
 }
 
-// cc configures from the files of the machine, starting no program but the one that compiles.
-func cc(c *call) status {
-	h, request, err := c.open()
+// cc runs the driver outside Bazel. It configures without probing the compilers, so the compiler is the only program
+// that it starts.
+func cc(c *invocation) exitStatus {
+	h, request, err := c.openHost()
 	if err != nil {
 		return failure(err)
 	}
 	cfg := config.Resolve(h, request, config.ForDriver())
 	if cfg.Findings.Failed() {
-		return report(cfg.Findings.Only(finding.Error))
+		return printFindings(cfg.Findings.Only(finding.Error))
 	}
 	args := c.operands
 	if c.dryRun || !h.Live() {
 		args = append(slices.Clip(args), "--dry-run")
 	}
-	return drive(repository.DriverSettings(cfg, placement.Placement{}), args, func(name envvar.Name) string {
+	return runDriver(repository.DriverSettings(cfg, placement.Placement{}), args, func(name envvar.Name) string {
 		value := h.Getenv(name)
 		if name == envvar.ActionTargets && (strings.TrimSpace(value) == "" || c.targets != "") {
 			return strings.Join(gfx.Strings(cfg.Targets), ",")
@@ -52,12 +53,12 @@ func cc(c *call) status {
 	})
 }
 
-func drive(s *driver.Settings, args []string, getenv driver.Getenv) status {
+func runDriver(s *driver.Settings, args []string, getenv driver.Getenv) exitStatus {
 	code, err := driver.Run(s, args, getenv)
 	if err != nil {
-		return max(status(code), failure(err))
+		return max(exitStatus(code), failure(err))
 	}
-	return status(code)
+	return exitStatus(code)
 }
 
 // processEnv reads this process's environment, for the commands that run inside a build and have no host.

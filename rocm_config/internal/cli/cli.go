@@ -5,23 +5,23 @@ import (
 	rulesrocm "rules_rocm"
 )
 
-// status is an exit code.
-type status int
+// exitStatus is the process's exit status.
+type exitStatus int
 
 const (
-	usable status = iota
-	notUsable
-	badUsage
+	exitOK exitStatus = iota
+	exitFailure
+	exitUsage
 )
 
 // A command is one row of the table of commands.
 type command struct {
 	name, usage, summary string
-	// flags are those it takes beside the ones that choose the machine.
+	// flags are the flags that it takes beside those that every command takes.
 	flags []string
-	// minOperands and maxOperands bound its other arguments; a negative maximum is none.
+	// minOperands and maxOperands bound the number of positional arguments. A negative maximum means no limit.
 	minOperands, maxOperands int
-	run                      func(*call) status
+	run                      func(*invocation) exitStatus
 }
 
 func commands() []command {
@@ -47,13 +47,13 @@ func commands() []command {
 		{name: "look-up", usage: "DIR...", summary: "the archives of a named download, for the repository rule", flags: []string{"setenv"}, minOperands: 1, maxOperands: -1, run: lookUp},
 		{name: "read-lock", usage: "FILE", summary: "the packages of a lock, for the repository rule", flags: []string{"setenv"}, minOperands: 1, maxOperands: 1, run: readLock},
 		{name: "compile-commands", summary: "compile_commands.json, for the Bazel target of that name", flags: []string{"aspect"}, maxOperands: -1, run: compileCommands},
-		{name: "version", summary: "this program's version", run: func(*call) status { return answer("rocm_config " + rulesrocm.Version + "\n") }},
+		{name: "version", summary: "this program's version", run: func(*invocation) exitStatus { return printOutput("rocm_config " + rulesrocm.Version + "\n") }},
 		{name: "help", summary: "this text", maxOperands: 1, run: help},
 	}
 }
 
-// call is one run of a command.
-type call struct {
+// invocation holds the parsed flags and positional arguments of one run.
+type invocation struct {
 	options
 	operands []string
 }
@@ -62,7 +62,7 @@ type call struct {
 func Main(args []string) int {
 	c, cmd, err := parse(args)
 	if err != nil {
-		return int(misuse(err))
+		return int(usageError(err))
 	}
 	return int(cmd.run(c))
 }

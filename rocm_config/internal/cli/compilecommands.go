@@ -8,11 +8,11 @@ import (
 	"rules_rocm/rocm_config/internal/output/editor"
 )
 
-// compileCommands is what the target of that name runs.
-func compileCommands(c *call) status {
+// compileCommands writes compile_commands.json. The Bazel target compile_commands runs it.
+func compileCommands(c *invocation) exitStatus {
 	workspace := os.Getenv("BUILD_WORKSPACE_DIRECTORY")
 	if workspace == "" || c.aspect == "" {
-		return misuse(errors.New("compile-commands is started by Bazel: bazel run @rules_rocm//bzl:compile_commands -- PATTERN"))
+		return usageError(errors.New("compile-commands is started by Bazel: bazel run @rules_rocm//bzl:compile_commands -- PATTERN"))
 	}
 	build, err := editor.RunBazel(c.aspect, c.operands)
 	if err == nil {
@@ -32,5 +32,5 @@ func compileCommands(c *call) status {
 	if hipSources == 0 {
 		fmt.Fprintln(os.Stderr, "note: no HIP source was found. If an option such as --config turns ROCm on, give it after the \"--\" too.")
 	}
-	return answer(fmt.Sprintf("Wrote %s/%s. HIP sources: %d; C and C++ sources: %d; headers: %d.\n", workspace, editor.FileName, hipSources, otherSources, headers))
+	return printOutput(fmt.Sprintf("Wrote %s/%s. HIP sources: %d; C and C++ sources: %d; headers: %d.\n", workspace, editor.FileName, hipSources, otherSources, headers))
 }

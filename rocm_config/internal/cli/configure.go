@@ -14,55 +14,56 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// configure puts failures into the reply too, and writes nothing else: a remote executor may mix the streams.
-func configure(c *call) status {
-	reply := c.reply()
+// configure prints the reply for the repository rule. Errors go into the reply too, and nothing goes to stderr, since a
+// remote executor may merge the two streams.
+func configure(c *invocation) exitStatus {
+	reply := c.configureReply()
 	return printResult(render.JSON(reply, ""), reply.Error != "")
 }
 
-func (c *call) reply() repository.Reply {
+func (c *invocation) configureReply() repository.Reply {
 	if refused := c.checkLayout(); refused.Failed() {
-		return repository.Refusal(refused)
+		return repository.ErrorReply(refused)
 	}
-	h, request, err := c.open()
+	h, request, err := c.openHost()
 	if err == nil && c.ownInstall && c.rocmPath == "" && c.toolkit == "" {
 		err = errors.New("--own-install needs --rocm-path or --toolkit")
 	}
 	if err == nil && (c.lock != "" && c.toolkit == "" || c.group != "" && c.lock == "") {
 		err = errors.New("--group needs --lock, and --lock needs --toolkit")
 	}
-	table, tableErr := repository.ParseTable(c.libraries)
+	table, tableErr := repository.ParseLibraries(c.libraries)
 	if err = errors.Join(err, tableErr); err != nil {
 		var findings finding.List
 		findings.Error(finding.Unsupported, err.Error(), "")
-		return repository.Refusal(findings)
+		return repository.ErrorReply(findings)
 	}
 	place := placement.Placement{Repository: cmp.Or(c.repository, "local_config_rocm"), Remote: c.remote}
 	if c.toolkit != "" {
 		place.Toolkit = h.Real(h.Abs(c.toolkit))
 		request.Toolkit = path.Join(place.Toolkit, c.toolkitRoot)
-		for _, tree := range c.otherTrees {
-			place.Others = append(place.Others, h.Real(h.Abs(tree)))
+		for _, tree := range c.neededGroups {
+			place.OtherTrees = append(place.OtherTrees, h.Real(h.Abs(tree)))
 		}
-		request.Trees = append([]string{place.Toolkit}, place.Others...)
+		request.Trees = append([]string{place.Toolkit}, place.OtherTrees...)
 	}
 	if c.lock != "" {
 		var refused finding.List
 		if request.Lock, refused = config.ReadLock(h, c.lock); refused.Failed() {
-			return repository.Refusal(refused)
+			return repository.ErrorReply(refused)
 		}
 	}
 	if request.Group = c.group; c.group != "" {
 		return repository.BuildGroup(h, config.Resolve(h, request, config.ForGroup()), place, table, c.group)
 	}
 	if refused := config.RefuseNamedDownloads(h.Getenv, request); refused.Failed() {
-		return repository.Refusal(refused)
+		return repository.ErrorReply(refused)
 	}
 	return repository.Build(h, config.Resolve(h, request, config.Everything()), place, table)
 }
 
 // checkLayout refuses rules of another release, whose templates would fail obscurely on this binary's files.
-func (c *call) checkLayout() finding.List {
+func (c *invocation) checkLayout() finding.List {
 	var findings finding.List
 	if c.layout != 0 && c.layout != repository.Layout {
 		findings.Error(finding.Unsupported, "rocm_config "+rulesrocm.Version+" is of another release than these rules",

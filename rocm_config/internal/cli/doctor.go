@@ -7,9 +7,9 @@ import (
 	"rules_rocm/rocm_config/internal/output/render"
 )
 
-// runDoctor writes its findings to stdout, since they are its answer. Only progress goes to stderr.
-func runDoctor(c *call) status {
-	h, request, err := c.open()
+// runDoctor prints the findings to stdout, since they are this command's output. Only progress goes to stderr.
+func runDoctor(c *invocation) exitStatus {
+	h, request, err := c.openHost()
 	if err != nil {
 		return failure(err)
 	}

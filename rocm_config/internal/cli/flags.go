@@ -30,7 +30,7 @@ type options struct {
 	// Flags that the repository rules pass to configure.
 	repository, clangPath, deviceLibPath, libraries string
 	toolkit, toolkitRoot, lock, group               string
-	behaviours, otherTrees                          []string
+	behaviours, neededGroups                        []string
 	ownInstall, remote                              bool
 	layout                                          int
 
@@ -38,11 +38,11 @@ type options struct {
 	aspect string
 }
 
-// requestFlag is a flag that is part of what is asked of a machine.
+// requestFlag ties a flag to its field of config.Request, and to the attribute that messages name under Bazel.
 type requestFlag struct {
 	name, attribute string
 	value           *string
-	into            *config.Named
+	field           *config.UserValue
 }
 
 func (o *options) requestFlags(r *config.Request) []requestFlag {
@@ -54,8 +54,8 @@ func (o *options) requestFlags(r *config.Request) []requestFlag {
 	}
 }
 
-// toolkitFlags are the parts of a request that only configure takes.
-func (o *options) toolkitFlags(r *config.Request) []requestFlag {
+// configureFlags returns the flags of a request that only configure takes.
+func (o *options) configureFlags(r *config.Request) []requestFlag {
 	return []requestFlag{
 		{"clang-path", "clang_path", &o.clangPath, &r.ClangPath},
 		{"device-lib-path", "device_lib_path", &o.deviceLibPath, &r.DeviceLibPath},
@@ -71,7 +71,7 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 		set.StringVar(f.value, f.name, "", "")
 	}
 	set.VisitAll(func(f *flag.Flag) { common = append(common, f.Name) })
-	for _, f := range o.toolkitFlags(new(config.Request)) {
+	for _, f := range o.configureFlags(new(config.Request)) {
 		set.StringVar(f.value, f.name, "", "")
 	}
 	for name, value := range map[string]*string{
@@ -94,7 +94,7 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 		return nil
 	})
 	set.Func("needs", "", func(dir string) error {
-		o.otherTrees = append(o.otherTrees, dir)
+		o.neededGroups = append(o.neededGroups, dir)
 		return nil
 	})
 	set.Func("setenv", "", func(pair string) error {
@@ -104,8 +104,9 @@ func (o *options) flagSet() (set *flag.FlagSet, common []string) {
 	return set, common
 }
 
-// unescape decodes the arguments after a leading --escaped. With --setenv, that is how the
-// repository rule gets text past a Bazel that cannot hand a program anything but ASCII.
+// unescape decodes Go's string escapes in the arguments after a leading --escaped. Up to Bazel 7, a repository rule may
+// be unable to pass a program anything but ASCII, so the rule escapes its arguments, and passes variables with
+// --setenv.
 func unescape(args []string) ([]string, error) {
 	if len(args) == 0 || args[0] != "--escaped" {
 		return args, nil
@@ -120,13 +121,13 @@ func unescape(args []string) ([]string, error) {
 	return decoded, nil
 }
 
-// parse takes flags before and after the command. All that follows "cc" or "--" is left as it is.
-func parse(args []string) (*call, command, error) {
+// parse accepts flags both before and after the command. Arguments after "cc" or "--" are not parsed.
+func parse(args []string) (*invocation, command, error) {
 	args, err := unescape(args)
 	if err != nil {
 		return nil, command{}, err
 	}
-	c := new(call)
+	c := new(invocation)
 	set, common := c.flagSet()
 	var words []string
 	for len(args) > 0 {
@@ -143,7 +144,7 @@ func parse(args []string) (*call, command, error) {
 	}
 	switch {
 	case c.help:
-		return new(call), command{run: help}, nil
+		return new(invocation), command{run: help}, nil
 	case c.versionAsFlag:
 		words, common = []string{"version"}, append(common, "version")
 	case len(words) == 0:

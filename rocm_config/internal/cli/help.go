@@ -25,11 +25,11 @@ vendor:  --prebuilt adds this binary; --dry-run shows the diff; --check fails
 Exit status: 0 usable, 1 not usable, 2 bad usage.
 `
 
-func help(*call) status {
+func help(*invocation) exitStatus {
 	var text strings.Builder
 	text.WriteString("rocm_config finds a ROCm install and the GPUs to build for.\n\nUsage: rocm_config [COMMAND] [FLAGS]\n\n")
 	for _, cmd := range commands() {
 		fmt.Fprintf(&text, "  %-22s%s\n", cmd.name+" "+cmd.usage, cmd.summary)
 	}
-	return answer(text.String() + helpTail)
+	return printOutput(text.String() + helpTail)
 }

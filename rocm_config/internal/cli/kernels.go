@@ -13,17 +13,17 @@ import (
 	"rules_rocm/rocm_config/internal/facts/kernels"
 )
 
-// listKernels prints what it could read, and fails if that is not all.
-func listKernels(c *call) status {
+// listKernels prints the kernels of the files that it can read, and fails if a file cannot be read.
+func listKernels(c *invocation) exitStatus {
 	query, err := c.kernelQuery()
 	if err != nil {
-		return misuse(err)
+		return usageError(err)
 	}
-	h, _, err := c.open()
+	h, _, err := c.openHost()
 	if err != nil {
 		return failure(err)
 	}
-	list, result := kernels.List{Query: query}, usable
+	list, result := kernels.List{Query: query}, exitOK
 	for _, name := range c.operands {
 		if err := addKernels(&list, h, name); err != nil {
 			for line := range strings.SplitSeq(err.Error(), "\n") {
@@ -33,7 +33,7 @@ func listKernels(c *call) status {
 	}
 	found := list.WorstFirst()
 	if c.json {
-		err = kernels.WriteJSON(os.Stdout, found, result == usable)
+		err = kernels.WriteJSON(os.Stdout, found, result == exitOK)
 	} else if len(found) > 0 {
 		err = kernels.WriteTable(os.Stdout, found)
 	}
@@ -41,7 +41,7 @@ func listKernels(c *call) status {
 	switch {
 	case err != nil:
 		return failure(err)
-	case len(found) == 0 && result == usable:
+	case len(found) == 0 && result == exitOK:
 		// With --fail-on-spills, finding no kernel is a failure: nothing was checked.
 		if failed := failure(noKernels(&list)); c.failOnSpills {
 			return failed
@@ -52,7 +52,7 @@ func listKernels(c *call) status {
 	return result
 }
 
-func (c *call) kernelQuery() (query kernels.Query, err error) {
+func (c *invocation) kernelQuery() (query kernels.Query, err error) {
 	if c.targets != "" {
 		return query, errors.New("kernels does not take --targets: name one with --target")
 	}

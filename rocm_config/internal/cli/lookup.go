@@ -8,7 +8,7 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// lookUpReply is the answer to the repository rule that looks a download up.
+// lookUpReply is the output of look-up, which the repository rule reads.
 type lookUpReply struct {
 	Schema int    `json:"schema"`
 	Error  string `json:"error"`
@@ -18,9 +18,9 @@ type lookUpReply struct {
 	Watch    host.Inputs       `json:"watch"`
 }
 
-// lookUp answers which archives a named download stands for. It downloads nothing.
-func lookUp(c *call) status {
-	h, _, err := c.open()
+// lookUp prints the archives of the download that TensorFlow's variables select by name. It downloads nothing.
+func lookUp(c *invocation) exitStatus {
+	h, _, err := c.openHost()
 	if err != nil {
 		return failure(err)
 	}

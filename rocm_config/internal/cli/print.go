@@ -11,45 +11,46 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-func misuse(err error) status {
+func usageError(err error) exitStatus {
 	fmt.Fprintf(os.Stderr, "rocm_config: %v\nRun \"rocm_config help\" for the commands and flags.\n", err)
-	return badUsage
+	return exitUsage
 }
 
-// failure reports an error that is no finding about the machine.
-func failure(err error) status {
+// failure prints an error that is not a finding about the machine.
+func failure(err error) exitStatus {
 	fmt.Fprintln(os.Stderr, "rocm_config:", err)
-	return notUsable
+	return exitFailure
 }
 
-// answer writes to stdout. An answer that was cut short must not pass for a whole one.
-func answer(text string) status {
+// printOutput writes to stdout. A failed write is an error, so that a script does not take truncated output for the
+// whole.
+func printOutput(text string) exitStatus {
 	if _, err := os.Stdout.WriteString(text); err != nil {
 		return failure(err)
 	}
-	return usable
+	return exitOK
 }
 
 // printResult prints a result that is wanted even when it reports a failure.
-func printResult(text string, failed bool) status {
-	if written := answer(text); !failed {
+func printResult(text string, failed bool) exitStatus {
+	if written := printOutput(text); !failed {
 		return written
 	}
-	return notUsable
+	return exitFailure
 }
 
-// report writes findings to stderr, and says whether they leave the answer usable.
-func report(findings finding.List) status {
+// printFindings writes findings to stderr, and returns exitFailure if one is an error.
+func printFindings(findings finding.List) exitStatus {
 	if len(findings) > 0 {
 		fmt.Fprint(os.Stderr, styleOf(os.Stderr).Findings(findings))
 	}
 	if findings.Failed() {
-		return notUsable
+		return exitFailure
 	}
-	return usable
+	return exitOK
 }
 
-// styleOf lays text out for a stream: colour and broken lines only on a terminal.
+// styleOf returns the style for a stream. Only a terminal gets colour and wrapped lines.
 func styleOf(stream *os.File) render.Style {
 	size, err := unix.IoctlGetWinsize(int(stream.Fd()), unix.TIOCGWINSZ)
 	if err != nil {

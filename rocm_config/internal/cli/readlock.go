@@ -6,15 +6,15 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// lockReply is the answer to the repository rule that reads a lock.
+// lockReply is the output of read-lock, which the repository rule reads.
 type lockReply struct {
 	Schema int                    `json:"schema"`
 	Error  string                 `json:"error"`
 	Groups map[string]lockedGroup `json:"groups"`
 }
 
-// lockedGroup is all that the rule which unpacks a group depends on. It holds nothing else, so that
-// another change of the lock unpacks nothing again.
+// lockedGroup is everything that the rule which unpacks a group depends on, and no more, so that a change elsewhere in
+// the lock does not unpack the group again.
 type lockedGroup struct {
 	Packages []lockedPackage `json:"packages"`
 	Needs    []string        `json:"needs"`
@@ -26,9 +26,9 @@ type lockedPackage struct {
 	URLs   []string `json:"urls"`
 }
 
-// readLock answers which packages each group of a lock has. It downloads nothing.
-func readLock(c *call) status {
-	h, _, err := c.open()
+// readLock prints the packages of each group of a lock. It downloads nothing.
+func readLock(c *invocation) exitStatus {
+	h, _, err := c.openHost()
 	if err != nil {
 		return failure(err)
 	}
@@ -38,11 +38,11 @@ func readLock(c *call) status {
 		return printResult(render.JSON(reply, ""), true)
 	}
 	for name, group := range l.Groups {
-		answered := lockedGroup{Needs: append([]string{}, group.Needs...), Packages: []lockedPackage{}}
+		locked := lockedGroup{Needs: append([]string{}, group.Needs...), Packages: []lockedPackage{}}
 		for _, p := range group.Packages {
-			answered.Packages = append(answered.Packages, lockedPackage{p, l.Packages[p].SHA256, l.Packages[p].URLs})
+			locked.Packages = append(locked.Packages, lockedPackage{p, l.Packages[p].SHA256, l.Packages[p].URLs})
 		}
-		reply.Groups[name] = answered
+		reply.Groups[name] = locked
 	}
-	return answer(render.JSON(reply, ""))
+	return printOutput(render.JSON(reply, ""))
 }

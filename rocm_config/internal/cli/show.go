@@ -13,36 +13,36 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-func show(c *call) status {
+func show(c *invocation) exitStatus {
 	switch c.format {
 	case "", "summary":
 		return c.resolveAll(showSummary)
 	case "json":
-		return c.resolveAll(func(cfg *config.Config) status {
-			return max(answer(render.JSON(render.NewDocument(cfg), "  ")), report(cfg.Findings.Only(finding.Error)))
+		return c.resolveAll(func(cfg *config.Config) exitStatus {
+			return max(printOutput(render.JSON(render.NewDocument(cfg), "  ")), printFindings(cfg.Findings.Only(finding.Error)))
 		})
 	case "header":
-		return c.resolve(config.ForHeader(), quietly(func(cfg *config.Config) string { return render.Header(cfg, cfg.Install.Root()) }))
+		return c.resolve(config.ForHeader(), outputOrErrors(func(cfg *config.Config) string { return render.Header(cfg, cfg.Install.Root()) }))
 	case "legacy":
-		return c.resolve(config.ForLegacy(), quietly(render.Legacy))
+		return c.resolve(config.ForLegacy(), outputOrErrors(render.Legacy))
 	case "bzl":
-		return c.resolveAll(quietly(render.Bzl))
+		return c.resolveAll(outputOrErrors(render.Bzl))
 	}
-	return misuse(fmt.Errorf("unknown format %q: use summary, header, json, bzl or legacy", c.format))
+	return usageError(fmt.Errorf("unknown format %q: use summary, header, json, bzl or legacy", c.format))
 }
 
-// resolve configures as much as is needed, and hands the result on.
-func (c *call) resolve(need config.Need, use func(*config.Config) status) status {
-	h, request, err := c.open()
+// resolve resolves what need selects, and passes the result to use.
+func (c *invocation) resolve(need config.Need, use func(*config.Config) exitStatus) exitStatus {
+	h, request, err := c.openHost()
 	if err != nil {
 		return failure(err)
 	}
 	return use(config.Resolve(h, request, need))
 }
 
-// resolveAll configures everything, adds the advice for XLA, and hands the result on.
-func (c *call) resolveAll(use func(*config.Config) status) status {
-	h, request, err := c.open()
+// resolveAll resolves everything, adds the advice for XLA, and passes the result to use.
+func (c *invocation) resolveAll(use func(*config.Config) exitStatus) exitStatus {
+	h, request, err := c.openHost()
 	if err != nil {
 		return failure(err)
 	}
@@ -51,20 +51,20 @@ func (c *call) resolveAll(use func(*config.Config) status) status {
 	return use(cfg)
 }
 
-// quietly prints an answer and nothing else, or the errors and no answer.
-func quietly(format func(*config.Config) string) func(*config.Config) status {
-	return func(cfg *config.Config) status {
+// outputOrErrors returns a function that prints either the formatted configuration or its errors, and never a warning.
+func outputOrErrors(format func(*config.Config) string) func(*config.Config) exitStatus {
+	return func(cfg *config.Config) exitStatus {
 		if cfg.Findings.Failed() {
-			return report(cfg.Findings.Only(finding.Error))
+			return printFindings(cfg.Findings.Only(finding.Error))
 		}
-		return answer(format(cfg))
+		return printOutput(format(cfg))
 	}
 }
 
-func showSummary(cfg *config.Config) status {
+func showSummary(cfg *config.Config) exitStatus {
 	failures := cfg.Findings.Only(finding.Error)
 	if cfg.Install == nil {
-		return report(failures)
+		return printFindings(failures)
 	}
 	style := styleOf(os.Stdout)
 	text := style.Table(render.Summary(cfg))
@@ -80,34 +80,34 @@ func showSummary(cfg *config.Config) status {
 	if len(failures) > 0 {
 		text += "\n"
 	}
-	return max(answer(text), report(failures))
+	return max(printOutput(text), printFindings(failures))
 }
 
-func targets(c *call) status {
-	return c.resolve(config.Need{Targets: true}, func(cfg *config.Config) status {
-		return lines(gfx.Strings(cfg.Targets), cfg.Findings)
+func targets(c *invocation) exitStatus {
+	return c.resolve(config.Need{Targets: true}, func(cfg *config.Config) exitStatus {
+		return printList(gfx.Strings(cfg.Targets), cfg.Findings)
 	})
 }
 
-func bitcode(c *call) status {
+func bitcode(c *invocation) exitStatus {
 	if !c.targetGiven {
-		return c.resolve(config.Need{Bitcode: true}, quietly(func(cfg *config.Config) string { return cfg.Bitcode.Dir + "\n" }))
+		return c.resolve(config.Need{Bitcode: true}, outputOrErrors(func(cfg *config.Config) string { return cfg.Bitcode.Dir + "\n" }))
 	}
 	if strings.TrimSpace(c.target) == "" {
-		return misuse(fmt.Errorf("--target is %q: name one, such as gfx90a", c.target))
+		return usageError(fmt.Errorf("--target is %q: name one, such as gfx90a", c.target))
 	}
-	h, request, err := c.open()
+	h, request, err := c.openHost()
 	if err != nil {
 		return failure(err)
 	}
-	files, findings := config.Linked(h, request, config.Named{Value: c.target, By: origin.Flag("target")})
-	return lines(files, findings.Only(finding.Error, finding.Warning))
+	files, findings := config.LinkedBitcode(h, request, config.UserValue{Value: c.target, By: origin.Flag("target")})
+	return printList(files, findings.Only(finding.Error, finding.Warning))
 }
 
-// lines prints a list, unless the findings make it unusable, and then the findings.
-func lines(list []string, findings finding.List) status {
+// printList prints one item a line unless there is an error, and then the findings.
+func printList(list []string, findings finding.List) exitStatus {
 	if findings.Failed() {
-		return report(findings.Only(finding.Error, finding.Warning))
+		return printFindings(findings.Only(finding.Error, finding.Warning))
 	}
-	return max(answer(strings.Join(slices.Concat(list, []string{""}), "\n")), report(findings))
+	return max(printOutput(strings.Join(slices.Concat(list, []string{""}), "\n")), printFindings(findings))
 }

@@ -8,9 +8,9 @@ import (
 	"rules_rocm/rocm_config/internal/policy/config"
 )
 
-// snapshot succeeds on a broken machine too: that is the one that gets reported.
-func snapshot(c *call) status {
-	h, request, err := c.open()
+// snapshot succeeds even if configuring fails, since a broken machine is the one that gets reported.
+func snapshot(c *invocation) exitStatus {
+	h, request, err := c.openHost()
 	if err != nil {
 		return failure(err)
 	}
@@ -24,5 +24,5 @@ func snapshot(c *call) status {
 	for _, caveat := range caveats {
 		fmt.Fprintln(os.Stderr, "rocm_config:", caveat)
 	}
-	return answer(string(archive))
+	return printOutput(string(archive))
 }

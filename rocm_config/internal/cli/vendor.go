@@ -13,9 +13,9 @@ import (
 	"rules_rocm/rocm_config/internal/policy/config"
 )
 
-func vendor(c *call) status {
+func vendor(c *invocation) exitStatus {
 	if err := c.checkVendorFlags(); err != nil {
-		return misuse(err)
+		return usageError(err)
 	}
 	files, err := filesToVendor(c.prebuilt)
 	if err != nil {
@@ -26,19 +26,19 @@ func vendor(c *call) status {
 	case err != nil:
 		return failure(err)
 	case change.Empty():
-		return answer(change.Summary())
+		return printOutput(change.Summary())
 	case c.check:
-		return max(answer(change.Diff()), failure(errors.New(`the tree is out of date: run "rocm_config vendor" on it`)))
+		return max(printOutput(change.Diff()), failure(errors.New(`the tree is out of date: run "rocm_config vendor" on it`)))
 	case c.dryRun:
-		return answer(change.Diff() + "\n" + change.Summary() + "Nothing was written.\n")
+		return printOutput(change.Diff() + "\n" + change.Summary() + "Nothing was written.\n")
 	}
 	if err := change.Apply(); err != nil {
 		return failure(err)
 	}
-	return answer(change.Summary())
+	return printOutput(change.Summary())
 }
 
-func (c *call) checkVendorFlags() error {
+func (c *invocation) checkVendorFlags() error {
 	if c.root+c.rocmPath+c.targets+c.release+c.sysfs != "" {
 		return errors.New("vendor looks at no machine, so it takes none of --root, --rocm-path, --targets, --rocm-version and --sysfs")
 	}
@@ -51,7 +51,8 @@ func (c *call) checkVendorFlags() error {
 	return nil
 }
 
-// filesToVendor returns the shipped files and, if asked, this binary where the rules look for it.
+// filesToVendor returns the embedded sources and, with prebuilt, this binary under the name where the rules look for
+// it.
 func filesToVendor(prebuilt bool) (map[string][]byte, error) {
 	files, err := rulesrocm.Shipped()
 	if err != nil || !prebuilt {

@@ -16,15 +16,15 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// Take returns the snapshot, and what its owner should know before passing it on.
+// Take returns the snapshot, and warnings for the user to read before sharing it.
 func Take(h *host.Host, request config.Request, flags map[string]string) (archive []byte, caveats []string) {
-	want := answers(h, request)
+	want := commandOutputs(h, request)
 	identity := h.Identity()
 	attempt := func(names []replacement) ([]byte, bool) {
 		r := newRedactor(identity, names)
 		archive := h.Snapshot(flags, r.All)
 		replay, err := host.FromSnapshot(archive)
-		return archive, err == nil && r.Names(answers(replay, redacted(request, r))) == r.All(want)
+		return archive, err == nil && r.Names(commandOutputs(replay, redacted(request, r))) == r.All(want)
 	}
 	names := identifyingNames(identity)
 	archive, faithful := attempt(names)
@@ -48,14 +48,14 @@ func Take(h *host.Host, request config.Request, flags map[string]string) (archiv
 }
 
 func redacted(request config.Request, r *redactor) config.Request {
-	for _, named := range []*config.Named{&request.ROCmPath, &request.Targets, &request.Release, &request.Sysfs} {
+	for _, named := range []*config.UserValue{&request.ROCmPath, &request.Targets, &request.Release, &request.Sysfs} {
 		named.Value = r.All(named.Value)
 	}
 	return request
 }
 
-// answers does the work of show, targets, bitcode and doctor, and returns what they would say.
-func answers(h *host.Host, request config.Request) string {
+// commandOutputs runs show, targets, bitcode and doctor, and returns what they would print.
+func commandOutputs(h *host.Host, request config.Request) string {
 	var text strings.Builder
 	write := func(c *config.Config, format func(*config.Config) string) {
 		if text.WriteString(render.Style{}.Findings(c.Findings)); !c.Findings.Failed() {
@@ -74,7 +74,7 @@ func answers(h *host.Host, request config.Request) string {
 	if all.Bitcode != nil {
 		h.List(all.Bitcode.Dir, "") // Record the listing, so that a replay can resolve other targets.
 		for _, t := range all.Targets {
-			files, findings := config.Linked(h, request, config.Named{Value: t.String(), By: origin.Flag("target")})
+			files, findings := config.LinkedBitcode(h, request, config.UserValue{Value: t.String(), By: origin.Flag("target")})
 			fmt.Fprintln(&text, files, findings.Only(finding.Error))
 		}
 	}

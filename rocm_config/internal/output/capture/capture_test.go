@@ -42,7 +42,7 @@ func FuzzSnapshot(f *testing.F) {
 		if err != nil {
 			return
 		}
-		archive, _ := Take(h, config.Request{ROCmPath: config.Named{Value: h.RecordedFlag("rocm-path"), By: origin.Flag("rocm-path")}}, nil)
+		archive, _ := Take(h, config.Request{ROCmPath: config.UserValue{Value: h.RecordedFlag("rocm-path"), By: origin.Flag("rocm-path")}}, nil)
 		if _, err := host.FromSnapshot(archive); err != nil {
 			t.Errorf("%v, in:\n%s", err, archive)
 		}

@@ -12,7 +12,7 @@ import (
 // redactedHome is what the home directory becomes.
 const redactedHome = "/home/user"
 
-// replacement is a word to take out, and its replacement.
+// replacement is a word to redact, and the word that replaces it.
 type replacement struct{ Real, StandIn string }
 
 // identifyingNames returns the names of users and hosts that could identify someone, longest first.
@@ -21,7 +21,7 @@ func identifyingNames(id host.Identity) []replacement {
 	add := func(kind string, candidates []string) {
 		others := 1
 		for i, name := range candidates {
-			if anonymous(name) || slices.ContainsFunc(names, func(seen replacement) bool { return strings.EqualFold(seen.Real, name) }) {
+			if isCommonName(name) || slices.ContainsFunc(names, func(seen replacement) bool { return strings.EqualFold(seen.Real, name) }) {
 				continue
 			}
 			standIn := kind
@@ -58,13 +58,13 @@ func accountOf(name string) string {
 	return name[strings.LastIndexAny(name, `\+`)+1:]
 }
 
-// anonymous reports whether a name is one that countless machines have.
-func anonymous(name string) bool {
+// isCommonName reports whether so many machines have a name that it identifies nobody.
+func isCommonName(name string) bool {
 	return slices.Contains([]string{"", "root", "user", "host", "localhost", "debian", "ubuntu", "fedora", "rocm", "public", "default"}, strings.ToLower(name))
 }
 
-// redactor rewrites the texts of one snapshot so that they no longer tell whose machine it is. It always
-// rewrites a name in the same way, so paths and masks that matched before still do.
+// redactor removes from a snapshot what tells whose machine it is. It always replaces a name in the same way, so paths
+// and device lists that matched each other still do.
 type redactor struct {
 	homes   []replacement
 	names   []replacement
@@ -83,7 +83,7 @@ func newRedactor(id host.Identity, names []replacement) *redactor {
 	return r
 }
 
-// All takes out the home directory, the names, and the serial numbers of GPUs.
+// All redacts the home directory, the user and host names, and the serial numbers of GPUs.
 func (r *redactor) All(text string) string {
 	for _, home := range r.homes {
 		text = replace(text, home, isWholePath)
@@ -91,7 +91,7 @@ func (r *redactor) All(text string) string {
 	return r.serials.rewrite(r.Names(text))
 }
 
-// Names takes out only the names.
+// Names redacts only the user and host names.
 func (r *redactor) Names(text string) string {
 	for _, name := range r.names {
 		text = replace(text, name, isWholeWord)

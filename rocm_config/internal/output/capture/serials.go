@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// serials renames hexadecimal numbers digit by digit. It maps each prefix to the digits that have
-// followed it, in the order in which they were met, and a digit's place there is its new value.
-// So nothing of a number survives, and a mask that gives a prefix of one still matches only that one.
+// serials redacts hexadecimal serial numbers and keeps their common prefixes, because ROCR_VISIBLE_DEVICES may select a
+// GPU by a prefix of its UUID. It maps each prefix to the digits that have been seen after it, in order. A digit's
+// index in that list picks its replacement.
 type serials map[string]string
 
-// standInDigits has the letters first, so that a mask in the wrong case stays in the wrong case.
+// standInDigits starts with the letters, so that a UUID in the wrong letter case is still in the wrong case afterwards.
 const standInDigits = "abcdef1234567890"
 
 func (s serials) rename(number string) string {
@@ -31,7 +31,8 @@ func (s serials) rename(number string) string {
 	return string(renamed)
 }
 
-// rewrite renames the decimal IDs of the kernel's topology, and the UUIDs of rocminfo and the masks.
+// rewrite redacts the decimal IDs in the KFD topology, and the UUIDs in rocminfo's output and in the *_VISIBLE_DEVICES
+// variables.
 func (s serials) rewrite(text string) string {
 	var out strings.Builder
 	for i := 0; i < len(text); {

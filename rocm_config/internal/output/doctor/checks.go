@@ -4,64 +4,64 @@ package doctor
 type scope uint8
 
 const (
-	// running checks concern any program that uses a GPU here.
-	running scope = iota
-	// building checks concern builds, with or without an install.
-	building
-	// installed checks need an install.
-	installed
+	// whenRunning checks concern any program that uses a GPU on this machine.
+	whenRunning scope = iota
+	// whenBuilding checks concern builds, with or without an install.
+	whenBuilding
+	// withInstall checks concern builds, and need an install.
+	withInstall
 )
 
 type check struct {
 	scope
-	run func(*exam)
+	run func(*checker)
 }
 
 // checks returns the table of checks. Findings of one severity are printed in this order.
 func checks() []check {
 	return []check{
-		{running, missingDevices},
-		{running, deniedDevices},
-		{running, withheldGPUs},
-		{running, gpusWithoutCompute},
-		{running, wslDetection},
-		{running, wslLibrary},
-		{running, brokenMasks},
-		{running, successorMask},
-		{running, cudaMask},
-		{running, malformedOverrides},
-		{running, idleOverrides},
-		{running, overrideMismatch},
-		{running, runtimeSwitches},
-		{running, fileLists},
-		{building, gpusWithoutTarget},
-		{building, targetsWithoutGPU},
-		{building, buildSwitches},
-		{building, pathVariables},
-		{building, actionTargets},
-		{building, danglingLinks},
-		{installed, unusablePaths},
-		{installed, unloadableTools},
-		{installed, missingTools},
-		{installed, unloadableLibraries},
-		{installed, clangInVariable},
-		{installed, clangTooNew},
-		{installed, clangOnPath},
-		{installed, cxxHeaders},
-		{installed, twoCXXLibraries},
-		{installed, cxxLibraryTooNew},
-		{installed, cxxLibraryTooOld},
-		{installed, systemInstall},
-		{installed, hipccOnPath},
-		{installed, shadowedLibraries},
-		{installed, leftoverLibraries},
-		{installed, otherOpenCL},
-		{installed, rocBLASKernels},
-		{installed, kernelPacks},
-		{installed, staleKernelCaches},
-		{installed, emulatorWithoutGPU},
-		{installed, bitcodeForXLA},
-		{building, outrankedVariables},
-		{running, quotedVariables},
+		{whenRunning, missingDevices},
+		{whenRunning, deniedDevices},
+		{whenRunning, withheldGPUs},
+		{whenRunning, gpusWithoutCompute},
+		{whenRunning, wslDetection},
+		{whenRunning, wslLibrary},
+		{whenRunning, brokenMasks},
+		{whenRunning, extendFixForCUDAMask},
+		{whenRunning, contradictedCUDAMask},
+		{whenRunning, malformedOverrides},
+		{whenRunning, ignoredOverrides},
+		{whenRunning, overrideMismatch},
+		{whenRunning, runtimeSwitches},
+		{whenRunning, fileLists},
+		{whenBuilding, gpusWithoutTarget},
+		{whenBuilding, targetsWithoutGPU},
+		{whenBuilding, buildSwitches},
+		{whenBuilding, pathVariables},
+		{whenBuilding, actionTargets},
+		{whenBuilding, danglingLinks},
+		{withInstall, unusablePaths},
+		{withInstall, unloadableTools},
+		{withInstall, missingTools},
+		{withInstall, unloadableLibraries},
+		{withInstall, clangInVariable},
+		{withInstall, clangTooNew},
+		{withInstall, clangOnPath},
+		{withInstall, missingCXXHeaders},
+		{withInstall, twoCXXLibraries},
+		{withInstall, cxxLibraryTooNew},
+		{withInstall, cxxLibraryTooOld},
+		{withInstall, systemInstall},
+		{withInstall, hipccOnPath},
+		{withInstall, shadowedLibraries},
+		{withInstall, leftoverLibraries},
+		{withInstall, otherOpenCL},
+		{withInstall, missingRocBLASKernels},
+		{withInstall, missingKernelPacks},
+		{withInstall, staleKernelCaches},
+		{withInstall, emulatorWithoutGPU},
+		{withInstall, bitcodeForXLA},
+		{whenBuilding, conflictingVariables},
+		{whenRunning, quotedVariables},
 	}
 }

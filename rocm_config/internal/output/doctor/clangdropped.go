@@ -5,13 +5,13 @@ import "rules_rocm/rocm_config/internal/format/version"
 // droppedName is a name that a header of HIP uses, and that clang once defined or declared.
 type droppedName struct {
 	name string
-	// header is the file of hip/amd_detail that uses it, and included is the public header that then fails.
+	// header is the file in hip/amd_detail that uses the name, and included is the public header that then fails.
 	header, included string
 	// since is the first clang without it.
 	since int
-	// before is the first HIP release whose header is not known to fail.
+	// before is the first HIP release that is not known to use the name.
 	before version.Version
-	// value is a definition that restores the name. It is "" where the name stands for too many others.
+	// value is a macro definition that restores the name. It is "" if too many similar names are missing with it.
 	value string
 }
 

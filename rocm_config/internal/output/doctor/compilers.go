@@ -22,10 +22,10 @@ func describeClang(c install.Clang) string {
 }
 
 // sameLLVM reports whether two programs are in one real directory, as clang, clang++ and amdclang are.
-func (e *exam) sameLLVM(a, b string) bool { return path.Dir(e.h.Real(a)) == path.Dir(e.h.Real(b)) }
+func (e *checker) sameLLVM(a, b string) bool { return path.Dir(e.h.Real(a)) == path.Dir(e.h.Real(b)) }
 
-// clangInVariable finds a variable that replaces the install's own compiler.
-func clangInVariable(e *exam) {
+// clangInVariable reports a variable that replaces the install's clang by another.
+func clangInVariable(e *checker) {
 	used := e.Config.Clang
 	if used == nil {
 		return
@@ -34,29 +34,29 @@ func clangInVariable(e *exam) {
 	if !named {
 		return
 	}
-	own := config.OwnClang(e.h, e.request, e.Config.Install)
-	isOwn := func(p string) bool {
-		return e.sameLLVM(own.Path, p) || slices.ContainsFunc(e.Config.Install.Clangs(), func(c install.Clang) bool { return e.sameLLVM(c.Path, p) })
+	ofInstall := config.DefaultClang(e.h, e.request, e.Config.Install)
+	isOfInstall := func(p string) bool {
+		return e.sameLLVM(ofInstall.Path, p) || slices.ContainsFunc(e.Config.Install.Clangs(), func(c install.Clang) bool { return e.sameLLVM(c.Path, p) })
 	}
-	if own == nil || isOwn(used.Path) {
+	if ofInstall == nil || isOfInstall(used.Path) {
 		return
 	}
 	severity := finding.Note
-	if used.Major != 0 && own.Major != 0 && used.Major != own.Major {
+	if used.Major != 0 && ofInstall.Major != 0 && used.Major != ofInstall.Major {
 		severity = finding.Warning
 	}
-	unset := config.WithSuccessors(e.h, variable)
-	if next, ok := install.ClangIn(e.h, e.h.Abs(e.h.Getenv(envvar.LLVMPath)+"/bin")); e.h.Getenv(envvar.LLVMPath) != "" && ok && e.sameLLVM(own.Path, next.Path) {
+	unset := config.NamesToUnset(e.h, variable)
+	if next, ok := install.ClangIn(e.h, e.h.Abs(e.h.Getenv(envvar.LLVMPath)+"/bin")); e.h.Getenv(envvar.LLVMPath) != "" && ok && e.sameLLVM(ofInstall.Path, next.Path) {
 		unset = variable.String()
 	}
 	e.Findings.Add(severity, finding.ForeignClang, variable.String()+" has device code compiled by a clang that is not the install's", "unset "+unset,
-		"used: "+e.Config.DescribeClang(), "the install's: "+describeClang(own.Clang))
+		"used: "+e.Config.DescribeClang(), "the install's: "+describeClang(ofInstall.Clang))
 }
 
-// clangOnPath finds the compiler that other build systems would take in place of the install's.
-func clangOnPath(e *exam) {
+// clangOnPath reports that the first clang on PATH, which other build systems would use, is not the chosen one.
+func clangOnPath(e *checker) {
 	used, first := e.Config.Clang, cmp.Or(e.h.Which("clang++"), e.h.Which("clang"))
-	if used == nil || first == "" || e.sameLLVM(first, used.Path) || e.isInside(first) || strings.HasSuffix(e.h.Real(first), "ccache") {
+	if used == nil || first == "" || e.sameLLVM(first, used.Path) || e.isInInstall(first) || strings.HasSuffix(e.h.Real(first), "ccache") {
 		return
 	}
 	other := install.ClangAt(e.h, first)
@@ -69,8 +69,8 @@ func clangOnPath(e *exam) {
 		slices.Concat([]string{"on PATH: " + describeClang(other)}, e.shortcomings(other.Major), []string{"used: " + e.Config.DescribeClang()})...)
 }
 
-// shortcomings says what would go wrong with an upstream clang of that release.
-func (e *exam) shortcomings(major int) []string {
+// shortcomings lists what an upstream clang of that major version could not do with this install and these targets.
+func (e *checker) shortcomings(major int) []string {
 	var lines, unknown []string
 	if major == 0 {
 		return nil

@@ -15,12 +15,12 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// attempts is how often a step must crash before the crash is said to repeat.
-const attempts = 3
+// maxAttempts is how many times a step must crash before the crash counts as repeatable.
+const maxAttempts = 3
 
-// crashOf returns what killed a compiler, or "" if it ended by itself. Clang and gcc outlive a
-// child that dies, and only their text tells that from a plain error.
-func crashOf(r host.Result) string {
+// crashCause returns the signal that killed a compiler, or "" if it did not crash. Clang and gcc exit normally when a
+// subprocess dies, so only their output tells that from a compile error.
+func crashCause(r host.Result) string {
 	const shellSignals = 128 // A shell exits with 128 plus the signal that killed its child.
 	switch signal := syscall.Signal(r.Status - shellSignals); {
 	case r.Signal != 0:
@@ -45,7 +45,7 @@ func crashOf(r host.Result) string {
 	return ""
 }
 
-// didNotStart reports whether a compiler says that one of its tools could not be run. Clang calls that a signal too.
+// didNotStart reports whether the compiler could not start one of its tools. Clang reports that as a signal too.
 func didNotStart(stderr string) bool {
 	return loaderComplaint(stderr) != "" || slices.ContainsFunc([]string{"Executable ", "No such file", "Permission denied", "posix_spawn failed", "Program could not be executed"},
 		func(cause string) bool { return strings.Contains(stderr, "unable to execute command: "+cause) })
@@ -65,26 +65,26 @@ func loaderComplaint(stderr string) string {
 // killedAdvice is for SIGKILL, which comes from outside the compiler.
 const killedAdvice = "it was killed from outside, most often for want of memory: see sudo dmesg, and the limits of the container or job"
 
-func (b *builder) crashedOnce(s step, cmd driver.Command, crashes []host.Result) {
-	cause := crashOf(crashes[0])
-	cure := "suspect the memory or the CPU, not the source: undo any overclocking, run a memory test, and look for machine checks in sudo dmesg"
+func (b *testBuilder) crashedOnce(s step, cmd driver.Command, crashes []host.Result) {
+	cause := crashCause(crashes[0])
+	fix := "suspect the memory or the CPU, not the source: undo any overclocking, run a memory test, and look for machine checks in sudo dmesg"
 	if cause == syscall.SIGKILL.String() {
-		cure = killedAdvice
+		fix = killedAdvice
 	}
-	b.Findings.Warn(finding.CrashOnce, fmt.Sprintf("the compiler crashed for %s, and then did not on the same input", s.target), cure,
+	b.Findings.Warn(finding.CrashOnce, fmt.Sprintf("the compiler crashed for %s, and then did not on the same input", s.target), fix,
 		fmt.Sprintf("%s died (%s) in %d of %d runs", cmd.Args[0], cause, len(crashes), len(crashes)+1))
 }
 
-// crashRepeats leaves the command and its output beside the source and what clang saved.
-func (b *builder) crashRepeats(s step, cmd driver.Command, crash host.Result) {
-	cause := crashOf(crash)
-	f := failure{
+// crashRepeats records a repeatable crash, and saves the command and its output beside clang's reproducer.
+func (b *testBuilder) crashRepeats(s step, cmd driver.Command, crash host.Result) {
+	cause := crashCause(crash)
+	f := buildFailure{
 		code: finding.CrashRepeats, what: "the compiler crashes every time",
-		cure:     "report it to whoever packaged the compiler, with the reproducer; another release of it may work",
-		evidence: []string{fmt.Sprintf("%s died (%s) in %d of %d runs", cmd.Args[0], cause, attempts, attempts)},
+		fix:      "report it to whoever packaged the compiler, with the reproducer; another release of it may work",
+		evidence: []string{fmt.Sprintf("%s died (%s) in %d of %d runs", cmd.Args[0], cause, maxAttempts, maxAttempts)},
 	}
 	if cause == syscall.SIGKILL.String() {
-		f.cure = killedAdvice
+		f.fix = killedAdvice
 	}
 	script := []string{"#!/bin/sh"}
 	for _, name := range cmd.Unset {

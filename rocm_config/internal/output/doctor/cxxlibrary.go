@@ -19,14 +19,14 @@ import (
 
 const libstdcxx = "libstdc++.so.6"
 
-// cxxHeaders finds that the GCC whose C++ library clang takes, the newest, was installed without it.
-func cxxHeaders(e *exam) {
+// missingCXXHeaders reports that the newest GCC, whose libstdc++ clang picks, is installed without its C++ headers.
+func missingCXXHeaders(e *checker) {
 	c := e.Config.Clang
-	if c == nil || e.Config.Host != nil && e.Config.Host.Sysroot != "" && !c.Asked {
+	if c == nil || e.Config.HostCompiler != nil && e.Config.HostCompiler.Sysroot != "" && !c.Probed {
 		return
 	}
-	gcc := c.Answer.GCC
-	if len(c.Answer.Includes) == 0 {
+	gcc := c.Probe.GCC
+	if len(c.Probe.Includes) == 0 {
 		gcc = cmp.Or(gcc, string(compiler.PickedGCC(e.h, c.Prefix())))
 	}
 	if gcc == "" {
@@ -35,25 +35,25 @@ func cxxHeaders(e *exam) {
 	gcc = e.h.Abs(gcc)
 	release := path.Base(gcc)
 	headers := path.Join(gcc, "../../../../include/c++", release)
-	if len(c.Answer.Includes) == 0 && (compiler.GCC(gcc).Headers(e.h) != nil || len(e.h.List(gcc+"/include", "g++")) > 0) {
+	if len(c.Probe.Includes) == 0 && (compiler.GCC(gcc).Headers(e.h) != nil || len(e.h.List(gcc+"/include", "g++")) > 0) {
 		return
 	}
-	for _, dir := range c.Answer.Includes {
+	for _, dir := range c.Probe.Includes {
 		if path.Base(dir) != "cuda_wrappers" && e.h.IsFile(e.h.Abs(dir+"/cmath")) {
 			return
 		}
 	}
 	where := append([]string{"clang picks " + gcc, "no " + headers}, finding.Labelled("there is", e.h.Newest(path.Dir(headers), ""))...)
 	what := "clang picks GCC " + release + ", which has no C++ headers, so no HIP source will compile"
-	if l := e.Config.CXXLibrary; l.Shared {
-		what += fmt.Sprintf(" outside these rules, which give it GCC %d's", l.OfHost.Major())
+	if l := e.Config.CXXLibrary; l.UsesHostGCC {
+		what += fmt.Sprintf(" outside these rules, which give it GCC %d's", l.HostGCC.Major())
 	}
 	e.Findings.Warn(finding.NoCXXHeaders, what,
 		install.HowToAddToSystem(e.h, install.CXXHeadersPart, version.Major(release)), where...)
 }
 
-// useGCC says how to make a release of GCC the host compiler.
-func (e *exam) useGCC(major int) string {
+// howToUseGCC says how to make a release of GCC the host compiler.
+func (e *checker) howToUseGCC(major int) string {
 	program := fmt.Sprint("/usr/bin/gcc-", major)
 	use := "in .bazelrc: " + config.RepoEnv(envvar.GCCPath, program)
 	if e.h.IsFile(program) && compiler.GCCOf(e.h, program).Headers(e.h) != nil {
@@ -62,35 +62,35 @@ func (e *exam) useGCC(major int) string {
 	return install.HowToAddToSystem(e.h, install.NumberedGCCPart, major) + "; then, " + use
 }
 
-// twoCXXLibraries finds that clang could not be given the host compiler's C++ library.
-func twoCXXLibraries(e *exam) {
+// twoCXXLibraries reports that clang and the host compiler use different C++ libraries.
+func twoCXXLibraries(e *checker) {
 	c, l := e.Config, e.Config.CXXLibrary
-	if c.Clang == nil || c.Host == nil || e.h.RecordedBefore(loaderFormat) {
+	if c.Clang == nil || c.HostCompiler == nil || e.h.RecordedBefore(firstFormatWithLibraries) {
 		return
 	}
 	isLibcxx := func(dir string) bool { return strings.HasSuffix(dir, "/c++/v1") && e.h.IsDir(e.h.Abs(dir)) }
-	if i := slices.IndexFunc(c.Clang.Answer.Includes, isLibcxx); i >= 0 && l.OfHost != "" && !slices.ContainsFunc(c.Host.Includes, isLibcxx) &&
-		!slices.Contains(c.Extras.CompileAppend, "-stdlib=libstdc++") {
-		e.Findings.Warn(finding.TwoCXXLibraries, fmt.Sprintf("clang compiles HIP sources with libc++, and the host compiler uses libstdc++ %d", l.OfHost.Major()),
-			"add -stdlib=libstdc++ to "+string(envvar.CompileAppend), "clang takes "+c.Clang.Answer.Includes[i], "the host compiler takes "+string(l.OfHost))
+	if i := slices.IndexFunc(c.Clang.Probe.Includes, isLibcxx); i >= 0 && l.HostGCC != "" && !slices.ContainsFunc(c.HostCompiler.Includes, isLibcxx) &&
+		!slices.Contains(c.HIPCCFlags.CompileAppend, "-stdlib=libstdc++") {
+		e.Findings.Warn(finding.TwoCXXLibraries, fmt.Sprintf("clang compiles HIP sources with libc++, and the host compiler uses libstdc++ %d", l.HostGCC.Major()),
+			"add -stdlib=libstdc++ to "+string(envvar.CompileAppend), "clang takes "+c.Clang.Probe.Includes[i], "the host compiler takes "+string(l.HostGCC))
 		return
 	}
-	if l.Obstacle == "" || l.OfClang == "" {
+	if l.WhyNotHostGCC == "" || l.ClangGCC == "" {
 		return
 	}
 	severity := finding.Note // a newer library serves code that was compiled with older headers
-	if l.OfClang.Major() > l.OfHost.Major() {
+	if l.ClangGCC.Major() > l.HostGCC.Major() {
 		severity = finding.Warning
 	}
 	e.Findings.Add(severity, finding.TwoCXXLibraries,
-		fmt.Sprintf("clang compiles HIP sources with the libstdc++ of GCC %d, and the host compiler compiles and links with that of GCC %d", l.OfClang.Major(), l.OfHost.Major()),
-		e.useGCC(l.OfClang.Major()), "clang takes "+string(l.OfClang), "the host compiler takes "+string(l.OfHost), l.Obstacle)
+		fmt.Sprintf("clang compiles HIP sources with the libstdc++ of GCC %d, and the host compiler compiles and links with that of GCC %d", l.ClangGCC.Major(), l.HostGCC.Major()),
+		e.howToUseGCC(l.ClangGCC.Major()), "clang takes "+string(l.ClangGCC), "the host compiler takes "+string(l.HostGCC), l.WhyNotHostGCC)
 }
 
-// cxxLibraryTooNew finds a libstdc++ whose containers this clang cannot compile in device code.
-func cxxLibraryTooNew(e *exam) {
+// cxxLibraryTooNew reports a libstdc++ whose containers this clang cannot compile in device code.
+func cxxLibraryTooNew(e *checker) {
 	c, l := e.Config.Clang, e.Config.CXXLibrary
-	if c == nil || e.h.RecordedBefore(loaderFormat) {
+	if c == nil || e.h.RecordedBefore(firstFormatWithLibraries) {
 		return
 	}
 	const lastGood = 14
@@ -98,22 +98,22 @@ func cxxLibraryTooNew(e *exam) {
 		return fmt.Sprintf("libstdc++ %d is too new for %s: std::array and the like fail in device code, on __glibcxx_assert_fail", gcc.Major(), c.Title())
 	}
 	if gcc := l.ForHIP(); c.MissingWrapper(e.h, gcc) != "" {
-		e.Findings.Warn(finding.CXXLibraryTooNew, failure(gcc), "use ROCm 7 or clang 21; or use GCC 14: "+e.useGCC(lastGood),
+		e.Findings.Warn(finding.CXXLibraryTooNew, failure(gcc), "use ROCm 7 or clang 21; or use GCC 14: "+e.howToUseGCC(lastGood),
 			"clang takes "+string(gcc), "no "+c.MissingWrapper(e.h, gcc))
-	} else if c.MissingWrapper(e.h, l.OfClang) != "" {
-		e.Findings.Note(finding.CXXLibraryTooNew, fmt.Sprintf("%s; these rules give it libstdc++ %d, but other builds may not", failure(l.OfClang), gcc.Major()),
-			"for those, pass "+words.Join(e.Config.CXXLibraryFlags(path.Clean)), "clang picks "+string(l.OfClang), "no "+c.MissingWrapper(e.h, l.OfClang))
+	} else if c.MissingWrapper(e.h, l.ClangGCC) != "" {
+		e.Findings.Note(finding.CXXLibraryTooNew, fmt.Sprintf("%s; these rules give it libstdc++ %d, but other builds may not", failure(l.ClangGCC), gcc.Major()),
+			"for those, pass "+words.Join(e.Config.CXXLibraryFlags(path.Clean)), "clang picks "+string(l.ClangGCC), "no "+c.MissingWrapper(e.h, l.ClangGCC))
 	}
 }
 
-// cxxLibraryTooOld finds that a link takes a libstdc++ that lacks what HIP's library requires. The
-// loader may well find a newer one through a run path, but the linker takes the host compiler's.
-func cxxLibraryTooOld(e *exam) {
+// cxxLibraryTooOld reports that the host compiler's libstdc++ lacks symbol versions that HIP's library requires. The
+// loader may find a newer one through an rpath, but the linker uses the host compiler's.
+func cxxLibraryTooOld(e *checker) {
 	c, hip := e.Config, e.Config.Component(install.HIP).Library
-	if c.Host == nil || hip.Soname == "" {
+	if c.HostCompiler == nil || hip.Soname == "" {
 		return
 	}
-	gcc := cmp.Or(c.Host.OwnGCC(e.h), compiler.GCCOf(e.h, c.Host.Path))
+	gcc := cmp.Or(c.HostCompiler.OwnGCC(e.h), compiler.GCCOf(e.h, c.HostCompiler.Path))
 	linked, err := e.h.Library(cmp.Or(gcc.Library(e.h), "/"))
 	image := e.loader.Load(e.bySoname(hip).Path, e.installDirs()...)
 	loaded := image.Object(libstdcxx)
@@ -128,6 +128,6 @@ func cxxLibraryTooOld(e *exam) {
 	}
 	if where != nil {
 		e.Findings.Warn(finding.CXXLibraryTooOld, fmt.Sprintf("HIP was built with a newer libstdc++ than that of the host compiler, GCC %d, so programs may not link", gcc.Major()),
-			"set "+string(envvar.GCCPath)+" to a newer gcc; or link the install's own first, in .bazelrc: build --linkopt="+words.Quote(loaded.Path), brief(where)...)
+			"set "+string(envvar.GCCPath)+" to a newer gcc; or link the install's own first, in .bazelrc: build --linkopt="+words.Quote(loaded.Path), truncate(where)...)
 	}
 }

@@ -14,15 +14,17 @@ import (
 
 const kfdNode = "/dev/kfd"
 
-// standInSysfs returns the directory that was named in place of /sys, or "".
-func (e *exam) standInSysfs() string { return cmp.Or(e.request.Sysfs.Value, e.h.Getenv(envvar.Sysfs)) }
+// sysfsOverride returns the directory that was named in place of /sys, or "".
+func (e *checker) sysfsOverride() string {
+	return cmp.Or(e.request.Sysfs.Value, e.h.Getenv(envvar.Sysfs))
+}
 
-func (e *exam) inContainer() bool {
+func (e *checker) inContainer() bool {
 	return e.h.Exists("/.dockerenv") || e.h.Exists("/run/.containerenv")
 }
 
-// deviceNodes returns the nodes that the runtime opens. A mask does not spare it any.
-func (e *exam) deviceNodes() []string {
+// deviceNodes returns the device files that the runtime opens. It opens those of GPUs that *_VISIBLE_DEVICES hides too.
+func (e *checker) deviceNodes() []string {
 	if !e.detected.Topology.Exists || len(e.GPUs) == 0 {
 		return nil
 	}
@@ -35,17 +37,17 @@ func (e *exam) deviceNodes() []string {
 	return nodes
 }
 
-func missingDevices(e *exam) {
+func missingDevices(e *checker) {
 	missing := slices.DeleteFunc(e.deviceNodes(), func(p string) bool {
 		_, err := e.h.Stat(p)
 		return !host.Absent(err)
 	})
 	const pass = "start the container with --device=/dev/kfd --device=/dev/dri"
-	where := brief(finding.Labelled("no", missing))
+	where := truncate(finding.Labelled("no", missing))
 	switch {
 	case len(missing) == 0:
-	case e.standInSysfs() != "":
-		e.Findings.Note(finding.DeviceMissing, "the GPUs that "+e.standInSysfs()+" lists have no devices here: programs build, and cannot use them",
+	case e.sysfsOverride() != "":
+		e.Findings.Note(finding.DeviceMissing, "the GPUs that "+e.sysfsOverride()+" lists have no devices here: programs build, and cannot use them",
 			"nothing, if it describes another machine; else "+pass, where...)
 	case e.inContainer():
 		e.Findings.Warn(finding.DeviceMissing, "the GPU's devices were not passed into this container: programs build, and find no GPU", pass, where...)
@@ -55,21 +57,21 @@ func missingDevices(e *exam) {
 	}
 }
 
-func deniedDevices(e *exam) {
-	var where, cures []string
+func deniedDevices(e *checker) {
+	var where, fixes []string
 	for _, p := range e.deviceNodes() {
 		if d, exists := e.h.Device(p); exists && !d.Usable {
 			group := fmt.Sprintf("%s (%d)", cmp.Or(d.Group, "without a name"), d.GID)
 			where = append(where, fmt.Sprintf("%s has mode %04o and group %s", p, uint32(d.Mode), group))
-			cures = appendNew(cures, e.accessCure(d))
+			fixes = appendNew(fixes, e.accessFix(d))
 		}
 	}
 	if where != nil {
-		e.Findings.Warn(finding.DeviceDenied, "you may not open the GPU's devices: programs build, and find no GPU", strings.Join(cures, "; "), brief(where)...)
+		e.Findings.Warn(finding.DeviceDenied, "you may not open the GPU's devices: programs build, and find no GPU", strings.Join(fixes, "; "), truncate(where)...)
 	}
 }
 
-func (e *exam) accessCure(d host.Device) string {
+func (e *checker) accessFix(d host.Device) string {
 	const groupReadWrite, unmappedGID = 0o060, 65534
 	switch {
 	case d.GID == unmappedGID:
@@ -82,8 +84,9 @@ func (e *exam) accessCure(d host.Device) string {
 	return "sudo usermod -aG " + d.Group + " $USER, then log in again"
 }
 
-// withheldGPUs finds those that a container or scheduler keeps from us, which shifts the indices of the rest.
-func withheldGPUs(e *exam) {
+// withheldGPUs reports GPUs that a container or a scheduler denies to this process, which shifts the indices of the
+// others.
+func withheldGPUs(e *checker) {
 	where := finding.Labelled("not allowed to read", e.detected.Topology.Denied)
 	for _, g := range e.GPUs {
 		if g.Index < 0 {
@@ -91,17 +94,18 @@ func withheldGPUs(e *exam) {
 		}
 	}
 	if len(where) > 0 && len(e.GPUs) > 0 {
-		e.Findings.Note(finding.HiddenGPU, "programs here cannot reach "+count(len(where), "GPU")+" of this machine; masks number only the others",
-			"nothing, if that is meant; else ask the container or the scheduler for more", brief(where)...)
+		e.Findings.Note(finding.HiddenGPU, "programs here cannot reach "+countOf(len(where), "GPU")+" of this machine; masks number only the others",
+			"nothing, if that is meant; else ask the container or the scheduler for more", truncate(where)...)
 	}
 }
 
-// gpusWithoutCompute finds AMD cards that the kernel drives for graphics only.
-func gpusWithoutCompute(e *exam) {
+// gpusWithoutCompute reports AMD cards that have a render node and that KFD, the kernel's compute driver, does not
+// list.
+func gpusWithoutCompute(e *checker) {
 	if t := e.detected.Topology; len(t.Denied) > 0 || len(t.Faults) > 0 || e.detected.WSL || !t.Exists && len(e.GPUs) > 0 {
 		return
 	}
-	drm := path.Join(e.h.Abs(cmp.Or(e.standInSysfs(), "/sys")), "class/drm")
+	drm := path.Join(e.h.Abs(cmp.Or(e.sysfsOverride(), "/sys")), "class/drm")
 	var where []string
 	for _, node := range e.h.List(drm, "renderD") {
 		listed := slices.ContainsFunc(e.GPUs, func(g GPU) bool { return g.RenderMinor == 0 || path.Base(g.RenderNode()) == node })

@@ -14,17 +14,17 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// Options are what is asked beyond the plain examination.
+// Options holds doctor's arguments.
 type Options struct {
-	// Files are binaries to match against the GPUs. With any, and without Compile, what matters
-	// only to a build is not looked at.
+	// Files are binaries to match against the GPUs. If there are any and Compile is off, the checks that concern only
+	// builds are skipped.
 	Files []string
-	// Compile builds a small program for each target, and tells Progress of each step.
+	// Compile builds a small program for each target, and writes each step to Progress.
 	Compile  bool
 	Progress io.Writer
 }
 
-// Report is the result of an examination.
+// Report is the result of Examine.
 type Report struct {
 	Config *config.Config
 	// System names the distribution and the kernel, as far as they are known.
@@ -37,22 +37,22 @@ type Report struct {
 	filesOnly bool
 }
 
-// exam is a report in the making.
-type exam struct {
+// checker holds what the checks read, and the Report that they add to.
+type checker struct {
 	Report
-	// h is lenient: what doctor cannot read, it says nothing about.
+	// h treats an unreadable file as absent, so that doctor reports nothing about it.
 	h       *host.Host
 	request config.Request
 	// detected is the configuration as it would be if no target were named.
 	detected *config.Config
 	loader   *loader.Loader
-	// otherDirs caches rocmDirs.
-	otherDirs []string
+	// cachedROCmDirs holds the result of rocmDirs.
+	cachedROCmDirs []string
 }
 
 // Examine configures as a build would, and then runs every check that applies.
 func Examine(h *host.Host, request config.Request, options Options) *Report {
-	e := &exam{h: h.Lenient(), request: request, loader: loader.New(h)}
+	e := &checker{h: h.Lenient(), request: request, loader: loader.New(h)}
 	e.filesOnly = len(options.Files) > 0 && !options.Compile
 	interrupt, finish := context.Background(), func() {}
 	if options.Compile {
@@ -61,27 +61,27 @@ func Examine(h *host.Host, request config.Request, options Options) *Report {
 	}
 	e.configure(h)
 	e.System = describeSystem(e.h)
-	e.GPUs = e.runtimeView()
+	e.GPUs = e.gpusAtRunTime()
 	for _, c := range checks() {
-		if c.scope == running || !e.filesOnly && (c.scope == building || e.Config.Install != nil) {
+		if c.scope == whenRunning || !e.filesOnly && (c.scope == whenBuilding || e.Config.Install != nil) {
 			c.run(e)
 		}
 	}
 	if options.Compile {
-		e.compile(interrupt, options.Progress)
+		e.runTestBuilds(interrupt, options.Progress)
 	}
 	finish() // The temporary directory is gone, so a held signal may now end the process.
 	for _, name := range options.Files {
 		e.examineFile(name)
 	}
 	e.Findings = e.Findings.Distinct().WorstFirst()
-	config.ExplainValues(h, e.Findings)
+	config.ExplainStrayText(h, e.Findings)
 	return &e.Report
 }
 
-// configure takes over the findings of configuring. Named targets turn detection off there, and
-// the GPUs still matter to programs, so they are then detected apart.
-func (e *exam) configure(h *host.Host) {
+// configure resolves the configuration and copies its findings. Named targets turn detection off, but the GPUs still
+// matter to programs, so it then detects them separately.
+func (e *checker) configure(h *host.Host) {
 	if !e.filesOnly {
 		e.Config = config.Resolve(h, e.request, config.Everything())
 		e.Findings = slices.Concat(e.Config.Findings, config.NoteNamedDownloads(h.Getenv, e.request))
@@ -90,10 +90,10 @@ func (e *exam) configure(h *host.Host) {
 		}
 	}
 	native := e.request
-	native.Targets = config.Named{Value: "native", By: origin.Flag("targets")}
+	native.Targets = config.UserValue{Value: "native", By: origin.Flag("targets")}
 	e.detected = config.Resolve(h, native, config.Need{Targets: true})
 	if e.filesOnly {
 		e.Config = e.detected
 	}
-	e.Findings = slices.Concat(e.Findings, config.Faults(e.detected.Topology.Faults), e.detected.Findings.With(finding.MasksHideAll, finding.BadVariable))
+	e.Findings = slices.Concat(e.Findings, config.ReadErrors(e.detected.Topology.Faults), e.detected.Findings.With(finding.MasksHideAll, finding.BadVariable))
 }

@@ -43,9 +43,9 @@ func TestLooseKernelsOfAWheelAreJudgedTogether(t *testing.T) {
 		unit("torch/rocblas/a_gfx1100.co", "gfx1100"),
 	})}
 	for _, c := range []struct {
-		gpu  string
-		want Verdict
-		gaps []string
+		gpu     string
+		want    Verdict
+		dropped []string
 	}{
 		{"gfx90a", FitsAll, nil},
 		{"gfx1100", FitsAll, nil},
@@ -53,7 +53,7 @@ func TestLooseKernelsOfAWheelAreJudgedTogether(t *testing.T) {
 		{"gfx906", FitsNone, []string{"torch/rocblas/ has gfx90a, gfx1100", "torch/libtorch_hip.so has gfx90a, gfx1030, gfx1100"}},
 	} {
 		fit := f.fit(gfx.Target{Processor: c.gpu}, true)
-		if diff := cmp.Diff(c.gaps, fit.gaps); diff != "" || fit.Verdict != c.want {
+		if diff := cmp.Diff(c.dropped, fit.gaps); diff != "" || fit.Verdict != c.want {
 			t.Errorf("%s fits %s, want %s; gaps (-want +got):\n%s", c.gpu, fit.Verdict, c.want, diff)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// emulatorWithoutGPU tells the owner of a machine with no GPU that its tests need not be skipped.
-func emulatorWithoutGPU(e *exam) {
+// emulatorWithoutGPU tells a user who has no GPU that tests can run on AMD's emulator.
+func emulatorWithoutGPU(e *checker) {
 	if len(e.detected.GPUs) > 0 {
 		return
 	}

@@ -12,19 +12,19 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// File is the device code in a binary, and what the GPUs here make of it.
+// File describes the device code in a binary, and whether this machine's GPUs can run it.
 type File struct {
 	Path string `json:"path"`
-	// Targets are all that occur in it.
+	// Targets lists the targets of all its parts.
 	Targets []string `json:"targets"`
 	Parts   []Part   `json:"parts"`
-	// Fits has an entry for each kind of GPU.
+	// Fits has an entry for each distinct target ID among the GPUs.
 	Fits []Fit `json:"gpus"`
 
 	soname string
 }
 
-// Part is the file itself, a member of it, or a directory of loose kernels in it.
+// Part is the file itself, a member of an archive or wheel, or a directory of standalone code objects in a wheel.
 type Part struct {
 	Member      string   `json:"member"`
 	Targets     []string `json:"targets"`
@@ -32,40 +32,42 @@ type Part struct {
 	Compressed  bool     `json:"compressed"`
 	Relocatable bool     `json:"relocatable"`
 
-	// KernelPacks are the search paths of a split library. Its targets are those that have a pack there.
+	// KernelPacks are the search paths of a library whose device code is in separate .kpack files. Targets then lists
+	// those that have such a file.
 	KernelPacks []string `json:"kernel_packs,omitempty"`
 
-	// choices holds the targets of each bundle. The runtime needs one from each.
-	choices [][]string
+	// bundleTargets holds the targets of each bundle. A GPU needs a match in every bundle.
+	bundleTargets [][]string
 }
 
-func (e *exam) examineFile(name string) {
+func (e *checker) examineFile(name string) {
 	units, lib, err := e.scan(name)
 	e.unloadableFile(name, lib)
 	if err != nil {
 		lines := strings.Split(err.Error(), "\n")
-		e.Findings.Error(finding.BadFile, "cannot read "+name+": "+lines[0], "name an intact object, library, executable, static archive or wheel", brief(lines[1:])...)
+		e.Findings.Error(finding.BadFile, "cannot read "+name+": "+lines[0], "name an intact object, library, executable, static archive or wheel", truncate(lines[1:])...)
 	} else if len(units) == 0 {
 		e.Findings.Note(finding.NoDeviceCode, name+" holds no code for AMD GPUs", "if it uses a GPU, the code is in a library that it loads (see ldd), or is compiled as it runs")
 	}
-	f := File{Path: name, Targets: []string{}, Parts: e.followPacks(name, partsOf(units)), Fits: []Fit{}, soname: lib.Soname}
+	f := File{Path: name, Targets: []string{}, Parts: e.resolveKernelPacks(name, partsOf(units)), Fits: []Fit{}, soname: lib.Soname}
 	for _, part := range f.Parts {
-		f.Targets = union(f.Targets, part.Targets)
+		f.Targets = addTargets(f.Targets, part.Targets)
 	}
 	for _, g := range e.GPUs {
-		known := slices.IndexFunc(f.Fits, func(seen Fit) bool { return seen.mode == g.Mode })
+		known := slices.IndexFunc(f.Fits, func(seen Fit) bool { return seen.targetID == g.TargetID })
 		if known >= 0 {
 			f.Fits[known].Visible = f.Fits[known].Visible || g.Visible
-		} else if g.Runs != "" && len(f.Parts) > 0 {
-			f.Fits = append(f.Fits, f.fit(g.Mode, g.Visible))
+		} else if g.RunsAs != "" && len(f.Parts) > 0 {
+			f.Fits = append(f.Fits, f.fit(g.TargetID, g.Visible))
 		}
 	}
 	e.Files = append(e.Files, f)
-	e.judgeFile(f)
+	e.checkFileAgainstGPUs(f)
 }
 
-// scan reads a file's device code, and what the loader reads. The latter is zero for a file that is not loaded.
-func (e *exam) scan(name string) ([]codeobject.Unit, binfmt.Library, error) {
+// scan reads a file's device code and its dynamic section. The Library is zero for a file that has none, such as an
+// archive.
+func (e *checker) scan(name string) ([]codeobject.Unit, binfmt.Library, error) {
 	file, size, err := e.h.OpenBinary(name)
 	if err != nil {
 		return nil, binfmt.Library{}, err
@@ -76,9 +78,9 @@ func (e *exam) scan(name string) ([]codeobject.Unit, binfmt.Library, error) {
 	return units, lib, err
 }
 
-// followPacks gives a split library the targets of its kernel packs. Those of a wheel's member are in
-// other wheels, so such a part is only named.
-func (e *exam) followPacks(name string, parts []Part) []Part {
+// resolveKernelPacks sets the targets of a library from the kernel packs that are installed for it. For a library
+// inside a wheel the packs are in other wheels, so it gets only a note.
+func (e *checker) resolveKernelPacks(name string, parts []Part) []Part {
 	var members []string
 	parts = slices.DeleteFunc(parts, func(p Part) bool {
 		if p.KernelPacks != nil && p.Member != "" {
@@ -88,20 +90,20 @@ func (e *exam) followPacks(name string, parts []Part) []Part {
 	})
 	if members != nil {
 		e.Findings.Note(finding.NoDeviceCode, name+" has split libraries, whose code is in the kernel packs of other wheels",
-			"install the wheels, and name the installed library", brief(members)...)
+			"install the wheels, and name the installed library", truncate(members)...)
 	}
 	for i, p := range parts {
 		if p.KernelPacks != nil {
 			h := e.h.OfBinaries()
 			parts[i].Targets = packedTargets(h, h.Abs(name), p.KernelPacks)
-			parts[i].KernelPacks, parts[i].choices = packPatterns(h, h.Abs(name), p.KernelPacks), [][]string{parts[i].Targets}
+			parts[i].KernelPacks, parts[i].bundleTargets = packPatterns(h, h.Abs(name), p.KernelPacks), [][]string{parts[i].Targets}
 		}
 	}
 	return parts
 }
 
-// partsOf pools the loose kernels of each directory. A library picks its GPU's among them, so it
-// is no fault that each serves only one.
+// partsOf turns scanned units into parts. The standalone code objects of a directory form one part, since a library
+// picks the one for its GPU and each is meant to have only one target.
 func partsOf(units []codeobject.Unit) []Part {
 	parts, pools := []Part{}, map[string]int{}
 	for _, unit := range units {
@@ -118,20 +120,20 @@ func partsOf(units []codeobject.Unit) []Part {
 		}
 		part := &parts[i]
 		for _, b := range unit.Bundles {
-			part.Targets, part.choices = union(part.Targets, b.Targets), append(part.choices, b.Targets)
+			part.Targets, part.bundleTargets = addTargets(part.Targets, b.Targets), append(part.bundleTargets, b.Targets)
 			part.Compressed, part.Relocatable = part.Compressed || b.Compressed, part.Relocatable || b.Relocatable
 			part.KernelPacks = append(part.KernelPacks, b.KernelPacks...)
 			part.Bundles++
 		}
 		if loose {
-			part.choices = [][]string{part.Targets}
+			part.bundleTargets = [][]string{part.Targets}
 		}
 	}
 	return parts
 }
 
-// union adds to a list of target IDs, which it keeps in order from old to new.
-func union(list, more []string) []string {
+// addTargets adds target IDs to a list, which it keeps sorted from old to new and without repeats.
+func addTargets(list, more []string) []string {
 	for _, id := range more {
 		i, found := slices.BinarySearchFunc(list, id, func(a, b string) int {
 			x, _, _ := strings.Cut(a, ":")

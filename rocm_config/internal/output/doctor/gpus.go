@@ -16,31 +16,32 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// GPU is a GPU as a program that was started here would find it.
+// GPU is a GPU as a program started from the user's shell would see it.
 type GPU struct {
 	config.GPU
-	// Mode is the target ID that the runtime matches code against.
-	Mode gfx.Target
-	// Index is its number in ROCR_VISIBLE_DEVICES, or -1 if the runtime passes over it.
+	// TargetID is the processor, with its xnack and sramecc settings, that the runtime matches code objects against.
+	TargetID gfx.Target
+	// Index is its index in ROCR_VISIBLE_DEVICES, or -1 if the runtime skips it.
 	Index int
-	// Visible is set when the runtime can open it and no mask hides it.
+	// Visible is set if the runtime can open it and no *_VISIBLE_DEVICES variable hides it.
 	Visible bool
 }
 
-// name is the real processor, and what it is taken for if that differs.
+// name returns the real processor, followed by the one that an override makes it run as.
 func (g GPU) name() string {
 	if g.OverriddenBy != "" {
-		return cmp.Or(g.Processor, "unknown") + " as " + g.Runs
+		return cmp.Or(g.Processor, "unknown") + " as " + g.RunsAs
 	}
 	return cmp.Or(g.Processor, "unknown")
 }
 
-// runtimeView applies what the runtime does and a build does not: it obeys CUDA's mask, and masks that hide everything.
-func (e *exam) runtimeView() []GPU {
+// gpusAtRunTime returns the GPUs as the runtime sees them. Unlike a build, the runtime obeys CUDA_VISIBLE_DEVICES, and
+// a variable that hides every GPU.
+func (e *checker) gpusAtRunTime() []GPU {
 	var gpus []GPU
 	var open []gpu.GPU
 	for _, g := range e.detected.GPUs {
-		seen := GPU{GPU: g, Mode: e.modeOf(g), Index: -1}
+		seen := GPU{GPU: g, TargetID: e.targetIDOf(g), Index: -1}
 		if !g.Unreachable {
 			seen.Index, open = len(open), append(open, g.GPU)
 		}
@@ -56,14 +57,14 @@ func (e *exam) runtimeView() []GPU {
 	return gpus
 }
 
-// modeOf takes XNACK to be off unless it is asked for. Only on integrated GPUs does the default
-// vary with the kernel, and there it is left open.
-func (e *exam) modeOf(g config.GPU) gfx.Target {
-	p, mode := gfx.Describe(g.Runs), gfx.Target{Processor: g.Runs}
+// targetIDOf assumes that XNACK is off unless HSA_XNACK is 1. On an integrated GPU the default depends on the kernel,
+// so it is left unspecified there.
+func (e *checker) targetIDOf(g config.GPU) gfx.Target {
+	p, mode := gfx.Describe(g.RunsAs), gfx.Target{Processor: g.RunsAs}
 	if p.SRAMECC {
 		mode.SRAMECC = g.SRAMECC
 	}
-	_, known := gfx.Lookup(g.Runs)
+	_, known := gfx.Lookup(g.RunsAs)
 	switch asked := e.h.Getenv(envvar.XNACK); {
 	case !known || !p.XNACK:
 	case asked == "1":
@@ -75,12 +76,13 @@ func (e *exam) modeOf(g config.GPU) gfx.Target {
 }
 
 // visibleGPUs returns the GPUs that programs see and whose processor is known.
-func (e *exam) visibleGPUs() []GPU {
-	return slices.DeleteFunc(slices.Clone(e.GPUs), func(g GPU) bool { return !g.Visible || g.Runs == "" })
+func (e *checker) visibleGPUs() []GPU {
+	return slices.DeleteFunc(slices.Clone(e.GPUs), func(g GPU) bool { return !g.Visible || g.RunsAs == "" })
 }
 
-// showOnly returns the setting that leaves programs just the visible GPUs that keep accepts, or "" for none.
-func (e *exam) showOnly(keep func(GPU) bool) string {
+// howToShowOnly returns the ROCR_VISIBLE_DEVICES setting that leaves only the visible GPUs that keep accepts, or "" if
+// it accepts none.
+func (e *checker) howToShowOnly(keep func(GPU) bool) string {
 	var indices []string
 	for _, g := range e.visibleGPUs() {
 		if keep(g) {
@@ -92,66 +94,69 @@ func (e *exam) showOnly(keep func(GPU) bool) string {
 	}
 	setting := string(envvar.ROCRVisible) + "=" + strings.Join(indices, ",")
 	if name, set := e.hipMask(); set {
-		setting += " and without " + config.WithSuccessors(e.h, origin.Variable(name))
+		setting += " and without " + config.NamesToUnset(e.h, origin.Variable(name))
 	}
 	return setting
 }
 
-func (e *exam) isBuiltFor(g GPU) bool {
-	return slices.ContainsFunc(e.Config.Targets, func(t gfx.Target) bool { return t.RunsOn(g.Mode) })
+func (e *checker) isBuiltFor(g GPU) bool {
+	return slices.ContainsFunc(e.Config.Targets, func(t gfx.Target) bool { return t.RunsOn(g.TargetID) })
 }
 
-// gpusWithoutTarget finds the GPUs that programs will see and have no code for.
-func gpusWithoutTarget(e *exam) {
+// gpusWithoutTarget reports the GPUs that programs will see and have no code for.
+func gpusWithoutTarget(e *checker) {
 	if len(e.Config.Targets) == 0 {
 		return
 	}
-	hide := e.showOnly(e.isBuiltFor)
+	hide := e.howToShowOnly(e.isBuiltFor)
 	if hide != "" { // The warning below replaces this note, and adds what to do at run time.
 		e.Findings = e.Findings.Without(finding.IntegratedGPU)
 	}
 	for _, g := range e.visibleGPUs() {
-		if e.isBuiltFor(g) || !sound(g) && g.Kind != gfx.Integrated {
+		if e.isBuiltFor(g) || !runsAsOwnGeneration(g) && g.Kind != gfx.Integrated {
 			continue
 		}
-		var cures []string
+		var fixes []string
 		if hide != "" {
-			cures = append(cures, "hide it from programs with "+hide)
+			fixes = append(fixes, "hide it from programs with "+hide)
 		}
-		if e.canBuild(g.Runs) {
-			cures = append(cures, "add it in .bazelrc: "+config.RepoEnv(envvar.Targets, e.targetsWith(g)))
+		if e.canBuild(g.RunsAs) {
+			fixes = append(fixes, "add it in .bazelrc: "+config.RepoEnv(envvar.Targets, e.targetsWith(g)))
 		}
-		cure := cmp.Or(strings.Join(cures, "; or "), "use a ROCm that supports it")
+		fix := cmp.Or(strings.Join(fixes, "; or "), "use a ROCm that supports it")
 		if g.Kind == gfx.Integrated && hide != "" {
-			e.Findings.Warn(finding.IntegratedGPU, g.name()+" is an integrated GPU that is left out of the build, and programs still see it", cure)
+			e.Findings.Warn(finding.IntegratedGPU, g.name()+" is an integrated GPU that is left out of the build, and programs still see it", fix)
 		} else if e.Config.TargetsNamed() || hide != "" {
-			e.Findings.Note(finding.GPUWithoutTarget, "no target runs on the "+g.Mode.String()+" here", cure)
+			e.Findings.Note(finding.GPUWithoutTarget, "no target runs on the "+g.TargetID.String()+" here", fix)
 		}
 	}
 }
 
-func (e *exam) canBuild(processor string) bool {
-	_, buildable := e.Config.Spellings[processor]
-	return buildable || e.Config.Spellings == nil
+func (e *checker) canBuild(processor string) bool {
+	_, buildable := e.Config.TargetExpansions[processor]
+	return buildable || e.Config.TargetExpansions == nil
 }
 
-// targetsWith returns the list of targets that also serves g. The plain name replaces the other
-// IDs of its processor, beside which clang would refuse it.
-func (e *exam) targetsWith(g GPU) string {
-	others := slices.DeleteFunc(slices.Clone(e.Config.Targets), func(t gfx.Target) bool { return t.Processor == g.Runs })
-	return strings.Join(append(gfx.Strings(others), g.Runs), ",")
+// targetsWith returns the list of targets with g's processor added. That replaces the processor's targets with
+// features, since clang refuses both together.
+func (e *checker) targetsWith(g GPU) string {
+	others := slices.DeleteFunc(slices.Clone(e.Config.Targets), func(t gfx.Target) bool { return t.Processor == g.RunsAs })
+	return strings.Join(append(gfx.Strings(others), g.RunsAs), ",")
 }
 
-// targetsWithoutGPU is silent on a machine with no GPU, which can only be building for others.
-func targetsWithoutGPU(e *exam) {
+// targetsWithoutGPU notes named targets that no GPU here runs. It is silent on a machine with no GPU, which must be
+// building for others.
+func targetsWithoutGPU(e *checker) {
 	var idle, here []string
 	for _, g := range e.GPUs {
-		if g.Runs != "" {
-			here = appendNew(here, g.Mode.String())
+		if g.RunsAs != "" {
+			here = appendNew(here, g.TargetID.String())
 		}
 	}
 	for _, t := range e.Config.Targets {
-		if !slices.ContainsFunc(e.GPUs, func(g GPU) bool { return t.RunsOn(g.Mode) || !sound(g) && t.RunsOn(gfx.Target{Processor: g.Processor}) }) {
+		if !slices.ContainsFunc(e.GPUs, func(g GPU) bool {
+			return t.RunsOn(g.TargetID) || !runsAsOwnGeneration(g) && t.RunsOn(gfx.Target{Processor: g.Processor})
+		}) {
 			idle = append(idle, t.String())
 		}
 	}

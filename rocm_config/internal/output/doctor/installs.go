@@ -10,8 +10,9 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// danglingLinks looks where ROCm's packages make links, since a removed release leaves them behind.
-func danglingLinks(e *exam) {
+// danglingLinks reports broken symbolic links in the places where ROCm's packages make links, since removing a release
+// leaves them behind.
+func danglingLinks(e *checker) {
 	var places []string
 	for _, name := range e.h.List("/opt", "rocm") {
 		places = append(places, "/opt/"+name)
@@ -43,26 +44,28 @@ func danglingLinks(e *exam) {
 	if where == nil {
 		return
 	}
-	cure := "remove each link, or reinstall the package that it led into"
+	fix := "remove each link, or reinstall the package that it led into"
 	if in := e.Config.Install; in != nil && slices.Equal(seen, []string{install.DefaultRoot}) && !in.Shared(in.Root()) {
-		cure = "sudo ln -sfn " + in.Root() + " " + install.DefaultRoot
+		fix = "sudo ln -sfn " + in.Root() + " " + install.DefaultRoot
 	}
-	e.Findings.Warn(finding.DanglingLink, "found "+count(len(where), "link")+" to what does not exist", cure, brief(where)...)
+	e.Findings.Warn(finding.DanglingLink, "found "+countOf(len(where), "link")+" to what does not exist", fix, truncate(where)...)
 }
 
-// foreignHIP returns the install at root, if it has development files of another HIP than ours.
-func (e *exam) foreignHIP(root string) (*install.Install, install.Found) {
+// otherHIP returns the install at root if it has the development files of a HIP other than the chosen one, and nil
+// otherwise.
+func (e *checker) otherHIP(root string) (*install.Install, install.Found) {
 	other := install.Open(e.h, root)
-	found, own := other.HIPVersion(), e.Config.Component(install.HIP).Found
-	if !found.Exists() || e.h.Same(found.From, own.From) || slices.ContainsFunc(e.Config.Install.Prefixes, func(p string) bool { return e.h.Same(p, root) }) {
+	found, ofInstall := other.HIPVersion(), e.Config.Component(install.HIP).Found
+	if !found.Exists() || e.h.Same(found.From, ofInstall.From) || slices.ContainsFunc(e.Config.Install.Prefixes, func(p string) bool { return e.h.Same(p, root) }) {
 		return nil, found
 	}
 	return other, found
 }
 
-// systemFiles returns the files of another HIP in a prefix that compilers and the loader search unasked.
-func (e *exam) systemFiles(root string) (install.Found, []string) {
-	other, found := e.foreignHIP(root)
+// systemFiles returns the version and the files of another HIP in a prefix that compilers and the loader search by
+// default.
+func (e *checker) systemFiles(root string) (install.Found, []string) {
+	other, found := e.otherHIP(root)
 	if other == nil {
 		return found, nil
 	}
@@ -77,54 +80,55 @@ func (e *exam) systemFiles(root string) (install.Found, []string) {
 
 func systemPrefixes() []string { return []string{"/usr/local", "/usr"} }
 
-// systemInstall is silent about releases side by side in /opt, which do not get in each other's way.
-func systemInstall(e *exam) {
+// systemInstall reports a second HIP in /usr or /usr/local. Releases side by side in /opt do not disturb each other,
+// and are not reported.
+func systemInstall(e *checker) {
 	for _, root := range systemPrefixes() {
 		if found, files := e.systemFiles(root); files != nil {
 			e.Findings.Warn(finding.OtherInstall,
 				fmt.Sprintf("%s has HIP %s, and compilers and the loader find it without being asked; the build uses %s", root, found, e.describeInstall()),
-				"remove the packages that these files belong to, or set ROCM_PATH="+root+" to use them", brief(files)...)
+				"remove the packages that these files belong to, or set ROCM_PATH="+root+" to use them", truncate(files)...)
 		}
 	}
 }
 
-func hipccOnPath(e *exam) {
+func hipccOnPath(e *checker) {
 	hipcc := e.h.Which("hipcc")
 	if hipcc == "" {
 		return
 	}
 	root := install.RootAbove(path.Dir(path.Dir(e.h.Real(hipcc))))
-	if other, found := e.foreignHIP(root); other != nil && !slices.Contains(systemPrefixes(), root) && found.Version != e.Config.Component(install.HIP).Found.Version {
+	if other, found := e.otherHIP(root); other != nil && !slices.Contains(systemPrefixes(), root) && found.Version != e.Config.Component(install.HIP).Found.Version {
 		e.Findings.Note(finding.OtherInstall, fmt.Sprintf("the hipcc on PATH is that of HIP %s in %s; the build uses %s", found, root, e.describeInstall()),
 			"put "+path.Join(e.Config.Install.Root(), "bin")+" first on PATH, or set ROCM_PATH="+root, hipcc)
 	}
 }
 
-func (e *exam) describeInstall() string {
+func (e *checker) describeInstall() string {
 	return fmt.Sprintf("HIP %s in %s", e.Config.Component(install.HIP).Found, e.Config.Install.Root())
 }
 
-// isInside reports whether p leads into a prefix that holds nothing but the install.
-func (e *exam) isInside(p string) bool {
+// isInInstall reports whether p resolves into a prefix that holds only the install, unlike /usr.
+func (e *checker) isInInstall(p string) bool {
 	in := e.Config.Install
 	return slices.ContainsFunc(in.Prefixes, func(prefix string) bool { return !in.Shared(prefix) && install.Within(e.h.Real(p), e.h.Real(prefix)) })
 }
 
 // lenientInstall reopens the chosen install on doctor's host, where an unreadable file counts as absent.
-func (e *exam) lenientInstall() *install.Install {
+func (e *checker) lenientInstall() *install.Install {
 	return install.Open(e.h, e.Config.Install.Prefixes...)
 }
 
-// bitcodeForXLA gives the advice that show and the repository rule give.
-func bitcodeForXLA(e *exam) {
+// bitcodeForXLA adds the advice for XLA that show and the repository rule also give.
+func bitcodeForXLA(e *checker) {
 	before := len(e.Config.Findings)
 	e.Config.AdviseXLA(e.h)
 	e.Findings = append(e.Findings, e.Config.Findings[before:]...)
 }
 
-// unusablePaths finds what only the repository rule would refuse.
-func unusablePaths(e *exam) {
+// unusablePaths reports the paths that the repository rule would refuse.
+func unusablePaths(e *checker) {
 	if !e.Config.Findings.Failed() {
-		e.Findings = append(e.Findings, repository.RefusePaths(e.h, e.Config)...)
+		e.Findings = append(e.Findings, repository.CheckPaths(e.h, e.Config)...)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// Document is the report for programs, as docs/doctor.md describes it. What is not known is "".
+// Document is the output of "doctor --json". A string that is not known is "".
 type Document struct {
 	Schema   int           `json:"schema"`
 	Usable   bool          `json:"usable"`
@@ -31,14 +31,14 @@ type DocumentGPU struct {
 	Visible   bool   `json:"visible"`
 }
 
-// Document lays the report out for JSON.
+// Document converts the report to its JSON form.
 func (r *Report) Document() Document {
 	d := Document{
 		Schema: render.Schema, Usable: !r.Findings.Failed(), System: r.System, GPUs: []DocumentGPU{}, Targets: []string{},
 		Builds: append([]Build{}, r.Builds...), Files: append([]File{}, r.Files...), Findings: r.Findings,
 	}
 	for _, g := range r.GPUs {
-		d.GPUs = append(d.GPUs, DocumentGPU{g.Node, g.Processor, g.Mode.String(), g.Visible})
+		d.GPUs = append(d.GPUs, DocumentGPU{g.Node, g.Processor, g.TargetID.String(), g.Visible})
 	}
 	c := r.Config
 	if r.filesOnly {

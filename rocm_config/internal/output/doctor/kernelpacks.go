@@ -13,16 +13,16 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// packedTargets returns the targets that have a kernel pack for the split library at p. The runtime
-// starts each search path at the library's real directory. A path without the placeholder names a
-// pack of one processor or family, which is read from its name.
+// packedTargets returns the targets that have a kernel pack for the library at p. Search paths are relative to the
+// library's real directory. A path without the placeholder names the pack of one processor or family, which is read
+// from the file's name.
 func packedTargets(h *host.Host, p string, searchPaths []string) []string {
 	targets := []string{}
 	for _, pattern := range packPatterns(h, p, searchPaths) {
 		before, after, expands := strings.Cut(pattern, binfmt.KpackTargetPlaceholder)
 		if !expands {
 			if h.IsFile(pattern) {
-				targets = union(targets, targetsInName(path.Base(pattern)))
+				targets = addTargets(targets, targetsInName(path.Base(pattern)))
 			}
 			continue
 		}
@@ -31,14 +31,14 @@ func packedTargets(h *host.Host, p string, searchPaths []string) []string {
 		for _, name := range h.List(path.Clean(dir), prefix) {
 			id := strings.TrimSuffix(name[len(prefix):], suffix)
 			if _, err := gfx.Parse(id); err == nil && h.IsFile(strings.ReplaceAll(pattern, binfmt.KpackTargetPlaceholder, id)) {
-				targets = union(targets, []string{id})
+				targets = addTargets(targets, []string{id})
 			}
 		}
 	}
 	return targets
 }
 
-// packPatterns returns the places that the runtime tries, in order.
+// packPatterns returns the paths at which the runtime looks for a library's kernel packs, in order.
 func packPatterns(h *host.Host, p string, searchPaths []string) []string {
 	if packs := h.Dirs(envvar.KernelPackPath); packs != nil {
 		return packs
@@ -61,8 +61,8 @@ func targetsInName(name string) []string {
 	return gfx.Members(id + "-all")
 }
 
-// kernelPacks finds the install's split libraries that have no kernel pack for a target.
-func kernelPacks(e *exam) {
+// missingKernelPacks reports the install's libraries that have no kernel pack for a target.
+func missingKernelPacks(e *checker) {
 	var titles, names, where, missing []string
 	for _, c := range e.Config.Components {
 		if c.Library.Soname == "" {
@@ -73,8 +73,8 @@ func kernelPacks(e *exam) {
 			continue
 		}
 		packed := packedTargets(e.h, c.Library.Path, lib.KernelPacks)
-		for _, t := range e.soundTargets() {
-			if config.IsPortable(t) || pick(packed, t) != "" {
+		for _, t := range e.realTargets() {
+			if config.IsPortable(t) || loadedTarget(packed, t) != "" {
 				continue
 			}
 			titles, names, missing = appendNew(titles, c.Title), appendNew(names, c.Name), appendNew(missing, t.Processor)
@@ -83,20 +83,20 @@ func kernelPacks(e *exam) {
 	}
 	if missing != nil {
 		e.Findings.Warn(finding.NoKernels, "there is no kernel pack of "+strings.Join(titles, ", ")+" for "+strings.Join(missing, ", ")+": programs build, and fail there",
-			e.cureMissingPack(names, missing), brief(where)...)
+			e.fixMissingPack(names, missing), truncate(where)...)
 	}
 }
 
-// cureMissingPack says how some components come by a kernel pack for some processors.
-func (e *exam) cureMissingPack(components, processors []string) string {
+// fixMissingPack says how to get the kernel packs of some components for some processors.
+func (e *checker) fixMissingPack(components, processors []string) string {
 	if e.h.Getenv(envvar.KernelPackPath) != "" {
 		return "unset " + string(envvar.KernelPackPath) + ", which replaces the library's own search paths; or add the pack for " + strings.Join(processors, ", ") + " to it"
 	}
-	return e.addKernels(components, processors)
+	return e.howToAddKernels(components, processors)
 }
 
-// addKernels names the packages that hold some components' kernels for some processors.
-func (e *exam) addKernels(components, processors []string) string {
+// howToAddKernels names the packages that hold some components' kernels for some processors.
+func (e *checker) howToAddKernels(components, processors []string) string {
 	in := e.Config.Install
 	if in == nil || len(components) == 0 {
 		return "install the package that has its kernel pack for " + strings.Join(processors, ", ") + "; pip calls it the extra device-" + processors[0]

@@ -22,18 +22,18 @@ var numberedLikeHeaders = [...]struct {
 	{install.HIP, 4, 2}, {install.RocBLAS, 4, 2}, {"hipblas", 2, 2}, {install.HipBLASLt, 1, 1},
 }
 
-// leftoverLibraries finds a library that is not of the same release as its headers, as an upgrade
-// that was cut short or a copy by hand leaves one.
-func leftoverLibraries(e *exam) {
+// leftoverLibraries reports a library of another release than its headers, as an interrupted upgrade or a manual copy
+// leaves.
+func leftoverLibraries(e *checker) {
 	for _, c := range e.Config.Components {
 		if c.Library.Soname == "" || !c.Found.Exists() || !install.Within(c.Found.From, c.IncludeDir) {
 			continue
 		}
 		file := e.h.Real(c.Library.Path)
-		if age := e.otherAge(c, fileNumbers(file)); age != "" {
+		if mismatch := e.describeVersionMismatch(c, fileNumbers(file)); mismatch != "" {
 			e.Findings.Warn(finding.LeftoverLibrary, "the library of "+c.Title+" and its headers are of different releases: programs may fail to link, or misread its data",
 				"remove the one that is left over, and install "+c.Title+" again: "+e.Config.HowToAdd(c.Name),
-				file+" is "+age, c.Found.From+" is version "+c.Found.String())
+				file+" is "+mismatch, c.Found.From+" is version "+c.Found.String())
 		}
 	}
 }
@@ -52,8 +52,9 @@ func fileNumbers(file string) []int {
 	return numbers
 }
 
-// otherAge says what the numbers of a library's file show, if that differs from its headers, or returns "".
-func (e *exam) otherAge(c config.Component, numbers []int) string {
+// describeVersionMismatch returns the version that a library's file name shows, if that contradicts its headers or the
+// release, and "" otherwise.
+func (e *checker) describeVersionMismatch(c config.Component, numbers []int) string {
 	for _, row := range numberedLikeHeaders {
 		if row.component != c.Name || c.Found.Major < row.since {
 			continue

@@ -15,12 +15,12 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// rocBLASKernels finds the targets on which rocBLAS would abort at its first matrix product.
-func rocBLASKernels(e *exam) {
+// missingRocBLASKernels reports the targets on which rocBLAS would abort at its first matrix product.
+func missingRocBLASKernels(e *checker) {
 	dir := e.tensileDir()
 	present := e.tensileProcessors(dir)
 	var missing []string
-	for _, t := range e.soundTargets() {
+	for _, t := range e.realTargets() {
 		served := slices.ContainsFunc(present, func(name string) bool { return gfx.Target{Processor: name}.RunsOn(t) })
 		if !served && !config.IsPortable(t) {
 			missing = appendNew(missing, t.Processor)
@@ -29,23 +29,23 @@ func rocBLASKernels(e *exam) {
 	if present == nil || missing == nil {
 		return
 	}
-	cure := "use a rocBLAS that was built for " + strings.Join(missing, ", ")
-	if i := slices.IndexFunc(e.GPUs, func(g GPU) bool { return g.Runs == missing[0] && slices.Contains(present, g.Processor) }); i >= 0 && len(missing) == 1 {
-		cure = e.dropOverride(e.GPUs[i]) + ": it has kernels for the real " + e.GPUs[i].Processor
+	fix := "use a rocBLAS that was built for " + strings.Join(missing, ", ")
+	if i := slices.IndexFunc(e.GPUs, func(g GPU) bool { return g.RunsAs == missing[0] && slices.Contains(present, g.Processor) }); i >= 0 && len(missing) == 1 {
+		fix = e.adviseUnsettingOverride(e.GPUs[i]) + ": it has kernels for the real " + e.GPUs[i].Processor
 	} else if e.Config.Install.PackagedByTarget(e.Config.Release.Version) {
-		cure = e.addKernels([]string{install.RocBLAS}, missing)
+		fix = e.howToAddKernels([]string{install.RocBLAS}, missing)
 	} else if family := gfx.Describe(missing[0]).Generic; len(missing) == 1 && (family == "gfx10-3-generic" || family == "gfx11-generic") {
 		if i := slices.IndexFunc(present, func(name string) bool { return gfx.Describe(name).Generic == family }); i >= 0 {
 			digits := strings.TrimPrefix(present[i], "gfx")
-			cure += fmt.Sprintf("; or, unsupported by AMD, build for %s and run with %s=%s.%c.%c", present[i], envvar.Override, digits[:2], digits[2], digits[3])
+			fix += fmt.Sprintf("; or, unsupported by AMD, build for %s and run with %s=%s.%c.%c", present[i], envvar.Override, digits[:2], digits[2], digits[3])
 		}
 	}
-	e.Findings.Warn(finding.NoKernels, "rocBLAS has no kernels for "+strings.Join(missing, ", ")+": programs that use it build, and fail there", cure,
+	e.Findings.Warn(finding.NoKernels, "rocBLAS has no kernels for "+strings.Join(missing, ", ")+": programs that use it build, and fail there", fix,
 		dir+" has "+strings.Join(present, ", "))
 }
 
 // tensileDir returns the directory from which rocBLAS loads its kernels, or "".
-func (e *exam) tensileDir() string {
+func (e *checker) tensileDir() string {
 	if dir := e.h.Getenv(envvar.TensilePath); dir != "" {
 		return e.h.Abs(dir)
 	}
@@ -62,9 +62,9 @@ func (e *exam) tensileDir() string {
 	return ""
 }
 
-// tensileProcessors reads the names of the few files or directories that each processor has one
-// of, among thousands.
-func (e *exam) tensileProcessors(dir string) []string {
+// tensileProcessors returns the processors that rocBLAS has kernels for. Among thousands of files, it lists only the
+// kinds that exist once for each processor.
+func (e *checker) tensileProcessors(dir string) []string {
 	if dir == "" {
 		return nil
 	}
@@ -82,8 +82,8 @@ func (e *exam) tensileProcessors(dir string) []string {
 	return names
 }
 
-// staleKernelCaches lists the kernels that another MIOpen compiled for this user.
-func staleKernelCaches(e *exam) {
+// staleKernelCaches reports the user's kernel caches from other versions of MIOpen.
+func staleKernelCaches(e *checker) {
 	miopen := e.Config.Component(install.MIOpen)
 	if miopen.Number == 0 {
 		return

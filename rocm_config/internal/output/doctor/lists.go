@@ -8,16 +8,16 @@ import (
 // maxEvidence is the most lines of evidence that a finding shows.
 const maxEvidence = 8
 
-// brief cuts a long list of evidence short.
-func brief(lines []string) []string {
+// truncate cuts a list of evidence to maxEvidence lines.
+func truncate(lines []string) []string {
 	if len(lines) <= maxEvidence {
 		return lines
 	}
 	return append(slices.Clone(lines[:maxEvidence-1]), fmt.Sprintf("and %d more", len(lines)-maxEvidence+1))
 }
 
-// count puts a number before a noun, in the plural where it has to be.
-func count(n int, noun string) string {
+// countOf returns a number with a noun, such as "1 GPU" or "2 GPUs".
+func countOf(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

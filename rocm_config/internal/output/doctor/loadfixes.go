@@ -13,26 +13,26 @@ import (
 )
 
 // installDirs returns every directory in which the install keeps shared libraries.
-func (e *exam) installDirs() []string { return e.lenientInstall().RuntimeDirs() }
+func (e *checker) installDirs() []string { return e.lenientInstall().RuntimeDirs() }
 
 // rocmDirs returns the library directories of the install, and then those of every other ROCm here.
-func (e *exam) rocmDirs() []string {
-	if e.otherDirs == nil {
-		e.otherDirs = []string{}
+func (e *checker) rocmDirs() []string {
+	if e.cachedROCmDirs == nil {
+		e.cachedROCmDirs = []string{}
 		if e.Config.Install != nil {
-			e.otherDirs = append(e.otherDirs, e.installDirs()...)
+			e.cachedROCmDirs = append(e.cachedROCmDirs, e.installDirs()...)
 		}
 		for c := range install.Candidates(e.h) {
 			for _, dir := range install.Open(e.h, c.Root).RuntimeDirs() {
-				e.otherDirs = appendNew(e.otherDirs, dir)
+				e.cachedROCmDirs = appendNew(e.cachedROCmDirs, dir)
 			}
 		}
 	}
-	return e.otherDirs
+	return e.cachedROCmDirs
 }
 
-// outOfReach returns the file of that name in a ROCm here, or "".
-func (e *exam) outOfReach(name string) string {
+// findInAnyROCm returns the path of a library in any ROCm on this machine, or "".
+func (e *checker) findInAnyROCm(name string) string {
 	if strings.Contains(name, "/") {
 		return ""
 	}
@@ -44,8 +44,8 @@ func prependToLibraryPath(dir string) string {
 	return "export " + name + "=" + words.Quote(dir) + "${" + name + ":+:$" + name + "}"
 }
 
-// cureMissing says how the loader can come to find a library.
-func (e *exam) cureMissing(f loader.Failure) string {
+// fixMissingLibrary says how to make the loader find a library.
+func (e *checker) fixMissingLibrary(f loader.Failure) string {
 	if f.Name == f.By.Interpreter {
 		return "it was linked for a system that has that loader: use a build for this one"
 	} else if strings.Contains(f.Name, "/") {
@@ -62,7 +62,7 @@ func (e *exam) cureMissing(f loader.Failure) string {
 			return prependToLibraryPath(path.Dir(p)) + "; or link " + o.Path + " with -Wl,--disable-new-dtags, since a DT_RUNPATH applies only to direct dependencies"
 		}
 	}
-	if p := e.outOfReach(f.Name); p != "" {
+	if p := e.findInAnyROCm(f.Name); p != "" {
 		return prependToLibraryPath(path.Dir(p)) + "; or name that directory in a file of /etc/ld.so.conf.d, and run sudo ldconfig"
 	}
 	component, in := install.Owner(f.Name), e.Config.Install
@@ -71,15 +71,15 @@ func (e *exam) cureMissing(f loader.Failure) string {
 	} else if in == nil {
 		return "install a ROCm that has " + f.Name
 	}
-	if own := e.lenientInstall().Library(component); own.Soname != "" {
-		return "it was built for another ROCm than " + in.Root() + ", which has " + own.Soname + ": build it again, or install the release that has " + f.Name
+	if ofInstall := e.lenientInstall().Library(component); ofInstall.Soname != "" {
+		return "it was built for another ROCm than " + in.Root() + ", which has " + ofInstall.Soname + ": build it again, or install the release that has " + f.Name
 	}
 	return e.Config.HowToAdd(component.Name)
 }
 
-// cureTooOld says how the loader can come to take a library that has the symbol versions.
-func (e *exam) cureTooOld(f loader.Failure) string {
-	serves := func(p string) bool {
+// fixOldLibrary says how to make the loader pick a library that has the required symbol versions.
+func (e *checker) fixOldLibrary(f loader.Failure) string {
+	hasVersions := func(p string) bool {
 		lib, err := e.h.Library(p)
 		return err == nil && lib.Machine == f.Found.Machine && lib.Defines != nil && loader.Lacking(f.By.Library, f.Name, lib) == nil
 	}
@@ -88,7 +88,7 @@ func (e *exam) cureTooOld(f loader.Failure) string {
 	updateOrPreload := func(better string) string {
 		return "update " + f.Found.Path + ", to which a run path leads; or run with LD_PRELOAD=" + words.Quote(better)
 	}
-	if better := e.loader.BySystem(f.Name); better != "" && serves(better) {
+	if better := e.loader.BySystem(f.Name); better != "" && hasVersions(better) {
 		if slices.Contains(e.h.Dirs(envvar.LibraryPath), dir) && !byRPath && !byRunPath {
 			return "take " + dir + " out of " + string(envvar.LibraryPath) + ", so that " + better + " is loaded"
 		}
@@ -96,7 +96,7 @@ func (e *exam) cureTooOld(f loader.Failure) string {
 	}
 	if !strings.HasPrefix(f.Versions[0], "GLIBC_") { // glibc works only with its own loader.
 		candidates := loader.In(e.rocmDirs(), f.Name)
-		if i := slices.IndexFunc(candidates, serves); i >= 0 && byRPath { // A DT_RPATH is searched before LD_LIBRARY_PATH.
+		if i := slices.IndexFunc(candidates, hasVersions); i >= 0 && byRPath { // A DT_RPATH is searched before LD_LIBRARY_PATH.
 			return updateOrPreload(candidates[i])
 		} else if i >= 0 {
 			return prependToLibraryPath(e.rocmDirs()[i])
@@ -112,7 +112,7 @@ func (e *exam) cureTooOld(f loader.Failure) string {
 func hasDTRunPath(o *loader.Object) bool { return len(o.RunPath) > 0 && !o.RPath }
 
 // foundThroughRunPath reports whether a DT_RPATH or a DT_RUNPATH leads to the library that the loader took.
-func (e *exam) foundThroughRunPath(f loader.Failure) (byRPath, byRunPath bool) {
+func (e *checker) foundThroughRunPath(f loader.Failure) (byRPath, byRunPath bool) {
 	leadsThere := func(o *loader.Object) bool {
 		return slices.ContainsFunc(e.loader.InRunPath(o, f.Name), func(p string) bool { return e.h.Same(p, f.Found.Path) })
 	}

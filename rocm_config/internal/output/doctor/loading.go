@@ -16,7 +16,7 @@ import (
 const cLibrary = "libc.so.6"
 
 // compilerTools returns the programs that a compile, a link and detection may run.
-func (e *exam) compilerTools() []string {
+func (e *checker) compilerTools() []string {
 	var tools []string
 	add := func(p string) {
 		if path.IsAbs(p) && e.h.IsFile(p) && !slices.ContainsFunc(tools, func(seen string) bool { return e.h.Same(seen, p) }) {
@@ -25,16 +25,16 @@ func (e *exam) compilerTools() []string {
 	}
 	if c := e.Config.Clang; c != nil {
 		add(c.Path)
-		add(c.Answer.Steps.Linker)
-		add(c.Answer.Steps.Bundler)
+		add(c.Probe.Steps.Linker)
+		add(c.Probe.Steps.Bundler)
 		for _, name := range []string{
 			"clang", "lld", "ld.lld", "clang-offload-bundler", "clang-offload-packager", "clang-linker-wrapper", "llvm-link", "llvm-mc", "llvm-objcopy", "opt", "llc",
 		} {
 			add(path.Join(path.Dir(c.Path), name))
 		}
 	}
-	if e.Config.Host != nil {
-		add(e.Config.Host.Path)
+	if e.Config.HostCompiler != nil {
+		add(e.Config.HostCompiler.Path)
 	}
 	for _, name := range []string{"hipcc", "amdclang++", "rocminfo"} {
 		add(e.Config.Install.Tool(name))
@@ -42,24 +42,25 @@ func (e *exam) compilerTools() []string {
 	return tools
 }
 
-// unloadableTools finds the compiler's programs that cannot start.
-func unloadableTools(e *exam) {
+// unloadableTools reports the compiler's programs that the loader cannot start.
+func unloadableTools(e *checker) {
 	var images []*loader.Image
 	for _, tool := range e.compilerTools() {
 		images = append(images, e.loader.Load(tool))
 	}
-	e.reportFailures(images, "start", e.isCertain)
+	e.reportFailures(images, "start", e.isRealFailure)
 }
 
-// missingTools finds a clang that has no lld or no bundler for device code. Clang then names it without a directory.
-func missingTools(e *exam) {
+// missingTools reports a clang that finds no lld or no offload bundler. "clang -###" then prints the tool's name
+// without a directory.
+func missingTools(e *checker) {
 	c := e.Config.Clang
-	if c == nil || e.h.RecordedBefore(loaderFormat) {
+	if c == nil || e.h.RecordedBefore(firstFormatWithLibraries) {
 		return
 	}
 	for _, tool := range []struct{ part, program, effect string }{
-		{install.LinkerPart, c.Answer.Steps.Linker, "no device code links"},
-		{install.BundlerPart, c.Answer.Steps.Bundler, "no device code gets into an object"},
+		{install.LinkerPart, c.Probe.Steps.Linker, "no device code links"},
+		{install.BundlerPart, c.Probe.Steps.Bundler, "no device code gets into an object"},
 	} {
 		if tool.program != "" && !strings.Contains(tool.program, "/") && e.h.Which(tool.program) == "" {
 			e.Findings.Warn(finding.NoCompiler, e.Config.DescribeClang()+" finds no "+tool.part+", so "+tool.effect, e.Config.HowToAdd(tool.part),
@@ -68,9 +69,9 @@ func missingTools(e *exam) {
 	}
 }
 
-// unloadableLibraries finds the install's libraries that no program can load. What the install has
-// counts as found, since a program's run path leads there.
-func unloadableLibraries(e *exam) {
+// unloadableLibraries reports the install's libraries that no program can load. A dependency in the install counts as
+// found, since a program's rpath leads there.
+func unloadableLibraries(e *checker) {
 	var images []*loader.Image
 	dirs := e.installDirs()
 	for _, c := range e.Config.Components {
@@ -78,16 +79,16 @@ func unloadableLibraries(e *exam) {
 			images = append(images, e.loader.Load(e.bySoname(c.Library).Path, dirs...))
 		}
 	}
-	e.reportFailures(images, "be loaded", e.isCertain)
+	e.reportFailures(images, "be loaded", e.isRealFailure)
 }
 
-// unloadableFile judges a file that the user named. Under a snapshot the file is not on the machine
-// described, which was never asked for its needs, so only a library that is seen to be out of reach counts.
-func (e *exam) unloadableFile(name string, lib binfmt.Library) {
-	certain := e.isCertain
+// unloadableFile reports why the loader would refuse a file that the user named. A snapshot did not record that file's
+// dependencies, so there it reports only a ROCm library that is installed where the loader does not look.
+func (e *checker) unloadableFile(name string, lib binfmt.Library) {
+	certain := e.isRealFailure
 	if e.h.IsSnapshot() {
 		certain = func(_ *loader.Image, f loader.Failure) bool {
-			return lib.RunPath == nil && f.Found == nil && install.Owner(f.Name) != nil && e.outOfReach(f.Name) != ""
+			return lib.RunPath == nil && f.Found == nil && install.Owner(f.Name) != nil && e.findInAnyROCm(f.Name) != ""
 		}
 	}
 	image := e.loader.Start(e.h.Abs(name), lib)
@@ -100,27 +101,27 @@ func (e *exam) unloadableFile(name string, lib binfmt.Library) {
 func isCLibrary(o *loader.Object) bool { return o.Soname == cLibrary }
 
 // isNative reports whether a file is for this machine's CPU, as far as its C library tells.
-func (e *exam) isNative(lib binfmt.Library) bool {
+func (e *checker) isNative(lib binfmt.Library) bool {
 	c, _ := e.h.Library(cmp.Or(e.loader.BySystem(cLibrary), "/"))
 	return !strings.HasPrefix(lib.Machine, "AMDGPU") && (c.Machine == "" || c.Machine == lib.Machine)
 }
 
-// isCertain reports whether a failure is the machine's, and not a gap in a description of it. A
-// directory or a snapshot that lacks even the C library has left out the system's libraries.
-func (e *exam) isCertain(m *loader.Image, f loader.Failure) bool {
+// isRealFailure reports whether a failure is the machine's, and not a gap in a snapshot or in the directory of --root.
+// One that lacks even the C library has left out all the system's libraries.
+func (e *checker) isRealFailure(m *loader.Image, f loader.Failure) bool {
 	if e.h.Live() {
 		return true
 	}
 	lacksSystem := slices.ContainsFunc(m.Failures, func(f loader.Failure) bool { return f.Name == cLibrary && f.Found == nil })
-	return !e.h.RecordedBefore(loaderFormat) && (!lacksSystem || f.Found != nil || e.outOfReach(f.Name) != "")
+	return !e.h.RecordedBefore(firstFormatWithLibraries) && (!lacksSystem || f.Found != nil || e.findInAnyROCm(f.Name) != "")
 }
 
-// loaderFormat is the first format of snapshots whose commands looked for the needs of libraries,
-// for kernel packs and for the parts of GCC.
-const loaderFormat = 2
+// firstFormatWithLibraries is the first snapshot format that records the dependencies of libraries, kernel packs, and
+// GCC's directories.
+const firstFormatWithLibraries = 2
 
-// reportFailures makes one finding of each library that is missing, damaged or too old, however many files it stops.
-func (e *exam) reportFailures(images []*loader.Image, verb string, certain func(*loader.Image, loader.Failure) bool) {
+// reportFailures adds one finding for each library that is missing, damaged or too old, however many files need it.
+func (e *checker) reportFailures(images []*loader.Image, verb string, certain func(*loader.Image, loader.Failure) bool) {
 	type cause struct {
 		loader.Failure
 		stopped, where []string
@@ -142,16 +143,16 @@ func (e *exam) reportFailures(images []*loader.Image, verb string, certain func(
 	for _, c := range causes[:min(len(causes), maxUnloadable)] {
 		subject := c.stopped[0]
 		if len(c.stopped) > 1 {
-			subject += " and " + count(len(c.stopped)-1, "other file")
+			subject += " and " + countOf(len(c.stopped)-1, "other file")
 		}
 		switch {
 		case c.Found == nil:
-			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the loader does not find "+c.Name, e.cureMissing(c.Failure), brief(c.where)...)
+			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the loader does not find "+c.Name, e.fixMissingLibrary(c.Failure), truncate(c.where)...)
 		case c.Found.NotELF:
 			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the "+c.Name+" that the loader takes is not a library",
-				"install "+c.Found.Path+" again, or remove it: a full disk leaves such a file, and so does a copy that keeps no links", brief(c.where)...)
+				"install "+c.Found.Path+" again, or remove it: a full disk leaves such a file, and so does a copy that keeps no links", truncate(c.where)...)
 		default:
-			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the "+c.Name+" that the loader takes is too old", e.cureTooOld(c.Failure), brief(c.where)...)
+			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the "+c.Name+" that the loader takes is too old", e.fixOldLibrary(c.Failure), truncate(c.where)...)
 		}
 	}
 }

@@ -15,15 +15,15 @@ const (
 	openCLDriver     = "libamdocl64.so"
 )
 
-// ownOpenCL returns the install's copy of one of OpenCL's libraries, or "".
-func (e *exam) ownOpenCL(name string) string {
+// openCLOfInstall returns the install's copy of one of OpenCL's libraries, or "".
+func (e *checker) openCLOfInstall(name string) string {
 	in := e.Config.Install
 	return e.loader.First(loader.In(append(in.LibDirs(), in.Root()+"/lib/opencl", in.Root()+"/opencl/lib", in.Root()+"/opencl/lib/x86_64"), name), "")
 }
 
-// otherOpenCL lists the registered drivers that are not the install's. Only a second one from AMD
-// competes for the same GPUs.
-func otherOpenCL(e *exam) {
+// otherOpenCL reports the registered OpenCL drivers that are not the install's. Only a second AMD driver competes for
+// the same GPUs, so only that is a warning.
+func otherOpenCL(e *checker) {
 	var where []string
 	severity := finding.Note
 	for _, file := range loader.Glob(e.h, "/", "/etc/OpenCL/vendors/*.icd") {
@@ -33,11 +33,11 @@ func otherOpenCL(e *exam) {
 		if !path.IsAbs(name) {
 			driver = cmp.Or(e.loader.ByVariable(name), e.loader.BySystem(name))
 		}
-		switch own := e.ownOpenCL(openCLDriver); {
+		switch ofInstall := e.openCLOfInstall(openCLDriver); {
 		case name == "" || driver == "" && name == openCLDriver: // ROCm's package registers its driver by this bare name.
 		case driver == "" || !e.h.IsFile(driver):
 			where = append(where, file+" names "+name+", which was not found")
-		case e.isInside(driver) || own != "" && e.h.Same(own, driver):
+		case e.isInInstall(driver) || ofInstall != "" && e.h.Same(ofInstall, driver):
 		default:
 			if where = append(where, file+" loads "+driver); strings.HasPrefix(path.Base(driver), "libamdocl") {
 				severity = finding.Warning
@@ -45,7 +45,7 @@ func otherOpenCL(e *exam) {
 		}
 	}
 	if where != nil {
-		e.Findings.Add(severity, finding.OtherOpenCL, "OpenCL has "+count(len(where), "driver")+" from outside this ROCm; HIP does not use OpenCL",
+		e.Findings.Add(severity, finding.OtherOpenCL, "OpenCL has "+countOf(len(where), "driver")+" from outside this ROCm; HIP does not use OpenCL",
 			"if an OpenCL program takes the wrong one, move its .icd file away", where...)
 	}
 }

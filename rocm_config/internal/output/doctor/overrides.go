@@ -13,16 +13,18 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// overrides returns the names of the overrides that are set: the plain one, and those for a node.
-func (e *exam) overrides() []envvar.Name {
+// overrides returns the names of the HSA_OVERRIDE_GFX_VERSION variables that are set, including those for a single
+// node.
+func (e *checker) overrides() []envvar.Name {
 	return slices.DeleteFunc(e.h.EnvNames(envvar.Override), func(name envvar.Name) bool {
 		node, err := strconv.Atoi(strings.TrimPrefix(string(name), string(envvar.Override)+"_"))
 		return name != envvar.Override && (err != nil || name != gpu.OverrideFor(node))
 	})
 }
 
-// malformedOverrides also covers those that detection did not read, for want of a GPU.
-func malformedOverrides(e *exam) {
+// malformedOverrides reports overrides that are not versions, including those that detection did not read because there
+// is no GPU.
+func malformedOverrides(e *checker) {
 	for _, name := range e.overrides() {
 		if _, ok := gpu.ParseOverride(e.h.Getenv(name)); !ok {
 			e.Findings = append(e.Findings, config.BadOverride(name, e.h.Getenv(name))...)
@@ -30,8 +32,8 @@ func malformedOverrides(e *exam) {
 	}
 }
 
-// idleOverrides finds overrides for one node that the runtime will not apply.
-func idleOverrides(e *exam) {
+// ignoredOverrides reports an override for a single node that the runtime will not apply.
+func ignoredOverrides(e *checker) {
 	var nodes []string
 	for _, g := range e.GPUs {
 		if !g.Unreachable {
@@ -43,7 +45,7 @@ func idleOverrides(e *exam) {
 		case name == envvar.Override || nodes == nil:
 		case !slices.ContainsFunc(e.GPUs, func(g GPU) bool { return !g.Unreachable && gpu.OverrideFor(g.Node) == name }):
 			e.Findings.Warn(finding.VariableIgnored, string(name)+" has no effect: that node is not a GPU",
-				"end the name with a GPU's node number, in which the CPUs count too", brief(nodes)...)
+				"end the name with a GPU's node number, in which the CPUs count too", truncate(nodes)...)
 		case release.Number != 0 && release.Before(6, 1):
 			e.Findings.Warn(finding.VariableIgnored, fmt.Sprintf("the build obeys %s, and the runtime of ROCm %s does not", name, release),
 				"use "+string(envvar.Override)+" and hide the other GPUs, or use a newer ROCm")
@@ -51,50 +53,53 @@ func idleOverrides(e *exam) {
 	}
 }
 
-// sound reports whether a GPU is taken for a processor of its own generation.
-func sound(g GPU) bool {
-	return g.Processor == "" || gfx.Generation(g.Processor) == gfx.Generation(g.Runs)
+// runsAsOwnGeneration reports whether a GPU is treated as a processor of its real generation. Code for another
+// generation cannot run on it.
+func runsAsOwnGeneration(g GPU) bool {
+	return g.Processor == "" || gfx.Generation(g.Processor) == gfx.Generation(g.RunsAs)
 }
 
-// soundTargets returns the targets, less those that only a wrong override has brought about. Advice on those would work against unsetting it.
-func (e *exam) soundTargets() []gfx.Target {
+// realTargets returns the targets, except those that only a wrong override has caused. Advice on those would contradict
+// the advice to unset it.
+func (e *checker) realTargets() []gfx.Target {
 	return slices.DeleteFunc(slices.Clone(e.Config.Targets), func(t gfx.Target) bool {
-		return !e.Config.TargetsNamed() && !slices.ContainsFunc(e.GPUs, func(g GPU) bool { return g.Runs == t.Processor && sound(g) })
+		return !e.Config.TargetsNamed() && !slices.ContainsFunc(e.GPUs, func(g GPU) bool { return g.RunsAs == t.Processor && runsAsOwnGeneration(g) })
 	})
 }
 
-// dropOverride returns the cure that gives a GPU its own name back, and removes the note of configuring that advises the opposite.
-func (e *exam) dropOverride(g GPU) string {
+// adviseUnsettingOverride returns the fix that unsets a GPU's override. It also removes the note from configuring that
+// advises keeping the variable.
+func (e *checker) adviseUnsettingOverride(g GPU) string {
 	e.Findings = slices.DeleteFunc(e.Findings, func(f finding.Finding) bool {
 		return f.Code == finding.Overridden && f.Mentions(string(g.OverriddenBy))
 	})
-	cure := "unset " + string(g.OverriddenBy)
+	fix := "unset " + string(g.OverriddenBy)
 	next, takesOver := gpu.ParseOverride(e.h.Getenv(envvar.Override))
-	if takesOver && g.OverriddenBy != envvar.Override && (next == g.Runs || gfx.Generation(next) != gfx.Generation(g.Processor)) {
-		cure += " and " + string(envvar.Override)
+	if takesOver && g.OverriddenBy != envvar.Override && (next == g.RunsAs || gfx.Generation(next) != gfx.Generation(g.Processor)) {
+		fix += " and " + string(envvar.Override)
 	}
-	return cure
+	return fix
 }
 
-// overrideMismatch finds a GPU that is given the code of another generation, which it cannot execute.
-func overrideMismatch(e *exam) {
+// overrideMismatch reports a GPU that an override makes run the code of another generation.
+func overrideMismatch(e *checker) {
 	for _, g := range e.visibleGPUs() {
-		if sound(g) {
+		if runsAsOwnGeneration(g) {
 			continue
 		}
-		value, cure := e.h.Getenv(g.OverriddenBy), e.dropOverride(g)
+		value, fix := e.h.Getenv(g.OverriddenBy), e.adviseUnsettingOverride(g)
 		e.Findings = slices.DeleteFunc(e.Findings, func(f finding.Finding) bool { // The override is the only cause of these findings.
-			return g.LeftOut != "" && (f.Code == finding.TargetLeftOut && f.Mentions(g.Runs) && !e.Config.TargetsNamed() ||
+			return g.LeftOut != "" && (f.Code == finding.TargetLeftOut && f.Mentions(g.RunsAs) && !e.Config.TargetsNamed() ||
 				f.Code == finding.NoTargets && f.Severity != finding.Error && e.canBuild(g.Processor))
 		})
-		needy := slices.IndexFunc(e.GPUs, func(o GPU) bool { return o.OverriddenBy == g.OverriddenBy && sound(o) })
-		if needy >= 0 {
-			cure += fmt.Sprintf(", and set %s=%s for the %s alone", gpu.OverrideFor(e.GPUs[needy].Node), value, e.GPUs[needy].Processor)
+		needsOverride := slices.IndexFunc(e.GPUs, func(o GPU) bool { return o.OverriddenBy == g.OverriddenBy && runsAsOwnGeneration(o) })
+		if needsOverride >= 0 {
+			fix += fmt.Sprintf(", and set %s=%s for the %s alone", gpu.OverrideFor(e.GPUs[needsOverride].Node), value, e.GPUs[needsOverride].Processor)
 		}
-		if hide := e.showOnly(sound); hide != "" {
-			cure += "; or hide the " + g.Processor + " with " + hide
+		if hide := e.howToShowOnly(runsAsOwnGeneration); hide != "" {
+			fix += "; or hide the " + g.Processor + " with " + hide
 		}
 		e.Findings.Warn(finding.OverrideMismatch,
-			fmt.Sprintf("%s=%s makes the runtime take %s for %s, a processor of another generation", g.OverriddenBy, value, g.Processor, g.Runs), cure)
+			fmt.Sprintf("%s=%s makes the runtime take %s for %s, a processor of another generation", g.OverriddenBy, value, g.Processor, g.RunsAs), fix)
 	}
 }

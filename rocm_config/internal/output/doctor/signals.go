@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// holdSignals turns Ctrl-C and the like into the end of a context, so that the caller can clean up.
-// Calling finish then ends the process by that signal, as a shell expects.
+// holdSignals makes SIGINT, SIGTERM and SIGHUP cancel a context, so that the caller can clean up. Calling finish then
+// ends the process by the same signal, as a shell expects. signal.NotifyContext does not return which signal came.
 func holdSignals() (interrupt context.Context, finish func()) {
 	interrupt, cancel := context.WithCancel(context.Background())
 	signals, held := make(chan os.Signal, 1), make(chan os.Signal, 1)

@@ -19,8 +19,9 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// kernel needs HIP's headers, the device libraries and, to link, the runtime. It is never run.
-const kernel = `#include <hip/hip_runtime.h>
+// testKernel is the program that --compile builds. It needs HIP's headers, the device libraries and the HIP runtime. It
+// is never run.
+const testKernel = `#include <hip/hip_runtime.h>
 
 __global__ void wave(float* values) { values[threadIdx.x] = sinf(values[threadIdx.x]); }
 
@@ -54,28 +55,28 @@ type Build struct {
 	Outcome Outcome `json:"outcome"`
 }
 
-// failure is a reason for which builds failed. Targets that share one share a finding.
-type failure struct {
+// buildFailure is one reason for which test builds failed, with the targets that it affects.
+type buildFailure struct {
 	code     finding.Code
 	what     string
-	cure     string
+	fix      string
 	evidence []string
 	targets  []string
 }
 
-// builder builds the kernel in a scratch directory.
-type builder struct {
-	*exam
+// testBuilder builds testKernel in a temporary directory.
+type testBuilder struct {
+	*checker
 	settings *driver.Settings
 	dir      string
 	// keep is set once dir holds the reproducer of a crash.
 	keep     bool
-	failures []failure
+	failures []buildFailure
 }
 
-// compile builds and links the kernel for each target. It does not try on a configuration that has
-// failed, where the compiler could only say the same less clearly.
-func (e *exam) compile(interrupt context.Context, progress io.Writer) {
+// runTestBuilds compiles and links testKernel for each target. It does not try if configuring failed, since the
+// compiler would only report the same problem less clearly.
+func (e *checker) runTestBuilds(interrupt context.Context, progress io.Writer) {
 	for _, t := range e.Config.Targets {
 		e.Builds = append(e.Builds, Build{t.String(), NotTried})
 	}
@@ -86,11 +87,11 @@ func (e *exam) compile(interrupt context.Context, progress io.Writer) {
 		e.Findings.Error(finding.CompileFailed, "--compile has no target to build for", "name one, as in --targets=gfx90a")
 		return
 	}
-	b := builder{exam: e, settings: repository.DriverSettings(e.Config, placement.Placement{})}
+	b := testBuilder{checker: e, settings: repository.DriverSettings(e.Config, placement.Placement{})}
 	var err error
 	if b.dir, err = os.MkdirTemp("", "rocm_doctor"); err == nil {
-		defer b.tidy()
-		err = os.WriteFile(path.Join(b.dir, sourceName), []byte(kernel), 0o666)
+		defer b.removeDir()
+		err = os.WriteFile(path.Join(b.dir, sourceName), []byte(testKernel), 0o666)
 	}
 	if err != nil {
 		e.Findings.Error(finding.CompileFailed, "cannot write the test kernel: "+err.Error(), "set TMPDIR to a directory that can be written")
@@ -106,24 +107,24 @@ func (e *exam) compile(interrupt context.Context, progress io.Writer) {
 		fmt.Fprintln(progress, e.Builds[i].Outcome)
 	}
 	for _, f := range b.failures {
-		e.Findings.Error(f.code, f.what+" for "+strings.Join(f.targets, ", "), f.cure, f.evidence...)
+		e.Findings.Error(f.code, f.what+" for "+strings.Join(f.targets, ", "), f.fix, f.evidence...)
 	}
 }
 
-func (b *builder) tidy() {
+func (b *testBuilder) removeDir() {
 	if !b.keep {
 		_ = os.RemoveAll(b.dir) // A failure only leaves files in the temporary directory.
 	}
 }
 
-// build takes the two steps of a Bazel build: clang compiles, and the host compiler links.
-func (b *builder) build(t gfx.Target, progress io.Writer) Outcome {
+// build compiles with clang and links with the host compiler, as a Bazel build does.
+func (b *testBuilder) build(t gfx.Target, progress io.Writer) Outcome {
 	source, object := path.Join(b.dir, sourceName), path.Join(b.dir, "kernel.o")
 	for _, s := range []step{
 		{"compile", t, []string{"-x", "rocm", "--offload-arch=" + t.String(), "-O2", "-fcrash-diagnostics-dir=" + b.dir, "-c", source, "-o", object}},
 		{"link", t, slices.Concat([]string{object}, b.settings.Runtime, []string{"-lstdc++", "-o", path.Join(b.dir, "kernel")})},
 	} {
-		if outcome := b.take(s, progress); outcome != Passed {
+		if outcome := b.runStep(s, progress); outcome != Passed {
 			return outcome
 		}
 	}
@@ -137,19 +138,19 @@ type step struct {
 	args   []string
 }
 
-// take runs a step, and runs it again for as long as it crashes and has attempts left.
-func (b *builder) take(s step, progress io.Writer) Outcome {
+// runStep runs a step, and repeats it after a crash, up to maxAttempts times.
+func (b *testBuilder) runStep(s step, progress io.Writer) Outcome {
 	cmd, err := driver.Plan(b.settings, s.args, b.h.Getenv)
 	if err != nil {
 		return b.fail(s, err)
 	}
 	var crashes []host.Result
-	for len(crashes) < attempts {
+	for len(crashes) < maxAttempts {
 		if len(crashes) > 0 {
 			fmt.Fprint(progress, "crashed, again ... ")
 		}
 		result, err := b.h.Run(host.Command{Args: cmd.Args, Unset: cmd.Unset, Limit: stepTimeLimit})
-		if err == nil && crashOf(result) != "" {
+		if err == nil && crashCause(result) != "" {
 			crashes = append(crashes, result)
 			continue
 		}
@@ -187,33 +188,36 @@ func diagnostics(r host.Result) string {
 	return strings.Join(lines, "\n")
 }
 
-func (b *builder) fail(s step, err error) Outcome {
-	said := strings.ReplaceAll(err.Error(), b.dir+"/", "")
-	f := failure{
-		code: finding.CompileFailed, what: "a small kernel does not " + s.verb, evidence: strings.Split(said, "\n"),
-		cure: "cure the other findings first; if there are none, report this with the output of rocm_config snapshot",
+func (b *testBuilder) fail(s step, err error) Outcome {
+	message := strings.ReplaceAll(err.Error(), b.dir+"/", "")
+	f := buildFailure{
+		code: finding.CompileFailed, what: "a small kernel does not " + s.verb, evidence: strings.Split(message, "\n"),
+		fix: "cure the other findings first; if there are none, report this with the output of rocm_config snapshot",
 	}
-	if strings.Contains(said, "Producer: 'LLVM") || strings.Contains(said, "cannot find ROCm device library") {
+	if strings.Contains(message, "Producer: 'LLVM") || strings.Contains(message, "cannot find ROCm device library") {
 		f.code, f.what = finding.BitcodeMismatch, "clang cannot use the bitcode"
-		f.cure = b.request.PairCure()
+		f.fix = b.request.BitcodeMismatchFix()
 		f.evidence = append(f.evidence, b.Config.DescribeClang(), "bitcode in "+b.Config.Bitcode.Dir)
 	}
-	if loaderComplaint(said) != "" {
+	if loaderComplaint(message) != "" {
 		f.code, f.what = finding.CannotLoad, "a tool of the compiler cannot start, so nothing builds"
-		f.cure = "install the library that the loader names, or add its directory to LD_LIBRARY_PATH"
+		f.fix = "install the library that the loader names, or add its directory to LD_LIBRARY_PATH"
 		if known := b.Findings.With(finding.CannotLoad); len(known) > 0 && strings.Contains(known[0].What, "cannot start") {
-			f.cure = known[0].Cure
+			f.fix = known[0].Cure
 		}
 	}
 	b.record(f, s.target)
 	return Failed
 }
 
-func (b *builder) record(f failure, t gfx.Target) {
-	anonymous := func(f failure, target string) string {
+// record adds a target to the failure whose text is the same but for the target's name, or adds a new failure.
+func (b *testBuilder) record(f buildFailure, t gfx.Target) {
+	withoutTarget := func(f buildFailure, target string) string {
 		return f.what + strings.ReplaceAll(strings.Join(f.evidence, "\n"), target, "")
 	}
-	i := slices.IndexFunc(b.failures, func(seen failure) bool { return anonymous(seen, seen.targets[0]) == anonymous(f, t.String()) })
+	i := slices.IndexFunc(b.failures, func(seen buildFailure) bool {
+		return withoutTarget(seen, seen.targets[0]) == withoutTarget(f, t.String())
+	})
 	if i < 0 {
 		i, b.failures = len(b.failures), append(b.failures, f)
 	}

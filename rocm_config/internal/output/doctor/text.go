@@ -13,7 +13,7 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// Text returns the report for people: what a maintainer would ask for first, the findings, and a verdict.
+// Text returns the report for people: the versions that a bug report needs, the findings, and their count.
 func (r *Report) Text(style render.Style) string {
 	var paragraphs []string
 	if !r.filesOnly {
@@ -89,7 +89,7 @@ func (r *Report) versions() []string {
 	return versions
 }
 
-// describeGPUs names GPUs that are alike once.
+// describeGPUs lists the GPUs, with a count for identical ones.
 func (r *Report) describeGPUs() string {
 	var names []string
 	counts := map[string]int{}
@@ -111,7 +111,7 @@ func (r *Report) describeGPUs() string {
 	return strings.Join(names, ", ")
 }
 
-// rows lists the members that hold the same code together.
+// rows returns a file's table. Members with the same targets share a row.
 func (f File) rows() []render.Row {
 	rows := []render.Row{{Label: "File", Value: f.Path}}
 	var kinds []string
@@ -122,7 +122,7 @@ func (f File) rows() []render.Row {
 	}
 	for _, kind := range kinds {
 		if names := members[kind]; names[0] != "" {
-			rows = append(rows, render.Row{Label: "In", Value: strings.Join(brief(names), ", ")})
+			rows = append(rows, render.Row{Label: "In", Value: strings.Join(truncate(names), ", ")})
 		}
 		rows = append(rows, render.Row{Label: "Code", Value: kind})
 	}
@@ -141,7 +141,7 @@ func (p Part) describe(withCount bool) string {
 	}
 	var traits []string
 	if withCount && p.Bundles > 1 {
-		traits = append(traits, count(p.Bundles, "bundle"))
+		traits = append(traits, countOf(p.Bundles, "bundle"))
 	}
 	if p.Compressed {
 		traits = append(traits, "compressed")
@@ -174,7 +174,7 @@ func (r *Report) verdict() string {
 	var counts []string
 	for _, severity := range []finding.Severity{finding.Error, finding.Warning, finding.Note} {
 		if n := len(r.Findings.Only(severity)); n > 0 {
-			counts = append(counts, count(n, string(severity)))
+			counts = append(counts, countOf(n, string(severity)))
 		}
 	}
 	switch {

@@ -13,12 +13,12 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-func runtimeSwitches(e *exam) { e.checkSwitches(envvar.XNACK, envvar.DXGDetection) }
+func runtimeSwitches(e *checker) { e.checkSwitches(envvar.XNACK, envvar.DXGDetection) }
 
-func buildSwitches(e *exam) { e.checkSwitches("TF_NEED_ROCM", envvar.UseClang, envvar.Verbose) }
+func buildSwitches(e *checker) { e.checkSwitches("TF_NEED_ROCM", envvar.UseClang, envvar.Verbose) }
 
-// checkSwitches finds values such as "true" in variables that only 1 turns on.
-func (e *exam) checkSwitches(names ...envvar.Name) {
+// checkSwitches reports values such as "true" in variables that only 1 turns on.
+func (e *checker) checkSwitches(names ...envvar.Name) {
 	for _, name := range names {
 		if value := e.h.Getenv(name); value != "" && value != "0" && value != "1" {
 			e.Findings.Warn(finding.BadVariable, fmt.Sprintf("%s is %.40q, and only 1 turns it on", name, value), "set it to 1 or 0, or unset it")
@@ -26,7 +26,8 @@ func (e *exam) checkSwitches(names ...envvar.Name) {
 	}
 }
 
-// directoryVariables name a directory to these rules, hipcc, CMake or a library. A build need not read one for other tools to fail on it.
+// directoryVariables name a directory for these rules, hipcc, CMake or a library. A wrong one breaks those tools even
+// if a Bazel build does not read it.
 var directoryVariables = [...]envvar.Name{
 	envvar.ROCmPath, envvar.HIPPath, envvar.HIPClangPath, envvar.LLVMPath, envvar.HIPDeviceLibPath, envvar.DeviceLibPath, envvar.MultiplePaths,
 	envvar.ROCmHome, envvar.HSAPath, envvar.HIPLibPath, envvar.HIPRocclrHome, envvar.TensilePath, envvar.LtTensilePath, envvar.MIOpenDatabase,
@@ -36,21 +37,21 @@ var directoryVariables = [...]envvar.Name{
 var fileVariables = [...]envvar.Name{"ROCM_CONFIG_BIN", envvar.HostCompiler, envvar.GCCPath, envvar.ClangPath, envvar.HIPCXX, envvar.TargetList}
 
 // isReported reports whether a warning or an error is about a variable already.
-func (e *exam) isReported(name envvar.Name) bool {
+func (e *checker) isReported(name envvar.Name) bool {
 	return slices.ContainsFunc(e.Findings, func(f finding.Finding) bool { return f.Severity != finding.Note && f.Mentions(string(name)) })
 }
 
-// pathVariables finds those that lead nowhere, where configuring has not.
-func pathVariables(e *exam) {
+// pathVariables reports variables that name a missing file or directory, unless configuring has reported them.
+func pathVariables(e *checker) {
 	wrong := func(name envvar.Name, problem string) {
 		// For the other variables, a snapshot of format 1 has the value but not the path that it names.
 		recorded := slices.Contains([]envvar.Name{envvar.HIPPath, envvar.TensilePath, envvar.MIOpenCache, "ROCM_CONFIG_BIN", envvar.HostCompiler}, name)
-		cure := "correct it, or unset it"
+		fix := "correct it, or unset it"
 		if in := e.Config.Install; in != nil && name == envvar.HIPPath {
-			cure = "unset it, or set it to " + e.Config.HIPPrefix() + ": hipcc and CMake fail on it"
+			fix = "unset it, or set it to " + e.Config.HIPPrefix() + ": hipcc and CMake fail on it"
 		}
-		if !e.isReported(name) && (recorded || !e.h.RecordedBefore(loaderFormat)) {
-			e.Findings.Warn(finding.BadVariable, fmt.Sprintf("%s names %s, which %s", name, e.h.Getenv(name), problem), cure)
+		if !e.isReported(name) && (recorded || !e.h.RecordedBefore(firstFormatWithLibraries)) {
+			e.Findings.Warn(finding.BadVariable, fmt.Sprintf("%s names %s, which %s", name, e.h.Getenv(name), problem), fix)
 		}
 	}
 	for _, name := range directoryVariables {
@@ -59,7 +60,7 @@ func pathVariables(e *exam) {
 		}
 	}
 	// An upgrade to ROCm 6 leaves the old hip directory behind, and empty.
-	if dir := e.h.Getenv(envvar.HIPPath); dir != "" && !e.h.RecordedBefore(loaderFormat) &&
+	if dir := e.h.Getenv(envvar.HIPPath); dir != "" && !e.h.RecordedBefore(firstFormatWithLibraries) &&
 		!slices.ContainsFunc([]string{"include", "bin", "lib"}, func(part string) bool { return e.h.Exists(e.h.Abs(dir + "/" + part)) }) {
 		wrong(envvar.HIPPath, "has no HIP")
 	}
@@ -75,14 +76,14 @@ func pathVariables(e *exam) {
 		gone := slices.DeleteFunc(e.h.Dirs(name), func(dir string) bool {
 			return !strings.HasPrefix(dir, install.DefaultRoot+"-") || e.h.Exists("/opt/"+strings.Split(dir, "/")[2])
 		})
-		if len(gone) > 0 && (name == envvar.Path || name == envvar.LibraryPath || !e.h.RecordedBefore(loaderFormat)) {
+		if len(gone) > 0 && (name == envvar.Path || name == envvar.LibraryPath || !e.h.RecordedBefore(firstFormatWithLibraries)) {
 			e.Findings.Note(finding.BadVariable, string(name)+" names a ROCm that is not installed", "remove it where your shell sets "+string(name), gone...)
 		}
 	}
 }
 
-// fileLists finds the entries that lead nowhere in the lists of files that programs are to load.
-func fileLists(e *exam) {
+// fileLists reports missing files in LD_PRELOAD and in the variables that list kernel packs.
+func fileLists(e *checker) {
 	check := func(name envvar.Name, files []string) {
 		for _, p := range files {
 			if path.IsAbs(p) && !strings.Contains(p, "$") && !e.h.IsFile(p) { // The loader expands $LIB and $ORIGIN.
@@ -96,8 +97,9 @@ func fileLists(e *exam) {
 	check(envvar.Preload, e.loader.Preloads())
 }
 
-// actionTargets checks the list that the driver falls back on, which takes target IDs only.
-func actionTargets(e *exam) {
+// actionTargets checks the variable from which the driver takes targets when its command line has none. It accepts only
+// target IDs.
+func actionTargets(e *checker) {
 	for _, entry := range gfx.Split(e.h.Getenv(envvar.ActionTargets)) {
 		if _, err := gfx.Parse(entry); err != nil {
 			e.Findings.Warn(finding.BadVariable, "in "+string(envvar.ActionTargets)+", "+err.Error(),
@@ -107,8 +109,9 @@ func actionTargets(e *exam) {
 	}
 }
 
-// outrankedVariables finds two variables for one thing that disagree. Other tools read the loser.
-func outrankedVariables(e *exam) {
+// conflictingVariables reports two variables for the same thing that disagree. Other tools may read the one that these
+// rules ignore.
+func conflictingVariables(e *checker) {
 	sameDir := func(suffix string) func(a, b string) bool {
 		return func(a, b string) bool { return e.h.Same(e.h.Abs(a), e.h.Abs(b+suffix)) }
 	}
@@ -133,8 +136,8 @@ func outrankedVariables(e *exam) {
 	}
 }
 
-// quotedVariables finds quotes in the values that nothing else has complained of.
-func quotedVariables(e *exam) {
+// quotedVariables reports values in quotes that no other finding covers.
+func quotedVariables(e *checker) {
 	for _, name := range e.h.AskedVariables() {
 		isOurs := !slices.Contains([]envvar.Name{envvar.DistroOS, envvar.DistroRelease, envvar.Home, envvar.CUDAVisible}, name)
 		if _, quoted := config.Quoted(e.h.Getenv(name)); quoted && isOurs && !config.TakesFlags(name) && !e.isReported(name) {

@@ -9,7 +9,7 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// mask is one variable that hides GPUs, and its effect on those that it was offered.
+// mask is one of the *_VISIBLE_DEVICES variables, with the GPUs that it chooses among and its result.
 type mask struct {
 	name    envvar.Name
 	value   string
@@ -20,7 +20,7 @@ type mask struct {
 func (m mask) String() string { return fmt.Sprintf("%s=%.80q", m.name, m.value) }
 
 // hipMask returns the variable that HIP obeys, and whether it is set.
-func (e *exam) hipMask() (envvar.Name, bool) {
+func (e *checker) hipMask() (envvar.Name, bool) {
 	if _, set := e.h.LookupEnv(envvar.HIPVisible); set {
 		return envvar.HIPVisible, true
 	}
@@ -29,7 +29,7 @@ func (e *exam) hipMask() (envvar.Name, bool) {
 }
 
 // masks returns the masks that are in force, in the order in which they apply.
-func (e *exam) masks(gpus []gpu.GPU) []mask {
+func (e *checker) masks(gpus []gpu.GPU) []mask {
 	var all []mask
 	if value, set := e.h.LookupEnv(envvar.ROCRVisible); set {
 		all = append(all, mask{envvar.ROCRVisible, value, gpus, gpu.MaskROCr(gpus, value)})
@@ -42,8 +42,8 @@ func (e *exam) masks(gpus []gpu.GPU) []mask {
 	return all
 }
 
-// openGPUs returns the GPUs that the first mask is offered.
-func (e *exam) openGPUs() []gpu.GPU {
+// openGPUs returns the GPUs that the runtime can open, before any mask applies.
+func (e *checker) openGPUs() []gpu.GPU {
 	var open []gpu.GPU
 	for _, g := range e.GPUs {
 		if g.Index >= 0 {
@@ -53,29 +53,30 @@ func (e *exam) openGPUs() []gpu.GPU {
 	return open
 }
 
-// brokenMasks finds the masks that hide more than they seem to.
-func brokenMasks(e *exam) {
+// brokenMasks reports a mask that hides every GPU, or has an entry at which the runtime stops reading.
+func brokenMasks(e *checker) {
 	for i, m := range e.masks(e.openGPUs()) {
-		offered := count(len(m.offered), "GPU")
+		offered := countOf(len(m.offered), "GPU")
 		if i > 0 {
 			offered += " that " + string(envvar.ROCRVisible) + " leaves"
 		}
-		cure := "correct it, or unset it; its indices count from 0 within the " + offered
+		fix := "correct it, or unset it; its indices count from 0 within the " + offered
 		switch {
 		case len(m.offered) == 0:
 		case len(m.Visible) == 0 && len(e.Findings.With(finding.MasksHideAll)) == 0:
 			if m.name == envvar.CUDAVisible {
-				cure = "HIP obeys it too: unset it, or set " + string(envvar.HIPVisible) + ", which then takes its place"
+				fix = "HIP obeys it too: unset it, or set " + string(envvar.HIPVisible) + ", which then takes its place"
 			}
-			e.Findings.Warn(finding.MasksHideAll, "every GPU is hidden from programs by "+m.String(), cure)
+			e.Findings.Warn(finding.MasksHideAll, "every GPU is hidden from programs by "+m.String(), fix)
 		case len(m.Visible) > 0 && m.Stopped:
-			e.Findings.Warn(finding.BadVariable, fmt.Sprintf("the runtime stops reading %s at %.40q, which names no further GPU", m, m.BadEntry), cure)
+			e.Findings.Warn(finding.BadVariable, fmt.Sprintf("the runtime stops reading %s at %.40q, which names no further GPU", m, m.BadEntry), fix)
 		}
 	}
 }
 
-// successorMask completes the cure for a HIP_VISIBLE_DEVICES that hides every GPU, where CUDA's mask would do so in its place.
-func successorMask(e *exam) {
+// extendFixForCUDAMask extends the fix for a HIP_VISIBLE_DEVICES that hides every GPU, if CUDA_VISIBLE_DEVICES would do
+// the same once that is unset.
+func extendFixForCUDAMask(e *checker) {
 	value, set := e.h.LookupEnv(envvar.CUDAVisible)
 	for _, m := range e.masks(e.openGPUs()) {
 		for i, f := range e.Findings {
@@ -86,8 +87,8 @@ func successorMask(e *exam) {
 	}
 }
 
-// cudaMask finds a CUDA_VISIBLE_DEVICES that HIP_VISIBLE_DEVICES contradicts.
-func cudaMask(e *exam) {
+// contradictedCUDAMask reports a CUDA_VISIBLE_DEVICES that HIP_VISIBLE_DEVICES overrides with other GPUs.
+func contradictedCUDAMask(e *checker) {
 	value, set := e.h.LookupEnv(envvar.CUDAVisible)
 	for _, m := range e.masks(e.openGPUs()) {
 		if set && m.name == envvar.HIPVisible && !slices.Equal(m.Visible, gpu.MaskHIP(m.offered, value).Visible) {

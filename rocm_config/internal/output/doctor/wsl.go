@@ -16,9 +16,10 @@ const (
 	wslLibraries  = "/usr/lib/wsl/lib"
 )
 
-// wslLibrary finds that the runtime cannot load what it reaches a GPU through. Before ROCm 7.2 that was built into a runtime for WSL2.
-func wslLibrary(e *exam) {
-	if !e.detected.WSL || len(e.GPUs) > 0 || e.Config.Install == nil || e.h.Getenv(envvar.DXGDetection) == "0" || e.h.RecordedBefore(loaderFormat) {
+// wslLibrary reports that the runtime cannot load the library through which it reaches a GPU under WSL2. Before ROCm
+// 7.2 a special build of the runtime contained that code.
+func wslLibrary(e *checker) {
+	if !e.detected.WSL || len(e.GPUs) > 0 || e.Config.Install == nil || e.h.Getenv(envvar.DXGDetection) == "0" || e.h.RecordedBefore(firstFormatWithLibraries) {
 		return
 	}
 	if e.Config.Release.Before(7, 2) && e.lenientInstall().HIPVersion().Before(7, 2) {
@@ -31,31 +32,32 @@ func wslLibrary(e *exam) {
 		p = runtime.Find(runtime.Objects[0], dxgLibrary+".1")
 	}
 	if p == "" {
-		cure := e.Config.HowToAdd(install.DXGPart)
-		if other := e.outOfReach(dxgLibrary); other != "" {
-			cure = prependToLibraryPath(path.Dir(other))
+		fix := e.Config.HowToAdd(install.DXGPart)
+		if other := e.findInAnyROCm(dxgLibrary); other != "" {
+			fix = prependToLibraryPath(path.Dir(other))
 		}
-		e.Findings.Warn(finding.CannotLoad, "under WSL2 the runtime reaches a GPU through "+dxgLibrary+", and the loader does not find it", cure,
-			brief(finding.Labelled("not in", dirs))...)
+		e.Findings.Warn(finding.CannotLoad, "under WSL2 the runtime reaches a GPU through "+dxgLibrary+", and the loader does not find it", fix,
+			truncate(finding.Labelled("not in", dirs))...)
 		return
 	}
 	dxg := e.loader.Load(p, dirs...)
-	e.reportFailures([]*loader.Image{dxg}, "be loaded", e.isCertain)
+	e.reportFailures([]*loader.Image{dxg}, "be loaded", e.isRealFailure)
 	if dxg.Object(cLibrary) != nil && dxg.Find(dxg.Objects[0], dxCoreLibrary) == "" {
-		cure := "in a container, mount " + wslLibraries + "; then " + prependToLibraryPath(wslLibraries)
-		e.Findings.Warn(finding.CannotLoad, p+" opens "+dxCoreLibrary+", and the loader does not find it", cure)
+		fix := "in a container, mount " + wslLibraries + "; then " + prependToLibraryPath(wslLibraries)
+		e.Findings.Warn(finding.CannotLoad, p+" opens "+dxCoreLibrary+", and the loader does not find it", fix)
 	}
 }
 
-// wslDetection tells of the variable that we set for rocminfo, and that nobody sets for programs.
-func wslDetection(e *exam) {
-	const cure = "export " + string(envvar.DXGDetection) + "=1"
+// wslDetection reports that HSA_ENABLE_DXG_DETECTION is off for the user's programs. Detection sets it only for
+// rocminfo.
+func wslDetection(e *checker) {
+	const fix = "export " + string(envvar.DXGDetection) + "=1"
 	switch value := e.h.Getenv(envvar.DXGDetection); {
 	case !e.detected.WSL:
 	case value == "0" && len(e.GPUs) == 0:
-		e.Findings.Warn(finding.WSLDetection, string(envvar.DXGDetection)+" is 0, so the runtime does not look for WSL2's GPUs", cure)
+		e.Findings.Warn(finding.WSLDetection, string(envvar.DXGDetection)+" is 0, so the runtime does not look for WSL2's GPUs", fix)
 	case value == "" && len(e.GPUs) > 0 && !e.Config.Release.Before(7, 2):
 		e.Findings.Note(finding.WSLDetection, "under WSL2 the GPU was listed with "+string(envvar.DXGDetection)+"=1, which is not set for your programs",
-			"if they find no GPU, "+cure)
+			"if they find no GPU, "+fix)
 	}
 }

@@ -19,15 +19,15 @@ const (
 	recordName  = "record.compile_commands"
 )
 
-// A Build is what Bazel left for the database.
+// Build names the files that the aspect wrote.
 type Build struct {
-	// ExecRoot is absolute, and the paths of the Records start there.
+	// ExecRoot is Bazel's execution root. Records are relative to it.
 	ExecRoot string
 	Records  []string
 }
 
-// RunBazel has Bazel write the records of some targets, and the generated files that their sources read.
-// args are patterns and options of "bazel build", and --bazel=PROGRAM.
+// RunBazel builds the aspect's output group, which holds a record for each target and the generated files that its
+// sources include. args are the patterns and options of "bazel build", and --bazel=PROGRAM.
 func RunBazel(aspect string, args []string) (Build, error) {
 	events, err := os.CreateTemp("", "compile_commands")
 	if err != nil {
@@ -94,8 +94,8 @@ func isValueOf(option, arg string) bool {
 	return strings.HasPrefix(option, "--") && !strings.Contains(option, "=") && !isPattern
 }
 
-// An event has those fields of Bazel's build_event_stream.proto that say where the outputs are.
-type event struct {
+// buildEvent has the fields of Bazel's build_event_stream.proto that locate the outputs.
+type buildEvent struct {
 	WorkspaceInfo   struct{ LocalExecRoot string }
 	NamedSetOfFiles struct {
 		Files []struct {
@@ -108,7 +108,7 @@ type event struct {
 func readEvents(r io.Reader) (Build, error) {
 	var b Build
 	for decoder := json.NewDecoder(bufio.NewReader(r)); decoder.More(); {
-		var e event
+		var e buildEvent
 		if err := decoder.Decode(&e); err != nil {
 			return b, fmt.Errorf("reading Bazel's build events: %w", err)
 		}

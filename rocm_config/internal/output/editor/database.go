@@ -11,42 +11,43 @@ import (
 	"rules_rocm/rocm_config/internal/actions/driver"
 )
 
-// FileName is the database's, at the top of the workspace.
+// FileName is the name of the compilation database, which is written at the top of the workspace.
 const FileName = "compile_commands.json"
 
-// A record is what the aspect wrote of one target. Its HIP commands come first.
+// record is the JSON that the aspect writes for one target. The commands of HIP compiles come first.
 type record struct {
 	Commands [][]string `json:"commands"`
 	Headers  []string   `json:"headers"`
-	// BorrowedHeaders are those of dependencies that compile nothing.
+	// BorrowedHeaders are the headers of header-only dependencies, which have no command of their own.
 	BorrowedHeaders []string `json:"borrowed_headers"`
 }
 
-// A claim is how strong a reason a target has to say how a file is read.
-type claim int
+// role is what a file is to a target. If several targets list a file, the one with the highest role supplies its
+// command.
+type role int
 
 const (
-	borrowedHeader claim = iota
-	ownHeader
+	dependencyHeader role = iota
+	directHeader
 	source
 )
 
 type entry struct {
 	reading *driver.Reading
-	claim   claim
+	role    role
 }
 
 // A Database has one entry for each file.
 type Database struct {
-	// entries are keyed by the paths in the execution root.
-	entries   map[string]entry
-	notClangs map[string]bool
-	paths     relocation
+	// entries are keyed by the file's path relative to the execution root.
+	entries        map[string]entry
+	gccOnlyOptions map[string]bool
+	paths          relocation
 }
 
-// Read makes the database of a build. The working directory must be its execution root.
+// Read builds the database from the records. The working directory must be the execution root.
 func Read(b Build, workspace string, getenv driver.Getenv) (*Database, error) {
-	db := &Database{entries: map[string]entry{}, notClangs: map[string]bool{}, paths: relocation{workspace, b.ExecRoot}}
+	db := &Database{entries: map[string]entry{}, gccOnlyOptions: map[string]bool{}, paths: relocation{workspace, b.ExecRoot}}
 	for _, name := range b.Records {
 		var r record
 		data, err := os.ReadFile(name)
@@ -71,19 +72,19 @@ func (db *Database) add(r record, getenv driver.Getenv) error {
 			return err
 		}
 		for _, option := range reading.NotClangs {
-			db.notClangs[option] = true
+			db.gccOnlyOptions[option] = true
 		}
 		if !reading.IsHIP && !isCXX(&reading) && !isC(&reading) { // Skip assembly, and the actions of parse_headers.
 			continue
 		}
-		db.claim(reading.Sources, &reading, source)
+		db.offer(reading.Sources, &reading, source)
 		if forHeaders == nil || isC(forHeaders) {
 			forHeaders = &reading
 		}
 	}
 	if forHeaders != nil {
-		db.claim(r.Headers, forHeaders, ownHeader)
-		db.claim(r.BorrowedHeaders, forHeaders, borrowedHeader)
+		db.offer(r.Headers, forHeaders, directHeader)
+		db.offer(r.BorrowedHeaders, forHeaders, dependencyHeader)
 	}
 	return nil
 }
@@ -95,10 +96,11 @@ func hasSource(r *driver.Reading, extensions ...string) bool {
 func isC(r *driver.Reading) bool   { return hasSource(r, ".c") }
 func isCXX(r *driver.Reading) bool { return hasSource(r, ".cc", ".cpp", ".cxx", ".c++", ".C") }
 
-// claim prefers HIP among equal claims, since C++ can be read as HIP and a kernel cannot be read as C++.
-func (db *Database) claim(files []string, r *driver.Reading, c claim) {
+// offer gives files a command, unless they have a better one. Among equal roles HIP wins, since C++ parses as HIP and a
+// kernel does not parse as C++.
+func (db *Database) offer(files []string, r *driver.Reading, c role) {
 	for _, file := range files {
-		if old, taken := db.entries[file]; !taken || c > old.claim || c == old.claim && r.IsHIP && !old.reading.IsHIP {
+		if old, taken := db.entries[file]; !taken || c > old.role || c == old.role && r.IsHIP && !old.reading.IsHIP {
 			db.entries[file] = entry{r, c}
 		}
 	}
@@ -108,7 +110,7 @@ func (db *Database) claim(files []string, r *driver.Reading, c claim) {
 func (db *Database) Counts() (hipSources, otherSources, headers int) {
 	for _, e := range db.entries {
 		switch {
-		case e.claim != source:
+		case e.role != source:
 			headers++
 		case e.reading.IsHIP:
 			hipSources++

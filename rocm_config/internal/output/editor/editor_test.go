@@ -24,7 +24,7 @@ func TestOnlyPathsAreRelocated(t *testing.T) {
 		"-fvisibility=external":       "-fvisibility=external",
 		"/usr/external/a":             "/usr/external/a",
 	} {
-		if got := r.inWord(word); got != want {
+		if got := r.argument(word); got != want {
 			t.Errorf("%s becomes %s, want %s", word, got, want)
 		}
 	}
@@ -48,7 +48,7 @@ func TestNegativePatternsFollowTheOptions(t *testing.T) {
 
 func TestEachFileHasItsBestEntry(t *testing.T) {
 	workspace := t.TempDir()
-	db := &Database{entries: map[string]entry{}, notClangs: map[string]bool{"-fgcc-only": true}, paths: relocation{workspace, "/base/execroot/_main"}}
+	db := &Database{entries: map[string]entry{}, gccOnlyOptions: map[string]bool{"-fgcc-only": true}, paths: relocation{workspace, "/base/execroot/_main"}}
 	command := func(text string) [][]string { return [][]string{strings.Fields(text)} }
 	for _, r := range []record{
 		{Commands: command("gcc -DFIRST -c first.cc"), BorrowedHeaders: []string{"device.h", "own.h"}},

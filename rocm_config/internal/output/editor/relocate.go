@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// A relocation makes the paths of the execution root hold in the workspace. Bazel plants the execution root's
-// links anew for each build, so only its bazel-out lasts. The workspace's own paths are the same in both.
+// relocation rewrites paths that are relative to the execution root so that they work from the workspace. Bazel
+// recreates the execution root's links for each build, so only bazel-out is used there, and external repositories are
+// reached in the output base.
 type relocation struct{ workspace, execRoot string }
 
 // path returns an absolute path for one that starts in bazel-out or external, and any other as it is.
@@ -27,11 +28,12 @@ func (r relocation) absolute(p string) string {
 	return path.Join(r.workspace, p)
 }
 
-// joinedOptions are those that a path may follow with nothing between.
+// joinedOptions are the options whose path may follow them in the same argument, with no "=".
 var joinedOptions = [...]string{"-I", "-B", "-F", "-isystem", "-iquote", "-idirafter", "-isysroot", "-include", "-imacros", "-cxx-isystem", "-stdlib++-isystem"}
 
-// inWord relocates a word that is a path, or an option with one. A macro's value is the program's, and stays.
-func (r relocation) inWord(word string) string {
+// argument relocates an argument that is a path, or an option that holds one. The value of a -D belongs to the program,
+// and is kept.
+func (r relocation) argument(word string) string {
 	if !strings.HasPrefix(word, "-") {
 		return r.path(word)
 	}

@@ -16,8 +16,8 @@ func (db *Database) arguments(file string) []string {
 	e := db.entries[file]
 	var args []string
 	for _, word := range e.reading.Args {
-		if e.reading.IsHIP || !db.notClangs[word] {
-			args = append(args, db.paths.inWord(word))
+		if e.reading.IsHIP || !db.gccOnlyOptions[word] {
+			args = append(args, db.paths.argument(word))
 		}
 	}
 	if strings.Contains(args[0], "/") { // A bare name is looked up on PATH.
@@ -26,18 +26,19 @@ func (db *Database) arguments(file string) []string {
 	switch {
 	case !e.reading.IsHIP:
 		args = append(args, "-Wno-unknown-warning-option") // The command may hold gcc's warning options.
-		if e.claim != source && isCXX(e.reading) {
+		if e.role != source && isCXX(e.reading) {
 			args = append(args, "-x", "c++-header")
-		} else if e.claim != source {
+		} else if e.role != source {
 			args = append(args, "-x", "c-header")
 		}
-	case e.claim != source: // Clang has no "-x hip-header", so it parses a header as a main file.
+	case e.role != source: // Clang has no "-x hip-header", so it parses a header as a main file.
 		args = append(args, "-Wno-pragma-once-outside-header", "-Wno-unused-function", "-Wno-unused-const-variable")
 	}
 	return append(args, "-c", db.paths.absolute(file))
 }
 
-// Write replaces the workspace's database in one step, so that an editor never reads half of one.
+// Write replaces compile_commands.json with a rename, so that an editor never reads half a file. It encodes one entry
+// at a time, since a large workspace has hundreds of megabytes of them.
 func (db *Database) Write() error {
 	name := path.Join(db.paths.workspace, FileName)
 	file, err := os.Create(fmt.Sprint(name, ".", os.Getpid()))

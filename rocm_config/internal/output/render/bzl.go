@@ -9,7 +9,7 @@ import (
 	"rules_rocm/rocm_config/internal/policy/placement"
 )
 
-// Bzl returns the configuration as a .bzl file.
+// Bzl returns the output of "show --format=bzl".
 func Bzl(c *config.Config) string {
 	return starlark.File("Written by rocm_config.", Constants(c, placement.Placement{})...)
 }

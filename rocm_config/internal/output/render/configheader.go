@@ -12,7 +12,7 @@ import (
 	"rules_rocm/rocm_config/internal/policy/config"
 )
 
-// sonameMacros are the components whose library XLA opens by its soname, as the macros spell them.
+// sonameMacros lists the libraries that XLA opens by soname. Each gets a macro TF_name_SOVERSION.
 var sonameMacros = [...]struct{ macro, component string }{
 	{"HIPRUNTIME", install.HIP},
 	{"ROCBLAS", install.RocBLAS},
@@ -26,7 +26,7 @@ var sonameMacros = [...]struct{ macro, component string }{
 	{"ROCRAND", "rocrand"},
 }
 
-// Header returns rocm_config.h. The toolkit is the install's root as programs will find it.
+// Header returns rocm_config.h. toolkit is the path by which a running program reaches the install's root.
 func Header(c *config.Config, toolkit string) string {
 	var text strings.Builder
 	define := func(name, value string) { text.WriteString("#define " + name + " " + value + "\n") }
@@ -43,8 +43,8 @@ func Header(c *config.Config, toolkit string) string {
 	for _, row := range sonameMacros {
 		define("TF_"+row.macro+"_SOVERSION", cString(c.Component(row.component).Library.SoVersion()))
 	}
-	if oldest, _ := version.Standard.Encode(c.Compat.Oldest); oldest != 0 { // Compat accepts only versions that can be encoded.
-		fmt.Fprintf(&text, "\n#if TF_ROCM_VERSION < %d\n#error \"%s needs ROCm %s or later\"\n#endif\n", oldest, c.Compat.Source(xlatree.OldestROCm), c.Compat.Oldest)
+	if oldest, _ := version.Standard.Encode(c.Compat.OldestROCm); oldest != 0 { // Compat accepts only versions that can be encoded.
+		fmt.Fprintf(&text, "\n#if TF_ROCM_VERSION < %d\n#error \"%s needs ROCm %s or later\"\n#endif\n", oldest, c.Compat.SourceOf(xlatree.OldestROCm), c.Compat.OldestROCm)
 	}
 	text.WriteString("\n#endif /* ROCM_ROCM_CONFIG_H_ */\n")
 	return text.String()

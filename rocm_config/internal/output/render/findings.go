@@ -17,7 +17,7 @@ func (s Style) Findings(list finding.List) string {
 
 func (s Style) finding(f finding.Finding) string {
 	label := string(f.Severity) + ":"
-	color := map[finding.Severity]ink{finding.Error: red, finding.Warning: yellow, finding.Note: cyan}[f.Severity]
+	color := map[finding.Severity]sgrCode{finding.Error: red, finding.Warning: yellow, finding.Note: cyan}[f.Severity]
 	lines := []string{s.paint(color, label) + " " + s.wrap(f.What+" ["+string(f.Code)+"]", len(label)+1, 2)}
 	for _, where := range f.Where {
 		lines = append(lines, "    "+s.wrap(where, 4, 6))

@@ -9,10 +9,10 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// Schema numbers the JSON formats. Keys may be added without changing it.
+// Schema is the version of the JSON formats. Adding a key does not change it.
 const Schema = 1
 
-// Document is the whole configuration, as docs/command.md describes it. What was not found is null.
+// Document is the output of "show --format=json". What was not found is null.
 type Document struct {
 	Schema       int                  `json:"schema"`
 	Usable       bool                 `json:"usable"`
@@ -43,7 +43,7 @@ type Release struct {
 	From    string `json:"from"`
 }
 
-// Component is one of ROCm's parts.
+// Component is HIP or one of ROCm's libraries.
 type Component struct {
 	Usable     bool   `json:"usable"`
 	Version    string `json:"version"`
@@ -62,11 +62,11 @@ type Bitcode struct {
 	From     string `json:"from"`
 }
 
-// Compiler is either compiler.
+// Compiler is clang or the host compiler.
 type Compiler struct {
 	Path        string `json:"path"`
 	Name        string `json:"name"`
-	Asked       bool   `json:"asked"`
+	Probed      bool   `json:"asked"`
 	ResourceDir string `json:"resource_dir,omitempty"`
 	CodeObject  int    `json:"code_object,omitempty"`
 	From        string `json:"from"`
@@ -83,7 +83,7 @@ type GPU struct {
 	From      string `json:"from"`
 }
 
-// NewDocument lays a configuration out for JSON.
+// NewDocument converts a configuration to its JSON form.
 func NewDocument(c *config.Config) Document {
 	d := Document{
 		Schema: Schema, Usable: !c.Findings.Failed(), Components: map[string]Component{}, GPUs: []GPU{},
@@ -104,18 +104,18 @@ func NewDocument(c *config.Config) Document {
 		d.Bitcode = &Bitcode{b.Dir, b.Suffix, b.Producer, Origin(c.BitcodeFrom)}
 	}
 	if cc := c.Clang; cc != nil {
-		d.Compiler = &Compiler{cc.Path, cc.Title(), cc.Asked, cc.ResourceDir, cc.CodeObject, Origin(cc.From)}
+		d.Compiler = &Compiler{cc.Path, cc.Title(), cc.Probed, cc.ResourceDir, cc.CodeObject, Origin(cc.From)}
 	}
-	if cc := c.Host; cc != nil {
-		d.HostCompiler = &Compiler{Path: cc.Path, Name: cc.Title(), Asked: cc.Asked, From: Origin(cc.From)}
+	if cc := c.HostCompiler; cc != nil {
+		d.HostCompiler = &Compiler{Path: cc.Path, Name: cc.Title(), Probed: cc.Probed, From: Origin(cc.From)}
 	}
 	for _, g := range c.GPUs {
-		d.GPUs = append(d.GPUs, GPU{g.Node, g.Processor, g.Runs, g.Kind.String(), g.Hidden, g.LeftOut, g.From})
+		d.GPUs = append(d.GPUs, GPU{g.Node, g.Processor, g.RunsAs, g.Kind.String(), g.Hidden, g.LeftOut, g.From})
 	}
 	return d
 }
 
-// versionOf is a component's version, or "" if it has no sound one.
+// versionOf returns a component's version, or "" if it is absent or malformed.
 func versionOf(c config.Component) string {
 	if !c.Found.Exists() || c.Found.Err != nil {
 		return ""
@@ -123,7 +123,7 @@ func versionOf(c config.Component) string {
 	return c.Found.String()
 }
 
-// JSON encodes one of our own types, with a final line end. An empty indent gives a single line.
+// JSON encodes a value, and ends it with a newline. An empty indent gives a single line.
 func JSON[T any](value T, indent string) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)

@@ -8,7 +8,7 @@ import (
 	"rules_rocm/rocm_config/internal/policy/config"
 )
 
-// Legacy returns the lines of TensorFlow's find_rocm_config.py.
+// Legacy returns the lines that TensorFlow's find_rocm_config.py prints.
 func Legacy(c *config.Config) string {
 	lines := []string{"rocm_toolkit_path: " + c.Install.Root(), "rocm_version_number: " + strconv.Itoa(c.Release.Number)}
 	for _, part := range c.Components {

@@ -5,7 +5,7 @@ import (
 	"rules_rocm/rocm_config/internal/format/version"
 )
 
-var defaults = [...]string{
+var defaultOrigins = [...]string{
 	origin.UsualRoot:       "the usual place",
 	origin.NewestRoot:      "the newest /opt/rocm-*",
 	origin.SystemPrefix:    "a system prefix",
@@ -19,13 +19,13 @@ var defaults = [...]string{
 	origin.ClangWithoutGCC: "the install; there is no gcc",
 }
 
-// Origin words where a value came from. It returns "" for nil.
+// Origin describes where a value came from, for a message. It returns "" for nil.
 func Origin(o origin.Origin) string {
 	switch o := o.(type) {
 	case origin.Setting:
 		return o.String()
 	case origin.Default:
-		return defaults[o]
+		return defaultOrigins[o]
 	case origin.ToolOnPath:
 		return string(o) + " on PATH"
 	case origin.Environment:

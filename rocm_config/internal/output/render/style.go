@@ -16,26 +16,26 @@ type Style struct {
 	Width int
 }
 
-// ink is a terminal's code for a colour or weight.
-type ink string
+// sgrCode is the parameter of a terminal's escape sequence for a colour or weight.
+type sgrCode string
 
 const (
-	bold   ink = "1"
-	dim    ink = "2"
-	red    ink = "1;31"
-	yellow ink = "1;33"
-	cyan   ink = "1;36"
+	bold   sgrCode = "1"
+	dim    sgrCode = "2"
+	red    sgrCode = "1;31"
+	yellow sgrCode = "1;33"
+	cyan   sgrCode = "1;36"
 )
 
-func (s Style) paint(i ink, text string) string {
+func (s Style) paint(i sgrCode, text string) string {
 	if !s.Color || text == "" {
 		return text
 	}
 	return "\x1b[" + string(i) + "m" + text + "\x1b[0m"
 }
 
-// wrap breaks text at blanks, for a first line that starts in one column and others that start in
-// another. A word is never broken, so that a path can be copied.
+// wrap breaks text at spaces. The first line starts at column first, and the others are indented to column others. A
+// word is never broken, so that a path can be copied.
 func (s Style) wrap(text string, first, others int) string {
 	var out strings.Builder
 	column := first
@@ -54,7 +54,7 @@ func (s Style) wrap(text string, first, others int) string {
 	return out.String()
 }
 
-// printable spells out control characters, so that a name from the machine cannot steer a terminal.
+// printable escapes control characters, so that a file name cannot send commands to the terminal.
 func printable(text string) string {
 	if !strings.ContainsFunc(text, unicode.IsControl) {
 		return text

@@ -13,7 +13,7 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// Summary returns the rows that a person wants first, each with where it came from.
+// Summary returns the table that "show" prints: each value with its origin.
 func Summary(c *config.Config) []Row {
 	rows := []Row{{"Install", c.Install.Root(), Origin(c.InstallFrom)}}
 	for _, prefix := range c.Install.Prefixes[1:] {
@@ -57,29 +57,29 @@ func versionRows(c *config.Config) []Row {
 
 func compilerRows(c *config.Config) []Row {
 	// describe adds the origin to a path, unless the origin is simply the install.
-	from := func(p string, why origin.Origin, asked bool) string {
+	describe := func(p string, why origin.Origin, probed bool) string {
 		if why != origin.Install {
 			p += ", from " + Origin(why)
 		}
-		if !asked {
+		if !probed {
 			p += " (not asked)"
 		}
 		return p
 	}
 	rows := []Row{{Label: "Compiler", Value: "none"}, {Label: "Bitcode", Value: "none"}}
 	if cc := c.Clang; cc != nil {
-		rows[0].Value, rows[0].Origin = cc.Title(), from(cc.Path, cc.From, cc.Asked)
+		rows[0].Value, rows[0].Origin = cc.Title(), describe(cc.Path, cc.From, cc.Probed)
 	}
 	if b := c.Bitcode; b != nil {
-		rows[1].Value, rows[1].Origin = "LLVM "+cmp.Or(b.Producer, "unknown"), from(b.Dir, c.BitcodeFrom, true)
+		rows[1].Value, rows[1].Origin = "LLVM "+cmp.Or(b.Producer, "unknown"), describe(b.Dir, c.BitcodeFrom, true)
 	}
-	if cc := c.Host; cc != nil {
-		rows = append(rows, Row{"Host C++", cc.Title(), from(cc.Path, cc.From, cc.Asked)})
+	if cc := c.HostCompiler; cc != nil {
+		rows = append(rows, Row{"Host C++", cc.Title(), describe(cc.Path, cc.From, cc.Probed)})
 	}
 	return rows
 }
 
-// gpuRows gives GPUs that are alike one row.
+// gpuRows returns one row for each set of identical GPUs.
 func gpuRows(c *config.Config) []Row {
 	if len(c.GPUs) == 0 {
 		return []Row{{Label: "GPUs", Value: "none found"}}
@@ -110,7 +110,7 @@ func describeGPU(g config.GPU) string {
 	case g.LeftOut != "":
 		return "left out: " + g.LeftOut
 	case g.OverriddenBy != "":
-		return "runs as " + g.Runs + ", by " + string(g.OverriddenBy)
+		return "runs as " + g.RunsAs + ", by " + string(g.OverriddenBy)
 	case path.Base(g.From) == "rocminfo":
 		return g.Kind.String() + ", from " + g.From
 	}

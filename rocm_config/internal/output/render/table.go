@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 )
 
-// Row is one line of a table for people: what, its value, and where that came from.
+// Row is one line of a table.
 type Row struct{ Label, Value, Origin string }
 
 // maxValueWidth keeps one long value from pushing every origin off the screen.

@@ -11,27 +11,28 @@ import (
 	"rules_rocm/rocm_config/internal/policy/placement"
 )
 
-// builder is a reply in the making.
+// builder collects the files and links of one repository. Both maps are keyed by the path in the repository.
 type builder struct {
 	*config.Config
 	place placement.Placement
 	h     *host.Host
 	files map[string]string
 	links map[string]string
-	table Table
-	// components are the configuration's, and those that the workspace added.
+	table ComponentTable
+	// components are the built-in components and those that rocm.library added.
 	components []config.Component
 	surveys    map[string]host.Survey
-	// includes is the install's merged include directory, and runtime what each component needs when it runs.
+	// includes holds the entries of the install's include directories, merged. runtime maps each component to the files
+	// that it needs at run time.
 	includes []install.Entry
 	runtime  map[string][]install.Runtime
 }
 
-func newBuilder(h *host.Host, c *config.Config, place placement.Placement, table Table) *builder {
+func newBuilder(h *host.Host, c *config.Config, place placement.Placement, table ComponentTable) *builder {
 	return &builder{Config: c, place: place, h: h, table: table, surveys: map[string]host.Survey{}, files: map[string]string{}, links: map[string]string{}}
 }
 
-// readComponents finds the files of those rows of the workspace's table that this repository has targets for.
+// readComponents finds the library, headers and run-time files of each wanted component.
 func (b *builder) readComponents(wanted func(*install.Component) bool) {
 	b.Install, b.runtime = b.Install.WithRows(b.table.rows), map[string][]install.Runtime{}
 	for _, row := range b.Install.Rows() {
@@ -50,17 +51,17 @@ func (b *builder) readComponents(wanted func(*install.Component) bool) {
 func (b *builder) build() {
 	b.readComponents(func(*install.Component) bool { return true })
 	b.includes = b.Install.Includes()
-	b.layOutView()
+	b.linkInstall()
 	driverSettings := DriverSettings(b.Config, b.place)
 	b.files[HeaderFile] = render.Header(b.Config, b.place.RunTimeRoot(b.Install.Root()))
-	b.files[ConfigFile] = b.values(driverSettings).bzl(b.Config, b.place)
+	b.files[ConfigFile] = b.configValues(driverSettings).bzl(b.Config, b.place)
 	b.files["summary.txt"] = render.Style{}.Table(render.Summary(b.Config))
-	b.separateLinks()
+	b.splitDirectoryLinks()
 	driverSettings.HeaderView = b.headerView()
 	b.files["crosstool/clang/bin/"+driver.SettingsName] = render.JSON(driverSettings, "  ")
 }
 
-// survey walks a directory once, however many libraries need it.
+// survey lists a directory recursively, and caches the result, since many libraries share one.
 func (b *builder) survey(dir string) host.Survey {
 	if _, known := b.surveys[dir]; !known {
 		b.surveys[dir] = b.h.Survey(dir)
@@ -68,9 +69,9 @@ func (b *builder) survey(dir string) host.Survey {
 	return b.surveys[dir]
 }
 
-// inputs returns what was read and what the rule must watch of it.
-func (b *builder) inputs() host.Inputs {
+// watchList returns the variables and files that were read and that the rule must watch.
+func (b *builder) watchList() host.Inputs {
 	inputs := b.h.Inputs()
-	inputs.Paths = slices.DeleteFunc(inputs.Paths, func(p string) bool { return !b.place.Watches(p) || !carriable(p) })
+	inputs.Paths = slices.DeleteFunc(inputs.Paths, func(p string) bool { return !b.place.Watches(p) || !validForBazel(p) })
 	return inputs
 }

@@ -11,38 +11,42 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-func text(name, value string) starlark.Field { return starlark.Set(name, starlark.String(value)) }
+func stringField(name, value string) starlark.Field {
+	return starlark.Set(name, starlark.String(value))
+}
 
-func list(name string, values []string) starlark.Field {
+func listField(name string, values []string) starlark.Field {
 	return starlark.Set(name, starlark.Strings(values))
 }
 
-func truth(name string, value bool) starlark.Field { return starlark.Set(name, starlark.Bool(value)) }
+func boolField(name string, value bool) starlark.Field {
+	return starlark.Set(name, starlark.Bool(value))
+}
 
 // bzl returns config.bzl.
-func (v values) bzl(c *config.Config, place placement.Placement) string {
+func (v configValues) bzl(c *config.Config, place placement.Placement) string {
 	if len(v.launchers) > 0 { // ROCM_CLANG_PATH is for genrules, which need the launcher.
 		withLauncher, clang := *c, *c.Clang
 		clang.Path, withLauncher.Clang, c = place.ExecPath(v.launchers[0]), &clang, &withLauncher
 	}
 	return starlark.File("Written by rocm_config.", append(render.Constants(c, place),
 		starlark.Set("ROCM", starlark.Struct(
-			truth("enabled", v.enabled),
-			truth("hipblaslt", v.hipBLASLt),
-			list("defines", v.defines),
-			list("includes", v.includes),
-			list("header_deps", v.headerDeps),
-			list("rpaths", v.rpaths),
-			list("hermetic_rpaths", v.hermeticRpaths),
+			boolField("enabled", v.enabled),
+			boolField("hipblaslt", v.hipBLASLt),
+			listField("defines", v.defines),
+			listField("includes", v.includes),
+			listField("header_deps", v.headerDeps),
+			listField("rpaths", v.rpaths),
+			listField("hermetic_rpaths", v.hermeticRpaths),
 			starlark.Set("openmp", v.openMP.bzl()),
-			list("umbrella", v.umbrella),
-			list("unwanted_kernels", v.unwantedKernels),
-			list("bundler", v.bundler),
-			list("rocminfo", v.rocminfo),
-			list("toolkit", v.toolkit),
-			list("launchers", v.launchers),
+			listField("umbrella", v.umbrella),
+			listField("unwanted_kernels", v.unwantedKernels),
+			listField("bundler", v.bundler),
+			listField("rocminfo", v.rocminfo),
+			listField("toolkit", v.toolkit),
+			listField("launchers", v.launchers),
 			starlark.Set("groups", starlark.Dict(v.groups, lazyGroup.bzl)),
-			text("clang_version", v.resourceName),
+			stringField("clang_version", v.resourceName),
 		)),
 		starlark.Set("LIBRARIES", starlark.Dict(v.libraries, library.bzl)),
 		starlark.Set("CROSSTOOL", v.crosstool.bzl()),
@@ -52,35 +56,35 @@ func (v values) bzl(c *config.Config, place placement.Placement) string {
 
 func (l library) bzl() starlark.Value {
 	return starlark.Struct(
-		text("missing", l.missing),
-		list("linkopts", l.linkopts),
-		text("imported", l.imported),
-		list("link_inputs", l.linkInputs),
-		text("group", l.group),
-		list("data", l.files),
-		list("data_dirs", l.dirs),
+		stringField("missing", l.errorFile),
+		listField("linkopts", l.linkopts),
+		stringField("imported", l.imported),
+		listField("link_inputs", l.linkInputs),
+		stringField("group", l.group),
+		listField("data", l.files),
+		listField("data_dirs", l.dirs),
 		starlark.Set("special_data", starlark.Dict(l.special, func(file specialFile) starlark.Value {
-			return starlark.Struct(text("name", file.name), text("processor", file.processor))
+			return starlark.Struct(stringField("name", file.name), stringField("processor", file.processor))
 		})),
-		list("defines", l.defines),
-		list("deps", l.deps),
-		list("includes", l.includes),
+		listField("defines", l.defines),
+		listField("deps", l.deps),
+		listField("includes", l.includes),
 	)
 }
 
 func (t crosstool) bzl() starlark.Value {
 	return starlark.Struct(
-		text("compiler", t.compiler),
-		text("triple", t.triple),
-		text("sysroot", t.sysroot),
-		text("binutils", t.binutils),
-		list("includes", t.includes),
-		list("compile_flags", t.compileFlags),
-		list("cxx_flags", t.cxxFlags),
-		list("link_flags", t.linkFlags),
-		list("hip_flags", t.hipFlags),
-		list("rpaths", t.rpaths),
-		truth("start_end_lib", t.startEndLib),
+		stringField("compiler", t.compiler),
+		stringField("triple", t.triple),
+		stringField("sysroot", t.sysroot),
+		stringField("binutils", t.binutils),
+		listField("includes", t.includes),
+		listField("compile_flags", t.compileFlags),
+		listField("cxx_flags", t.cxxFlags),
+		listField("link_flags", t.linkFlags),
+		listField("hip_flags", t.hipFlags),
+		listField("rpaths", t.rpaths),
+		boolField("start_end_lib", t.startEndLib),
 	)
 }
 
@@ -89,23 +93,23 @@ func (h hipValues) bzl() starlark.Value {
 	for _, p := range gfx.Processors() {
 		processors[p.Name] = true
 	}
-	for _, t := range h.spellings["all"] {
+	for _, t := range h.targetExpansions["all"] {
 		processors[t.Processor] = true
 	}
 	return starlark.Struct(
-		truth("splits", h.splits),
-		list("never_split", []string{gfx.SPIRV}),
-		truth("has_gpu", h.hasGPU),
-		truth("is_local", h.isLocal),
+		boolField("splits", h.supportsSplitCompile),
+		listField("never_split", []string{gfx.SPIRV}),
+		boolField("has_gpu", h.hasGPU),
+		boolField("is_local", h.isLocal),
 		starlark.Set("emulator", starlark.Struct(
-			text("library", h.emulation.library),
+			stringField("library", h.emulation.library),
 			starlark.Set("configs", starlark.Dict(h.emulation.configs, starlark.String)),
 			starlark.Set("runs", starlark.Dict(h.emulation.runs, starlark.Strings)),
-			text("looked", h.emulation.looked),
-			text("cure", h.emulation.cure),
+			stringField("looked", h.emulation.looked),
+			stringField("cure", h.emulation.fix),
 		)),
-		list("processors", slices.SortedFunc(maps.Keys(processors), gfx.Compare)),
-		starlark.Set("spellings", starlark.Dict(h.spellings, func(targets []gfx.Target) starlark.Value {
+		listField("processors", slices.SortedFunc(maps.Keys(processors), gfx.Compare)),
+		starlark.Set("spellings", starlark.Dict(h.targetExpansions, func(targets []gfx.Target) starlark.Value {
 			return starlark.Strings(gfx.Strings(targets))
 		})),
 	)

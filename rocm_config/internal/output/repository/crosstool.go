@@ -10,7 +10,7 @@ import (
 	"rules_rocm/rocm_config/internal/facts/install"
 )
 
-// crosstool is what //crosstool's C++ toolchain needs to know of this machine.
+// crosstool holds what the C++ toolchain in //crosstool needs to know about this machine.
 type crosstool struct {
 	compiler, triple, sysroot, binutils string
 	includes                            []string
@@ -22,34 +22,34 @@ type crosstool struct {
 
 func (b *builder) crosstool(s *driver.Settings) crosstool {
 	t := crosstool{
-		compiler: "gcc", triple: cmp.Or(b.Host.Triple, b.Clang.Answer.Triple, "local"), sysroot: s.Sysroot, binutils: b.Host.Binutils,
+		compiler: "gcc", triple: cmp.Or(b.HostCompiler.Triple, b.Clang.Probe.Triple, "local"), sysroot: s.Sysroot, binutils: b.HostCompiler.Binutils,
 		includes: b.builtinIncludes(s), cxxFlags: []string{"-std=" + cmp.Or(b.Compat.Dialect, "c++17")},
 		compileFlags: []string{"-no-canonical-prefixes"}, linkFlags: []string{"-no-canonical-prefixes"},
-		rpaths: asFeatureFlags(b.rpathFlags(b.rpaths().Always)...), startEndLib: b.Host.Linker != "",
+		rpaths: escapeForFeature(b.rpathFlags(b.rpaths().Always)...), startEndLib: b.HostCompiler.Linker != "",
 	}
-	if b.Host.IsClang {
+	if b.HostCompiler.IsClang {
 		t.compiler = "clang"
 	} else {
 		t.compileFlags = append(t.compileFlags, "-fno-canonical-system-headers")
 	}
-	if b.Host.Linker != "" {
-		t.linkFlags = append(t.linkFlags, "-fuse-ld="+b.Host.Linker)
+	if b.HostCompiler.Linker != "" {
+		t.linkFlags = append(t.linkFlags, "-fuse-ld="+b.HostCompiler.Linker)
 	}
-	if b.Host.Binutils != "/usr/bin" {
-		t.linkFlags = append(t.linkFlags, asFeatureFlags("-B"+b.Host.Binutils)...)
+	if b.HostCompiler.Binutils != "/usr/bin" {
+		t.linkFlags = append(t.linkFlags, escapeForFeature("-B"+b.HostCompiler.Binutils)...)
 	}
 	if len(s.Runtime) > 0 {
-		t.hipFlags = asFeatureFlags(slices.Concat(
-			searchFlags("-rpath-link", b.libraryDirs()), []string{"-Wl,--push-state,--as-needed", s.Runtime[0], "-Wl,--pop-state"},
+		t.hipFlags = escapeForFeature(slices.Concat(
+			linkerOptionForEach("-rpath-link", b.libraryDirs()), []string{"-Wl,--push-state,--as-needed", s.Runtime[0], "-Wl,--pop-state"},
 		)...)
 	}
 	return t
 }
 
-// builtinIncludes returns where a compile may find headers that no rule declares. One compile can
-// report headers under both the linked and the real spelling of a directory.
+// builtinIncludes returns the toolchain's cxx_builtin_include_directories. It lists each directory both as given and
+// with links resolved, since one compile can report headers under both.
 func (b *builder) builtinIncludes(s *driver.Settings) []string {
-	dirs := slices.Concat(b.Host.Includes, b.Clang.Answer.Includes)
+	dirs := slices.Concat(b.HostCompiler.Includes, b.Clang.Probe.Includes)
 	if dir := b.Clang.ResourceDir; dir != "" {
 		dirs = append(dirs, dir+"/include", dir+"/share")
 	}
@@ -64,22 +64,22 @@ func (b *builder) builtinIncludes(s *driver.Settings) []string {
 		}
 		dirs = append(dirs, path.Dir(entry.Path))
 	}
-	var spellings []string
+	var paths []string
 	if b.place.Pinned() {
-		spellings = append(spellings, s.HIPInclude)
+		paths = append(paths, s.HIPInclude)
 	}
 	for _, dir := range dirs {
-		if path.IsAbs(dir) && carriable(dir) && b.h.Lenient().IsDir(dir) {
-			spellings = append(spellings, plainPart(b.place.ActionPath(path.Clean(dir))), plainPart(b.place.ActionPath(b.h.Real(dir))))
+		if path.IsAbs(dir) && validForBazel(dir) && b.h.Lenient().IsDir(dir) {
+			paths = append(paths, parsablePrefix(b.place.ActionPath(path.Clean(dir))), parsablePrefix(b.place.ActionPath(b.h.Real(dir))))
 		}
 	}
-	slices.Sort(spellings)
-	return slices.Compact(spellings)
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
-// plainPart returns the directory above the first name that Bazel would misread in the compiler's
-// list of headers, and so not match against the whole path.
-func plainPart(dir string) string {
+// parsablePrefix cuts a directory before the first component that has a character which Bazel misreads in a .d file.
+// The whole path would never match the headers that the compiler reports.
+func parsablePrefix(dir string) string {
 	if i := strings.IndexFunc(dir, func(r rune) bool { return r > '~' || r == '$' || r == '#' || r == '\\' }); i >= 0 {
 		return path.Dir(dir[:i] + "x")
 	}

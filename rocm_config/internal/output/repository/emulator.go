@@ -9,15 +9,16 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// emulation is what tests need to run on AMD's emulator. A file is a name in //hip, or an absolute
-// path on an executor.
+// emulation tells the HIP rules how to run tests on AMD's emulator. Each file is a name in //hip, or an absolute path
+// on an executor.
 type emulation struct {
 	library string
-	// configs maps each processor that can be imitated to its file, and runs to the targets whose code it takes.
+	// configs maps each processor that the emulator supports to its configuration file, and runs maps it to the targets
+	// whose code it can run.
 	configs map[string]string
 	runs    map[string][]string
-	// looked says where the emulator, or its configurations, were looked for, and cure how to get one.
-	looked, cure string
+	// looked lists the paths that were searched, and fix says how to install the emulator.
+	looked, fix string
 }
 
 func (b *builder) emulation() emulation {
@@ -29,11 +30,11 @@ func (b *builder) emulation() emulation {
 	for _, skipped := range found.Skipped {
 		looked = append(looked, "passed over "+b.place.ActionPath(skipped.Path)+": "+skipped.Reason)
 	}
-	e := emulation{configs: map[string]string{}, runs: map[string][]string{}, cure: found.HowToAdd}
+	e := emulation{configs: map[string]string{}, runs: map[string][]string{}, fix: found.HowToAdd}
 	if found.Usable() {
-		e.library = b.offer("emulator_files/library.so", found.Library)
+		e.library = b.linkInHIPPackage("emulator_files/library.so", found.Library)
 		for _, config := range found.Configs {
-			e.configs[config.Processor] = b.offer(path.Join("emulator_files", config.Processor+".json"), config.Path)
+			e.configs[config.Processor] = b.linkInHIPPackage(path.Join("emulator_files", config.Processor+".json"), config.Path)
 			looked = append(looked, "found "+b.place.ActionPath(config.Path)+", for "+config.Processor)
 			for _, p := range gfx.Processors() {
 				if (gfx.Target{Processor: p.Name}).RunsOn(gfx.Target{Processor: config.Processor}) {
@@ -46,9 +47,10 @@ func (b *builder) emulation() emulation {
 	return e
 }
 
-// offer returns the name of a link to a file, or its path where the repository cannot link.
-func (b *builder) offer(name, file string) string {
-	if !b.place.CanLink() || !carriable(file) {
+// linkInHIPPackage links to a file from //hip and returns the link's name. Where no link is possible, it returns the
+// file's path.
+func (b *builder) linkInHIPPackage(name, file string) string {
+	if !b.place.CanLink() || !validForBazel(file) {
 		return file
 	}
 	b.links["hip/"+name] = file

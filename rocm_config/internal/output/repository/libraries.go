@@ -11,22 +11,22 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// library is the target of one component.
+// library holds the attributes of one component's target.
 type library struct {
-	// missing is a file that says why the target cannot be built, or "".
-	missing string
-	// linkopts link a library by its path; imported is a pinned one, which is a declared input.
+	// errorFile names a file that says why the target cannot be built, or is "".
+	errorFile string
+	// linkopts link a local library by its path. A pinned library is a declared input, and imported names it.
 	linkopts []string
 	imported string
-	// linkInputs are the pinned libraries that it needs, which GNU ld reads too.
+	// linkInputs are the shared libraries that a pinned library depends on, which GNU ld reads too.
 	linkInputs []string
-	// group is set for a library of a lock that another repository holds.
+	// group names the group of a lock whose repository holds the library, or is "".
 	group string
 	runfiles
 	deps, includes, defines []string
 }
 
-// smiTarget is the SMI library that RCCL uses. The two must not share a process.
+// smiTarget stands for the SMI library that the release's RCCL uses: rocm_smi or amd_smi. A process must not load both.
 const smiTarget = "smi"
 
 func (b *builder) smi() library {
@@ -36,30 +36,31 @@ func (b *builder) smi() library {
 	return library{deps: []string{":" + install.AMDSMI}}
 }
 
-// missing writes why a component cannot be used and returns that file, or returns "" if it can.
-func (b *builder) missing(c config.Component) string {
-	lacks, cure := b.lacksOfAddition(c.Component), "install it, or correct the library's attributes in rocm.library or rocm_component"
+// errorFileFor returns the name of a file that says why a component cannot be used, or "" if it can be.
+func (b *builder) errorFileFor(c config.Component) string {
+	missing, fix := b.missingUserFiles(c.Component), "install it, or correct the library's attributes in rocm.library or rocm_component"
 	if !c.Usable() {
-		lacks = slices.Insert(lacks, 0, b.Lacks(c))
+		missing = slices.Insert(missing, 0, b.DescribeMissing(c))
 		if config.IsKnownComponent(c.Name) {
-			cure = b.HowToAdd(c.Name)
+			fix = b.HowToAdd(c.Name)
 		}
 	}
-	if len(lacks) == 0 {
+	if len(missing) == 0 {
 		return ""
 	}
 	what := "this build needs " + c.Title + ", which the ROCm in " + b.Install.Root() + " lacks"
-	return b.writeErrorFile(c.Name, finding.Finding{What: what, Where: lacks, Cure: cure})
+	return b.writeErrorFile(c.Name, finding.Finding{What: what, Where: missing, Cure: fix})
 }
 
 // writeErrorFile writes the message that a target fails with when it is built, and returns the file's name in //rocm.
 func (b *builder) writeErrorFile(target string, f finding.Finding) string {
 	file := "missing/" + target + ".txt"
-	b.files["rocm/"+file] = "error: " + message(finding.List{f}) + "\n"
+	b.files["rocm/"+file] = "error: " + plainMessage(finding.List{f}) + "\n"
 	return file
 }
 
-// searchDirs returns a component's own directories of headers, for an attribute that Bazel expands.
+// searchDirs returns a component's extra include directories, escaped for the includes attribute, in which Bazel
+// expands "$".
 func searchDirs(c *install.Component) []string {
 	var dirs []string
 	for _, dir := range c.SearchDirs {
@@ -72,15 +73,15 @@ func (b *builder) library(c config.Component) library {
 	if split := c.InHIPBefore; split.Major != 0 && c.Group == "" && !c.Usable() && b.Component(install.HIP).Found.Before(split.Major, split.Minor) {
 		return library{deps: []string{":" + install.HIP}}
 	}
-	l := library{defines: asLinkopts(c.Defines...), group: c.Group}
+	l := library{defines: escapeForAttribute(c.Defines...), group: c.Group}
 	for _, name := range union(b.Compat.DepsOf[c.Name], c.Deps) {
 		l.deps = append(l.deps, ":"+name)
 	}
 	if c.Group != "" {
 		return l
 	}
-	if file := b.missing(c); file != "" {
-		return library{missing: file}
+	if file := b.errorFileFor(c); file != "" {
+		return library{errorFile: file}
 	}
 	l.runfiles, l.includes = b.runfilesOf(c.Name), union(b.includeDirs(b.Compat.BareIncludesOf[c.Name]), searchDirs(c.Component))
 	if c.Library.Exists() && !slices.Contains(b.Compat.RunfilesOnly, c.Name) {
@@ -88,7 +89,7 @@ func (b *builder) library(c config.Component) library {
 			l.imported = path.Join(placement.DistView, "lib", linkName(c.Library))
 			l.linkInputs, l.linkopts = b.linkInputs(l.files)
 		} else {
-			l.linkopts = asLinkopts(append(searchFlags("-rpath-link", b.libraryDirs()), b.bySoname(c.Library))...)
+			l.linkopts = escapeForAttribute(append(linkerOptionForEach("-rpath-link", b.libraryDirs()), b.linkPath(c.Library))...)
 		}
 	}
 	if c.Name == install.HIP && b.place.Pinned() && b.Compat.BitcodeInRunfiles {
@@ -97,7 +98,7 @@ func (b *builder) library(c config.Component) library {
 	return l
 }
 
-// includeDirs returns the directories of the header view that hold those components' headers.
+// includeDirs returns the directories in placement.IncludeView that hold those components' headers.
 func (b *builder) includeDirs(components []string) []string {
 	var dirs []string
 	for _, name := range components {
@@ -108,8 +109,8 @@ func (b *builder) includeDirs(components []string) []string {
 	return dirs
 }
 
-// headerDeps returns the tree's own headers of libdrm, where the install has none. The machine's
-// would not do for a toolchain with a sysroot.
+// headerDeps returns the label of the workspace's libdrm headers if the install has none. The system's would be
+// invisible to a toolchain with a sysroot.
 func (b *builder) headerDeps() []string {
 	isLibdrm := func(e install.Entry) bool { return install.Within(e.Name, install.Libdrm) }
 	if b.Compat.LibdrmHeaders == "" || slices.ContainsFunc(b.includes, isLibdrm) {

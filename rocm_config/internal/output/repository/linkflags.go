@@ -10,8 +10,9 @@ import (
 	"rules_rocm/rocm_config/internal/policy/placement"
 )
 
-// linkInputs returns the shared libraries among some files of //rocm, and the linkopts that lead GNU ld to them.
-// It would otherwise take the machine's for what a library needs, or fail.
+// linkInputs returns the shared libraries among some files of //rocm, and the -rpath-link options for their
+// directories. Without those, GNU ld looks for a library's dependencies on the system, and finds the wrong ones or
+// none.
 func (b *builder) linkInputs(files []string) (libraries, linkopts []string) {
 	var dirs []string
 	for _, file := range files {
@@ -19,18 +20,19 @@ func (b *builder) linkInputs(files []string) (libraries, linkopts []string) {
 			libraries, dirs = append(libraries, file), union(dirs, []string{b.place.ExecPath(path.Dir(file))})
 		}
 	}
-	return libraries, asLinkopts(searchFlags("-rpath-link", dirs)...)
+	return libraries, escapeForAttribute(linkerOptionForEach("-rpath-link", dirs)...)
 }
 
-// bySoname prefers the path that changes with the soname, so that an upgrade links again.
-func (b *builder) bySoname(l install.Library) string {
+// linkPath returns the path by which to link a library. It prefers the one with the soname, so that an upgrade changes
+// the command line and Bazel links again.
+func (b *builder) linkPath(l install.Library) string {
 	if p := path.Join(path.Dir(l.Path), l.Soname); l.Soname != "" && b.h.Same(p, l.Path) {
 		return p
 	}
 	return l.Path
 }
 
-// libraryDirs returns the directories of the install's libraries that the loader must be told of.
+// libraryDirs returns the install's library directories that the loader does not search by default.
 func (b *builder) libraryDirs() []string {
 	var dirs []string
 	for _, c := range b.components {
@@ -42,7 +44,7 @@ func (b *builder) libraryDirs() []string {
 	return dirs
 }
 
-func searchFlags(option string, dirs []string) []string {
+func linkerOptionForEach(option string, dirs []string) []string {
 	var flags []string
 	for _, dir := range dirs {
 		flags = append(flags, linkerOption(option, dir)...)
@@ -50,22 +52,24 @@ func searchFlags(option string, dirs []string) []string {
 	return flags
 }
 
-func (b *builder) runfilesLibraries() string { return path.Join(b.runfilesRoot(), "lib") }
+func (b *builder) runfilesLibDir() string { return path.Join(b.runfilesRoot(), "lib") }
 
 func (b *builder) rpaths() placement.Rpaths {
-	return b.place.Rpaths(b.libraryDirs(), b.runfilesLibraries())
+	return b.place.Rpaths(b.libraryDirs(), b.runfilesLibDir())
 }
 
-// rpathFlags make a pinned toolkit's a DT_RPATH. A DT_RUNPATH serves only what the program itself
-// needs, and the machine's libraries would be loaded for the rest.
+// rpathFlags returns the linker flags for some rpaths. A pinned toolkit gets a DT_RPATH, because a DT_RUNPATH applies
+// only to a program's direct dependencies, and the system's libraries would be loaded for the rest. A library that has
+// a DT_RUNPATH ignores both, and finds its dependencies through $ORIGIN.
 func (b *builder) rpathFlags(dirs []string) []string {
 	if b.place.Pinned() && len(dirs) > 0 {
-		return append(searchFlags("-rpath", dirs), "-Wl,--disable-new-dtags")
+		return append(linkerOptionForEach("-rpath", dirs), "-Wl,--disable-new-dtags")
 	}
-	return searchFlags("-rpath", dirs)
+	return linkerOptionForEach("-rpath", dirs)
 }
 
-// linkerOption returns the compiler's arguments that hand the linker an option and a path.
+// linkerOption returns the compiler arguments that pass the linker an option and a path. -Wl would split a path at its
+// commas.
 func linkerOption(option, p string) []string {
 	if strings.Contains(p, ",") {
 		return []string{"-Xlinker", option + "=" + p}
@@ -73,8 +77,9 @@ func linkerOption(option, p string) []string {
 	return []string{"-Wl," + option + "," + p}
 }
 
-// asLinkopts keeps arguments whole in an attribute that Bazel expands and splits as a shell would.
-func asLinkopts(args ...string) []string {
+// escapeForAttribute escapes arguments for linkopts or defines, which Bazel subjects to Make variable expansion and
+// shell tokenization.
+func escapeForAttribute(args ...string) []string {
 	escaped := make([]string, len(args))
 	for i, arg := range args {
 		escaped[i] = strings.ReplaceAll(words.Quote(arg), "$", "$$")
@@ -82,8 +87,8 @@ func asLinkopts(args ...string) []string {
 	return escaped
 }
 
-// asFeatureFlags keeps arguments whole in a toolchain's feature, where % starts a variable.
-func asFeatureFlags(args ...string) []string {
+// escapeForFeature escapes arguments for a flag_group of a C++ toolchain, where % starts a variable.
+func escapeForFeature(args ...string) []string {
 	escaped := make([]string, len(args))
 	for i, arg := range args {
 		escaped[i] = strings.ReplaceAll(arg, "%", "%%")

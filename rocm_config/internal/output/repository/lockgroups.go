@@ -15,7 +15,7 @@ import (
 
 // lazyGroup is what a locked toolkit's repository knows of a group of libraries without fetching it.
 type lazyGroup struct {
-	// repository is the canonical name of the group's own, and needs are the other groups whose headers it brings.
+	// repository is the canonical name of the group's repository, and needs are the groups whose headers it depends on.
 	repository string
 	needs      []string
 	// rpaths are the linkopts by which a program finds its libraries.
@@ -23,7 +23,7 @@ type lazyGroup struct {
 }
 
 func (g lazyGroup) bzl() starlark.Value {
-	return starlark.Struct(text("repository", g.repository), list("needs", g.needs), list("rpaths", g.rpaths))
+	return starlark.Struct(stringField("repository", g.repository), listField("needs", g.needs), listField("rpaths", g.rpaths))
 }
 
 func (b *builder) lazyGroups() map[string]lazyGroup {
@@ -34,23 +34,23 @@ func (b *builder) lazyGroups() map[string]lazyGroup {
 	for name, group := range b.Lock.Groups {
 		if name != lockfile.Core {
 			place := b.place.OfGroup(name)
-			groups[name] = lazyGroup{place.Repository, group.Needs, asLinkopts(b.rpathFlags(place.Rpaths(nil, b.runfilesLibraries()).Always)...)}
+			groups[name] = lazyGroup{place.Repository, group.Needs, escapeForAttribute(b.rpathFlags(place.Rpaths(nil, b.runfilesLibDir()).Always)...)}
 		}
 	}
 	return groups
 }
 
-// BuildGroup returns the reply for one group of a locked toolkit. Its repository has the group's own headers.
-// Its view has each library beside all that it needs from any group, as $ORIGIN in a run path expects.
-func BuildGroup(h *host.Host, c *config.Config, place placement.Placement, table Table, group string) Reply {
+// BuildGroup returns the reply for the repository of one group of a locked toolkit. It has only that group's headers,
+// but it links each library beside all its dependencies from any group, since the libraries find those through $ORIGIN.
+func BuildGroup(h *host.Host, c *config.Config, place placement.Placement, table ComponentTable, group string) Reply {
 	b := newBuilder(h, c, place, table)
 	if !c.Findings.Failed() {
 		b.buildGroup(group)
-		c.Findings = slices.Concat(config.Faults(h.Faults()), c.Findings).Distinct()
+		c.Findings = slices.Concat(config.ReadErrors(h.Faults()), c.Findings).Distinct()
 	}
-	reply := Refusal(c.Findings.Only(finding.Error)) // The toolkit's main repository has printed the warnings.
+	reply := ErrorReply(c.Findings.Only(finding.Error)) // The toolkit's main repository has printed the warnings.
 	if reply.Repository = place.Repository; reply.Error == "" {
-		reply.Files, reply.Links, reply.Watch = b.files, b.links, b.inputs()
+		reply.Files, reply.Links, reply.Watch = b.files, b.links, b.watchList()
 	}
 	return reply
 }
@@ -69,11 +69,11 @@ func (b *builder) buildGroup(group string) {
 	for _, name := range slices.Sorted(maps.Keys(b.Compat.BareIncludesOf)) {
 		bare = union(bare, b.Compat.BareIncludesOf[name])
 	}
-	bare = slices.DeleteFunc(bare, func(name string) bool { _, own := libraries[name]; return !own })
+	bare = slices.DeleteFunc(bare, func(name string) bool { _, inGroup := libraries[name]; return !inGroup })
 	b.files[ConfigFile] = starlark.File("Written by rocm_config.",
-		list("INCLUDES", b.includeDirs(bare)),
+		listField("INCLUDES", b.includeDirs(bare)),
 		starlark.Set("LIBRARIES", starlark.Dict(libraries, library.bzl)),
-		list("UNWANTED_KERNELS", b.unwantedKernels()),
+		listField("UNWANTED_KERNELS", b.unwantedKernels()),
 	)
-	b.separateLinks()
+	b.splitDirectoryLinks()
 }

@@ -11,31 +11,31 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// carriable reports whether Bazel can be told of a path.
-func carriable(p string) bool {
+// validForBazel reports whether a path survives JSON and Starlark: it is UTF-8 and has no control character.
+func validForBazel(p string) bool {
 	return utf8.ValidString(p) && !strings.ContainsFunc(p, unicode.IsControl)
 }
 
-// labelable reports whether a name can be a target's.
-func labelable(name string) bool { return carriable(name) && !strings.ContainsAny(name, `:\`) }
+// validInLabel reports whether a file name can be a target's name.
+func validInLabel(name string) bool { return validForBazel(name) && !strings.ContainsAny(name, `:\`) }
 
-// RefusePaths names the paths of a local install that cannot survive a build.
-func RefusePaths(h *host.Host, c *config.Config) finding.List {
-	return (&builder{Config: c, h: h}).refusePaths()
+// CheckPaths reports a path of a local install or compiler that Bazel or an rpath cannot hold.
+func CheckPaths(h *host.Host, c *config.Config) finding.List {
+	return (&builder{Config: c, h: h}).checkPaths()
 }
 
-// refusePaths names the paths that cannot survive a build.
-func (b *builder) refusePaths() finding.List {
+// checkPaths is CheckPaths for any placement. It reports only the first bad path.
+func (b *builder) checkPaths() finding.List {
 	var list finding.List
 	paths := append([]string{b.Clang.Path, b.Bitcode.Dir}, b.Install.Prefixes...)
-	if b.Host != nil {
-		paths = append(paths, b.Host.Path, b.Host.Sysroot, b.Host.Binutils)
+	if b.HostCompiler != nil {
+		paths = append(paths, b.HostCompiler.Path, b.HostCompiler.Sysroot, b.HostCompiler.Binutils)
 	}
 	for _, p := range paths {
 		for _, spelling := range []string{b.place.ActionPath(p), b.place.ActionPath(b.h.Real(p))} {
 			why := ""
 			switch {
-			case !carriable(spelling):
+			case !validForBazel(spelling):
 				why = "Bazel cannot carry a control character, or a name that is not UTF-8"
 			case strings.Contains(spelling, ":"):
 				why = "a colon ends a directory in an rpath"

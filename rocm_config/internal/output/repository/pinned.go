@@ -9,16 +9,16 @@ import (
 	"rules_rocm/rocm_config/internal/format/words"
 )
 
-// toolkitFiles returns the files of a pinned toolkit that compiling and linking read, but its headers.
+// toolkitFiles returns the files of a pinned toolkit that compiling and linking read, apart from ROCm's headers.
 func (b *builder) toolkitFiles() []string {
 	if !b.place.Pinned() {
 		return nil
 	}
-	steps := b.Clang.Answer.Steps
+	steps := b.Clang.Probe.Steps
 	paths := append(b.llvmTools(), steps.Linker, steps.Bundler, b.Bitcode.Dir, b.Component(install.HIP).Library.Path)
-	paths = append(paths, b.Clang.Loaded.Files...)
+	paths = append(paths, b.Clang.SharedLibraries.Files...)
 	if dir := b.Clang.ResourceDir; dir != "" {
-		paths = append(paths, dir+"/include", dir+"/share", dir+"/lib/linux", dir+"/lib/"+b.Clang.Answer.Triple)
+		paths = append(paths, dir+"/include", dir+"/share", dir+"/lib/linux", dir+"/lib/"+b.Clang.Probe.Triple)
 	}
 	for _, dir := range append(b.Install.LibDirs(), b.Clang.Prefix()+"/lib") {
 		for _, name := range b.h.List(dir, "lib") {
@@ -38,7 +38,7 @@ func (b *builder) toolkitFiles() []string {
 	}
 	var names []string
 	for _, file := range install.Files(b.h.Lenient(), entries) {
-		if labelable(file.Name) {
+		if validInLabel(file.Name) {
 			names = append(names, file.Name)
 		}
 	}
@@ -46,18 +46,18 @@ func (b *builder) toolkitFiles() []string {
 	return slices.Compact(names)
 }
 
-// launcherDir holds a script for each of clang's tools, where those cannot find their libraries by themselves.
-// They serve genrules. The driver tells the loader itself, and so starts no shell.
+// launcherDir holds a wrapper script for each of a pinned clang's tools that needs LD_LIBRARY_PATH. The scripts are for
+// genrules: the driver sets the variable itself, and so starts no shell.
 const launcherDir = "launchers"
 
-// writeLaunchers returns the scripts' names in //rocm, clang's first.
+// writeLaunchers writes the scripts and returns their names in //rocm, clang's first.
 func (b *builder) writeLaunchers() []string {
-	if len(b.Clang.Loaded.Dirs) == 0 {
+	if len(b.Clang.SharedLibraries.Dirs) == 0 {
 		return nil
 	}
 	fromScript := func(file string) string { return `"${0%/*}"/../` + words.Quote(b.place.InputName(file)) }
 	var dirs, names []string
-	for _, dir := range b.Clang.Loaded.Dirs {
+	for _, dir := range b.Clang.SharedLibraries.Dirs {
 		dirs = append(dirs, fromScript(dir))
 	}
 	for _, tool := range b.llvmTools() {

@@ -12,11 +12,12 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// Reply is the answer to the repository rule.
+// Reply is the output of "rocm_config configure", which the repository rule reads.
 type Reply struct {
 	Schema int `json:"schema"` // It comes first, so that the rule can find the reply among an executor's other output.
+	// Layout is the constant Layout. The rules refuse a reply with another value.
 	Layout int `json:"layout"`
-	// Error is the message to fail with, or "". Notice is what to show otherwise, or "".
+	// Error is the message that the rule fails with, or "". Notice is a message for the rule to print, or "".
 	Error      string            `json:"error"`
 	Notice     string            `json:"notice"`
 	Repository string            `json:"repository"`
@@ -37,37 +38,38 @@ const (
 )
 
 // Build returns the reply for a configuration.
-func Build(h *host.Host, c *config.Config, place placement.Placement, table Table) Reply {
+func Build(h *host.Host, c *config.Config, place placement.Placement, table ComponentTable) Reply {
 	b := newBuilder(h, c, place, table)
 	if !c.Findings.Failed() {
 		if !place.Pinned() { // For a pinned toolkit XLA looks in DistView, which does have the bitcode.
 			c.AdviseXLA(h)
 		}
 		b.build()
-		c.Findings = slices.Concat(config.Faults(h.Faults()), c.Findings, b.refusePaths()).Distinct()
+		c.Findings = slices.Concat(config.ReadErrors(h.Faults()), c.Findings, b.checkPaths()).Distinct()
 	}
-	reply := Refusal(c.Findings)
+	reply := ErrorReply(c.Findings)
 	reply.Repository, reply.Values = place.Repository, render.NewDocument(c)
 	if reply.Error == "" {
-		reply.Files, reply.Links, reply.Watch = b.files, b.links, b.inputs()
+		reply.Files, reply.Links, reply.Watch = b.files, b.links, b.watchList()
 		reply.Notice = render.Style{}.Findings(slices.Concat(
 			c.Findings.Only(finding.Warning),
 			c.Findings.Only(finding.Note).With(finding.IntegratedGPU, finding.Overridden, finding.InstallChosen),
-		)) + b.singleCallNotice()
+		)) + b.noSplitCompileNotice()
 	}
 	return reply
 }
 
-// singleCallNotice says once, when configuring, why every build will be slower.
-func (b *builder) singleCallNotice() string {
-	if b.Clang.Answer.Steps.Known() || b.Clang.Major < config.OldestClang {
+// noSplitCompileNotice tells the user, once, if this clang cannot compile each GPU target separately, which makes
+// builds slower.
+func (b *builder) noSplitCompileNotice() string {
+	if b.Clang.Probe.Steps.Known() || b.Clang.Major < config.OldestClang {
 		return ""
 	}
 	return "note: " + b.DescribeClang() + " does not show with -### how it joins the code for several GPUs\n" +
 		"    The HIP rules compile all targets of a source in one action, and their output groups are empty.\n"
 }
 
-// Refusal returns a reply that holds only findings.
-func Refusal(findings finding.List) Reply {
+// ErrorReply returns a reply that holds only findings.
+func ErrorReply(findings finding.List) Reply {
 	return Reply{Schema: render.Schema, Layout: Layout, Error: render.Style{}.Findings(findings.Only(finding.Error)), Findings: findings.WorstFirst()}
 }

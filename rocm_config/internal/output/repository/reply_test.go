@@ -20,7 +20,7 @@ func reply(t *testing.T, o placement.Placement) Reply {
 		t.Fatal(err)
 	}
 	o.Repository = "rocm"
-	r := Build(h, config.Resolve(h, config.Request{Toolkit: o.Toolkit}, config.Everything()), o, Table{})
+	r := Build(h, config.Resolve(h, config.Request{Toolkit: o.Toolkit}, config.Everything()), o, ComponentTable{})
 	if r.Error != "" {
 		t.Fatal(r.Error)
 	}

@@ -18,8 +18,8 @@ const escapedDir = "escaped"
 // runfiles are what a library needs when it runs. Names are relative to //rocm.
 type runfiles struct {
 	files, dirs []string
-	// special are the files that a rule must add, by their labels: those that only another GPU
-	// target needs, and those whose names in the runfiles are no labels.
+	// special maps labels to the files that a filegroup cannot list: kernel files for a processor that is only a target
+	// if the targets flag says so, and files whose names are not valid in a label.
 	special map[string]specialFile
 }
 
@@ -42,8 +42,8 @@ func (b *builder) runfilesOf(component string) runfiles {
 			processor = ""
 		}
 		switch {
-		case !carriable(name) || !carriable(target):
-		case !labelable(name):
+		case !validForBazel(name) || !validForBazel(target):
+		case !validInLabel(name):
 			label := path.Join(escapedDir, url.QueryEscape(name))
 			b.link(label, target)
 			r.special[label] = specialFile{name, processor}
@@ -59,16 +59,16 @@ func (b *builder) runfilesOf(component string) runfiles {
 			add(name, file.Path, file.Processor)
 			continue
 		}
-		if labelable(name) && carriable(file.Path) {
+		if validInLabel(name) && validForBazel(file.Path) {
 			r.dirs = append(r.dirs, name)
 		}
-		for _, below := range b.survey(file.Path).Files {
-			if !labelable(path.Join(name, below)) { // The directory's glob cannot include this file.
+		for _, child := range b.survey(file.Path).Files {
+			if !validInLabel(path.Join(name, child)) { // The directory's glob cannot include this file.
 				processor := ""
 				if b.Compat.OnlyChosenKernels {
-					processor = install.ProcessorIn(below)
+					processor = install.ProcessorIn(child)
 				}
-				add(path.Join(name, below), path.Join(file.Path, below), processor)
+				add(path.Join(name, child), path.Join(file.Path, child), processor)
 			}
 		}
 	}
@@ -81,7 +81,7 @@ func (b *builder) runfilesOf(component string) runfiles {
 
 func (b *builder) runfilesRoot() string { return cmp.Or(b.Compat.RunfilesRoot, placement.DistView) }
 
-// unwantedKernels returns patterns for the kernel files of processors that are not built for.
+// unwantedKernels returns glob patterns for the kernel files of processors that are not targets.
 func (b *builder) unwantedKernels() []string {
 	if !b.Compat.OnlyChosenKernels {
 		return nil

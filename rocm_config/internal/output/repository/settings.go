@@ -12,30 +12,31 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// DriverSettings returns the settings for a configuration that has not failed. Their paths are those that actions use.
+// DriverSettings returns the driver's settings for a configuration that has no errors. Paths are in the form that
+// actions use.
 func DriverSettings(c *config.Config, place placement.Placement) *driver.Settings {
 	hip := c.Component(install.HIP)
 	s := &driver.Settings{
-		Release:       strings.TrimSpace(fmt.Sprint("ROCm ", c.Release, " ", c.Clang.Answer.Banner)),
+		Release:       strings.TrimSpace(fmt.Sprint("ROCm ", c.Release, " ", c.Clang.Probe.Banner)),
 		Clang:         place.ActionPath(c.Clang.Path),
 		ClangMajor:    c.Clang.Major,
-		ClangTriple:   c.Clang.Answer.Triple,
+		ClangTriple:   c.Clang.Probe.Triple,
 		ResourceDir:   place.ActionPath(c.Clang.ResourceDir),
 		Remote:        place.Remote,
-		Steps:         c.Clang.Answer.Steps,
+		Steps:         c.Clang.Probe.Steps,
 		HIPPrefix:     place.ActionPath(c.HIPPrefix()),
 		HIPVersion:    hip.Found.String(),
 		Bitcode:       place.ActionPath(c.Bitcode.Dir),
-		CompileAppend: c.Extras.CompileAppend,
-		LinkAppend:    c.Extras.LinkAppend,
-		Verbose:       c.Extras.Verbose,
-		NoTargets:     noTargets(c, place),
+		CompileAppend: c.HIPCCFlags.CompileAppend,
+		LinkAppend:    c.HIPCCFlags.LinkAppend,
+		Verbose:       c.HIPCCFlags.Verbose,
+		NoTargets:     noTargetsMessage(c, place),
 	}
 	s.Steps.Linker, s.Steps.Bundler = place.ActionPath(s.Steps.Linker), place.ActionPath(s.Steps.Bundler)
 	if place.Pinned() {
 		s.Toolkit, s.HIPInclude = place.ExecPath(""), place.ExecPath(placement.IncludeView)
 		s.OwnHeaders = c.Install.OwnHeaders()
-		for _, dir := range c.Clang.Loaded.Dirs {
+		for _, dir := range c.Clang.SharedLibraries.Dirs {
 			s.LibraryPath = append(s.LibraryPath, place.ActionPath(dir))
 		}
 	} else if hip.IncludeDir != "" && !c.Install.SearchedAnyway(hip.IncludeDir) {
@@ -46,39 +47,40 @@ func DriverSettings(c *config.Config, place placement.Placement) *driver.Setting
 			s.Runtime = append(s.Runtime, "-Xlinker", "-rpath", "-Xlinker", path.Dir(library))
 		}
 	}
-	if c.Clang.Forced {
+	if c.Clang.NeedsCodeObjectFlag {
 		s.CodeObject = c.Clang.CodeObject
 	}
 	if c.Clang.Major != 0 && c.Clang.Major < config.OldestClang {
-		s.NoDevice = message(c.Findings.With(finding.Unsupported))
+		s.NoDevice = plainMessage(c.Findings.With(finding.Unsupported))
 	} else if hip.IncludeDir == "" {
-		s.NoDevice = message(c.Findings.With(finding.NoHIPHeaders))
+		s.NoDevice = plainMessage(c.Findings.With(finding.NoHIPHeaders))
 	}
-	if c.Host != nil {
-		s.Host, s.HostIsClang, s.Sysroot = place.ActionPath(c.Host.Path), c.Host.IsClang, place.ActionPath(c.Host.Sysroot)
+	if c.HostCompiler != nil {
+		s.Host, s.HostIsClang, s.Sysroot = place.ActionPath(c.HostCompiler.Path), c.HostCompiler.IsClang, place.ActionPath(c.HostCompiler.Sysroot)
 		s.CXXLibrary = c.CXXLibraryFlags(place.ActionPath)
-		for _, dir := range c.Host.Includes {
+		for _, dir := range c.HostCompiler.Includes {
 			s.HostIncludes = append(s.HostIncludes, place.ActionPath(dir))
 		}
 	}
 	return s
 }
 
-// noTargets says why detection gave no target, or returns "". The settings are an input of every
-// compile, so they must not say where a pinned toolkit was unpacked, even in rocminfo's own words.
-func noTargets(c *config.Config, place placement.Placement) string {
+// noTargetsMessage says why detection found no target, or returns "". The settings are an input of every compile, so
+// they must not hold the absolute path of a pinned toolkit, even in a quote from rocminfo.
+func noTargetsMessage(c *config.Config, place placement.Placement) string {
 	if len(c.Findings.With(finding.NoTargets)) == 0 {
 		return ""
 	}
-	return message(finding.List{c.ExplainNoTargets(func(a config.Attempt) config.Attempt {
+	return plainMessage(finding.List{c.ExplainNoTargets(func(a config.RocminfoRun) config.RocminfoRun {
 		if place.Pinned() && strings.Contains(a.Outcome, place.Toolkit) {
 			a.Outcome = "failed"
 		}
-		return config.Attempt{Path: place.ActionPath(a.Path), Outcome: a.Outcome}
+		return config.RocminfoRun{Path: place.ActionPath(a.Path), Outcome: a.Outcome}
 	})})
 }
 
-func message(findings finding.List) string {
+// plainMessage formats findings without their severity and code, for an error that the driver or a target prints.
+func plainMessage(findings finding.List) string {
 	var lines []string
 	for _, f := range findings {
 		lines = append(append(append(lines, f.What), finding.Labelled("   ", f.Where)...), "  fix: "+f.Cure)

@@ -13,11 +13,11 @@ import (
 	"rules_rocm/rocm_config/internal/facts/install"
 )
 
-// headersTarget can be given more include directories and defines, like a component.
+// headersTarget is the target with all of ROCm's headers. rocm.library may add includes and defines to it.
 const headersTarget = "rocm_headers"
 
-// An addition is one rocm.library: a component that the table lacks, or more for one that it has.
-type addition struct {
+// userLibrary holds the attributes of one rocm.library. It adds a component to the built-in table, or extends one.
+type userLibrary struct {
 	Name     string   `json:"name"`
 	Soname   string   `json:"soname"`
 	Headers  []string `json:"headers"`
@@ -27,20 +27,21 @@ type addition struct {
 	Data     []string `json:"data"`
 }
 
-// Table is the table of components, with what the workspace added to it.
-type Table struct {
+// ComponentTable is the built-in table of components, with the workspace's rocm.library tags merged in.
+type ComponentTable struct {
 	rows []*install.Component
-	// headers and data are what the workspace named for each component, and the install must have.
+	// headers and data map a component to the paths that rocm.library listed, which the install must have.
 	headers, data map[string][]string
 }
 
-// ParseTable reads the JSON list of a workspace's libraries, which may be "". Its error names every mistake.
-func ParseTable(text string) (Table, error) {
-	t := Table{headers: map[string][]string{}, data: map[string][]string{}}
+// ParseLibraries reads the value of --libraries: a JSON list of rocm.library's attributes, or "". The error lists every
+// mistake.
+func ParseLibraries(text string) (ComponentTable, error) {
+	t := ComponentTable{headers: map[string][]string{}, data: map[string][]string{}}
 	if text == "" {
 		return t, nil
 	}
-	var additions []addition
+	var additions []userLibrary
 	if err := json.Unmarshal([]byte(text), &additions); err != nil {
 		return t, fmt.Errorf("the libraries are not a list of rocm.library's attributes: %w", err)
 	}
@@ -57,31 +58,31 @@ func ParseTable(text string) (Table, error) {
 				problems = append(problems, fmt.Errorf("the library %q: deps has %q, which is no library of //rocm: correct it, or add that one too", row.Name, dep))
 			}
 		}
-		if t.reaches(row.Name, row.Name, map[string]bool{}) {
+		if t.dependsOn(row.Name, row.Name, map[string]bool{}) {
 			problems = append(problems, fmt.Errorf("the library %q depends on itself: remove one of the deps that lead back to it", row.Name))
 		}
 	}
 	return t, errors.Join(problems...)
 }
 
-func (t *Table) row(name string) *install.Component {
+func (t *ComponentTable) row(name string) *install.Component {
 	if i := slices.IndexFunc(t.rows, func(c *install.Component) bool { return c.Name == name }); i >= 0 {
 		return t.rows[i]
 	}
 	return nil
 }
 
-func (t *Table) reaches(from, to string, seen map[string]bool) bool {
+func (t *ComponentTable) dependsOn(from, to string, seen map[string]bool) bool {
 	row := t.row(from)
 	if row == nil || seen[from] {
 		return false
 	}
 	seen[from] = true
-	return slices.ContainsFunc(row.Deps, func(dep string) bool { return dep == to || t.reaches(dep, to, seen) })
+	return slices.ContainsFunc(row.Deps, func(dep string) bool { return dep == to || t.dependsOn(dep, to, seen) })
 }
 
-// add merges an addition into a copy of its row, and returns its mistakes.
-func (t *Table) add(a addition) (problems []string) {
+// add merges a userLibrary into a copy of its row, and returns what is wrong with it.
+func (t *ComponentTable) add(a userLibrary) (problems []string) {
 	row := install.Component{Name: a.Name, Title: a.Name}
 	if old := t.row(a.Name); old != nil {
 		row = *old
@@ -102,11 +103,11 @@ func (t *Table) add(a addition) (problems []string) {
 		}
 		return clean
 	}
-	plain := func(p string) bool { return labelable(p) && !strings.Contains(p, "*") }
+	plain := func(p string) bool { return validInLabel(p) && !strings.Contains(p, "*") }
 	headers := paths("headers", `the install's include directory, such as "foo" or "foo.h"`, a.Headers, plain)
 	row.SearchDirs = union(row.SearchDirs, paths("includes", `the install's include directory, such as "foo/detail"`, a.Includes, plain))
 	data := paths("data", `the install's root, such as "share/foo", with "*" in its last name at most`, a.Data, func(p string) bool {
-		return carriable(p) && !strings.Contains(path.Dir(p), "*") && !strings.Contains(p, "**")
+		return validForBazel(p) && !strings.Contains(path.Dir(p), "*") && !strings.Contains(p, "**")
 	})
 	for _, p := range slices.Concat(headers, row.SearchDirs) {
 		top, _, _ := strings.Cut(p, "/")
@@ -115,7 +116,7 @@ func (t *Table) add(a addition) (problems []string) {
 	row.Opens, t.data[a.Name], t.headers[a.Name] = union(row.Opens, data), union(t.data[a.Name], data), union(t.headers[a.Name], headers)
 
 	for _, define := range a.Defines {
-		if !regexp.MustCompile(`^[A-Za-z_]\w*($|=|\()`).MatchString(define) || !carriable(define) {
+		if !regexp.MustCompile(`^[A-Za-z_]\w*($|=|\()`).MatchString(define) || !validForBazel(define) {
 			problems = append(problems, fmt.Sprintf(`defines has %q: write "NAME" or "NAME=VALUE"`, define))
 		}
 	}
@@ -129,7 +130,7 @@ func (t *Table) add(a addition) (problems []string) {
 	case a.Name == headersTarget && (stem != "" || len(a.Deps)+len(a.Data) > 0):
 		problems = append(problems, "it takes only headers, includes and defines: put the rest in a library of another name")
 	case stem == "" || slices.Contains(row.Libraries, stem):
-	case !labelable(stem) || strings.Contains(stem, "/") || strings.Contains(stem, ".so") || !strings.HasPrefix(stem, "lib"):
+	case !validInLabel(stem) || strings.Contains(stem, "/") || strings.Contains(stem, ".so") || !strings.HasPrefix(stem, "lib"):
 		problems = append(problems, fmt.Sprintf(`soname is %q: give the file's name with no directory and no version, such as "libfoo"`, a.Soname))
 	case row.Libraries != nil:
 		problems = append(problems, fmt.Sprintf("soname is %q, and its library is %s already: leave soname out, or choose another name", a.Soname, row.Libraries[0]))
@@ -150,9 +151,9 @@ func union(list, more []string) []string {
 	return list
 }
 
-// lacksOfAddition says what the install lacks of the files that the workspace named for a component.
-// A pattern may match nothing, since one workspace is built against many releases.
-func (b *builder) lacksOfAddition(c *install.Component) []string {
+// missingUserFiles lists the files that rocm.library named for a component and that the install lacks. A glob may match
+// nothing, since one workspace is built against many releases.
+func (b *builder) missingUserFiles(c *install.Component) []string {
 	var lacks []string
 	for _, header := range b.table.headers[c.Name] {
 		if b.Install.IncludeDir(&install.Component{Includes: []string{header}, Folder: c.Folder}) == "" {

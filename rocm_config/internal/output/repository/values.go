@@ -12,17 +12,17 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// values is what the templates are told, beside the constants of "show --format=bzl". With ROCm
-// off nearly all of it is zero, so that on and off share the templates.
-type values struct {
+// configValues holds what config.bzl tells the templates, beside the constants of "show --format=bzl". With ROCm off
+// nearly every field is zero, so the same templates serve both cases.
+type configValues struct {
 	enabled, hipBLASLt bool
 	libraries          map[string]library
 	openMP             library
 	umbrella           []string
 	defines, includes  []string
-	// headerDeps are labels of the tree that rocm_headers brings with it.
+	// headerDeps are additional deps of rocm_headers, as labels in the user's workspace.
 	headerDeps []string
-	// rpaths are linkopts, and hermeticRpaths go before them when a flag asks for runfiles.
+	// rpaths are linkopts. hermeticRpaths go before them when the user asks that libraries be loaded from the runfiles.
 	rpaths, hermeticRpaths []string
 	unwantedKernels        []string
 	// These are the srcs of the filegroups with the same names.
@@ -36,14 +36,14 @@ type values struct {
 
 // hipValues is what the HIP rules need.
 type hipValues struct {
-	splits, hasGPU, isLocal bool
-	spellings               map[string][]gfx.Target
-	emulation               emulation
+	supportsSplitCompile, hasGPU, isLocal bool
+	targetExpansions                      map[string][]gfx.Target
+	emulation                             emulation
 }
 
-func (b *builder) values(s *driver.Settings) values {
+func (b *builder) configValues(s *driver.Settings) configValues {
 	rpaths := b.rpaths()
-	v := values{
+	v := configValues{
 		enabled:         true,
 		hipBLASLt:       b.Component(install.HipBLASLt).Usable() && !b.Compat.HideHipBLASLt,
 		libraries:       map[string]library{},
@@ -52,8 +52,8 @@ func (b *builder) values(s *driver.Settings) values {
 		defines:         slices.Concat([]string{"__HIP_PLATFORM_AMD__"}, b.Compat.Defines),
 		includes:        b.includeDirs(b.Compat.BareIncludes),
 		headerDeps:      b.headerDeps(),
-		rpaths:          asLinkopts(b.rpathFlags(rpaths.Always)...),
-		hermeticRpaths:  asLinkopts(searchFlags("-rpath", rpaths.Hermetic)...),
+		rpaths:          escapeForAttribute(b.rpathFlags(rpaths.Always)...),
+		hermeticRpaths:  escapeForAttribute(linkerOptionForEach("-rpath", rpaths.Hermetic)...),
 		unwantedKernels: b.unwantedKernels(),
 		bundler:         b.ifLinked(placement.DistView + "/llvm/bin/clang-offload-bundler"),
 		rocminfo:        b.ifLinked(placement.DistView + "/bin/rocminfo"),
@@ -62,18 +62,18 @@ func (b *builder) values(s *driver.Settings) values {
 		groups:          b.lazyGroups(),
 		resourceName:    resourceName(b.Clang.ResourceDir, b.Clang.Major),
 		crosstool:       b.crosstool(s),
-		hip:             hipValues{s.Steps.Known(), len(b.GPUs) > 0, b.place.IsLocal(), b.Spellings, b.emulation()},
+		hip:             hipValues{s.Steps.Known(), len(b.GPUs) > 0, b.place.IsLocal(), b.TargetExpansions, b.emulation()},
 	}
 	v.libraries[smiTarget] = b.smi()
 	for _, c := range b.components {
 		switch l := b.library(c); {
 		case c.Name != headersTarget:
 			v.libraries[c.Name] = l
-		case l.missing == "":
+		case l.errorFile == "":
 			v.defines, v.includes = union(v.defines, l.defines), union(v.includes, l.includes)
 		default: // Every target depends on rocm_headers, so fail now.
 			b.Findings.Error(finding.BadInstall, "the install lacks headers that were added to "+headersTarget,
-				"install them, or correct that library's headers", b.lacksOfAddition(c.Component)...)
+				"install them, or correct that library's headers", b.missingUserFiles(c.Component)...)
 		}
 	}
 	return v
@@ -82,7 +82,7 @@ func (b *builder) values(s *driver.Settings) values {
 // Off returns the files of a repository with ROCm off, by their names in it.
 func Off() map[string]string {
 	c := &config.Config{}
-	v := values{libraries: map[string]library{smiTarget: {}}}
+	v := configValues{libraries: map[string]library{smiTarget: {}}}
 	for _, row := range install.Components() {
 		c.Components = append(c.Components, config.Component{Component: row})
 		v.libraries[row.Name] = library{}

@@ -12,8 +12,8 @@ import (
 	"rules_rocm/rocm_config/internal/policy/placement"
 )
 
-// layOutView gives any install the shape of AMD's, out of links to ROCm's own files.
-func (b *builder) layOutView() {
+// linkInstall fills placement.DistView and placement.IncludeView with links to the install's files.
+func (b *builder) linkInstall() {
 	b.files["rocm/"+placement.DistView+"/.info/version"] = b.Release.String() + "\n"
 	if b.place.Pinned() {
 		b.links[path.Join(placement.Package, placement.ToolkitLink)] = b.place.Toolkit
@@ -21,7 +21,7 @@ func (b *builder) layOutView() {
 	if !b.place.CanLink() {
 		// The machine that runs Bazel lacks the headers, so write stubs that include the executor's.
 		for _, file := range install.Files(b.h, b.includes) {
-			if labelable(file.Name) && !strings.Contains(file.Path, `"`) {
+			if validInLabel(file.Name) && !strings.Contains(file.Path, `"`) {
 				b.files[path.Join("rocm", placement.IncludeView, file.Name)] = "#include \"" + file.Path + "\"\n"
 			}
 		}
@@ -75,7 +75,8 @@ func (b *builder) linkHeadersAndLibraries() {
 	}
 }
 
-// headerView returns the links to a local install's headers, which the driver makes again in a sandbox.
+// headerView returns the links in placement.IncludeView for a local install, so that the driver can recreate them in a
+// sandbox.
 func (b *builder) headerView() driver.HeaderView {
 	if !b.place.IsLocal() {
 		return driver.HeaderView{}
@@ -89,9 +90,9 @@ func (b *builder) headerView() driver.HeaderView {
 	return view
 }
 
-// link adds a link to //rocm. The first of one name stays.
+// link adds a link in //rocm, unless that name has one already or Bazel cannot hold the name or the target.
 func (b *builder) link(name, target string) {
-	if name = "rocm/" + name; target != "" && b.links[name] == "" && labelable(name) && carriable(target) {
+	if name = "rocm/" + name; target != "" && b.links[name] == "" && validInLabel(name) && validForBazel(target) {
 		b.links[name] = target
 	}
 }
@@ -104,7 +105,7 @@ func (b *builder) ifLinked(name string) []string {
 	return []string{name}
 }
 
-// linkName is the name that a linker expects of a library.
+// linkName returns a library's name without its version, as in libfoo.so.
 func linkName(l install.Library) string {
 	if stem, _, shared := strings.Cut(path.Base(l.Path), ".so"); shared {
 		return stem + ".so"
@@ -112,7 +113,7 @@ func linkName(l install.Library) string {
 	return path.Base(l.Path)
 }
 
-// resourceName is the name of clang's directory under lib/clang.
+// resourceName returns the name of clang's resource directory under lib/clang.
 func resourceName(dir string, major int) string {
 	if dir == "" {
 		return strconv.Itoa(major)
@@ -122,9 +123,9 @@ func resourceName(dir string, major int) string {
 
 func (b *builder) llvmTools() []string { return b.Install.LLVMTools(b.Clang.Clang) }
 
-// separateLinks replaces each link to a directory that has other links or files below it by links to
-// its contents. Bazel would otherwise create those through the link, inside the install.
-func (b *builder) separateLinks() {
+// splitDirectoryLinks replaces a link to a directory by links to its entries, if other links or files must be created
+// under it. Bazel would otherwise create those through the link, inside the install.
+func (b *builder) splitDirectoryLinks() {
 	for again := true; again; {
 		again = false
 		for _, name := range slices.Concat(slices.Sorted(maps.Keys(b.links)), slices.Sorted(maps.Keys(b.files))) {
@@ -144,14 +145,15 @@ func (b *builder) separateLinks() {
 	maps.DeleteFunc(b.links, func(name, _ string) bool { _, written := b.files[name]; return written })
 }
 
-// linkRuntime adds the links to a file or directory that programs need.
+// linkRuntime links to a file or directory that programs need at run time. A directory with a cycle of symbolic links
+// would fail Bazel's glob, so its files are linked one by one.
 func (b *builder) linkRuntime(root string, file install.Runtime) {
 	name := path.Join(root, file.Name)
 	if !file.Dir || len(b.survey(file.Path).Loops) == 0 {
 		b.link(name, file.Path)
 		return
 	}
-	for _, below := range b.survey(file.Path).Files {
-		b.link(path.Join(name, below), path.Join(file.Path, below))
+	for _, child := range b.survey(file.Path).Files {
+		b.link(path.Join(name, child), path.Join(file.Path, child))
 	}
 }

@@ -18,7 +18,7 @@ import (
 // tree so that they can be renamed into place.
 const stagingDir = ".rules_rocm.tmp"
 
-// A step is one operation on the file system. The tree is whole between any two.
+// step is one operation on the file system. The tree builds between any two steps.
 type step func() error
 
 // Apply makes the change. If it fails or is killed, every file of the tree is
@@ -74,8 +74,8 @@ func (c *Change) checkUnchanged() error {
 	return nil
 }
 
-// steps lists the work. Everything that can run out of space comes first; then
-// the copy is put in place, and last the files that refer to it.
+// steps returns the operations in order. Everything that can run out of space comes first. Then the copy is put in
+// place, and last the files that refer to it.
 func (c *Change) steps(swap func(a, b string) error) []step {
 	stagedCopy := c.abs(stagingDir, "copy")
 	stagedEdit := func(i int) string { return c.abs(stagingDir, strconv.Itoa(i)) }
@@ -102,15 +102,15 @@ func (c *Change) steps(swap func(a, b string) error) []step {
 	return append(steps, c.clearStaging)
 }
 
-// upgradeSteps swaps the staged copy with the present one in one operation. NFS
-// and a container's image layers cannot do that; there it goes file by file.
+// upgradeSteps swaps the staged copy with the present one atomically. NFS and the layers of a container image cannot do
+// that, so there it replaces one file at a time.
 func (c *Change) upgradeSteps(staged string, swap func(a, b string) error) []step {
 	swapped := false
 	steps := []step{func() error {
 		swapped = c.linkUserFiles(staged) == nil && swap(staged, c.abs(c.into)) == nil
 		return nil
 	}}
-	otherwise := func(run step) {
+	unlessSwapped := func(run step) {
 		steps = append(steps, func() error {
 			if swapped {
 				return nil
@@ -119,10 +119,10 @@ func (c *Change) upgradeSteps(staged string, swap func(a, b string) error) []ste
 		})
 	}
 	for _, name := range c.present.obsolete(c.want) {
-		otherwise(func() error { return c.remove(path.Join(c.into, name)) })
+		unlessSwapped(func() error { return c.remove(path.Join(c.into, name)) })
 	}
 	for _, name := range c.present.outdated(c.want) {
-		otherwise(func() error { return move(filepath.Join(staged, name), c.abs(c.into, name)) })
+		unlessSwapped(func() error { return move(filepath.Join(staged, name), c.abs(c.into, name)) })
 	}
 	return steps
 }
@@ -130,7 +130,7 @@ func (c *Change) upgradeSteps(staged string, swap func(a, b string) error) []ste
 // linkUserFiles gives the staged copy the files that the user added to the present one.
 func (c *Change) linkUserFiles(staged string) error {
 	for _, name := range c.present.paths() {
-		if _, wanted := c.want[name]; wanted || c.present.owns(name) {
+		if _, wanted := c.want[name]; wanted || c.present.wasCopied(name) {
 			continue
 		}
 		link := filepath.Join(staged, name)

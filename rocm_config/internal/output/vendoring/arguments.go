@@ -20,14 +20,14 @@ func (s *source) lineIndent(x build.Expr) string {
 	return before[:len(before)-len(strings.TrimLeft(before, " \t"))]
 }
 
-// holds reports whether an expression is that text, but for layout and quotes.
-func holds(x build.Expr, text string) bool {
+// sameValue reports whether an expression equals some Starlark text, apart from spaces, commas and the kind of quotes.
+func sameValue(x build.Expr, text string) bool {
 	plain := strings.NewReplacer(" ", "", "\n", "", ",", "", "'", `"`)
 	return plain.Replace(build.FormatString(x)) == plain.Replace(text)
 }
 
-// setAttributes gives a call's keyword arguments their values, and removes those in drop that are not
-// set. New arguments follow the last one that may precede them, and copy its layout.
+// setAttributes sets keyword arguments of a call, and removes those in drop that are not being set. A new argument goes
+// last, but before *args and **kwargs, and copies the layout of the one before it.
 func (s *source) setAttributes(call *build.CallExpr, set []attribute, drop []string) {
 	dropped := func(arg build.Expr) bool {
 		assign, ok := arg.(*build.AssignExpr)
@@ -45,7 +45,7 @@ func (s *source) setAttributes(call *build.CallExpr, set []attribute, drop []str
 	var leading []string
 	for _, a := range set {
 		switch old := keyword(call, a.key); {
-		case old != nil && holds(old, a.value):
+		case old != nil && sameValue(old, a.value):
 		case old != nil:
 			s.replace(old, indented(a.value, s.lineIndent(old)))
 		case previous != nil:

@@ -15,72 +15,74 @@ const (
 	compatAttribute     = "compat"
 	behavioursAttribute = "behaviours"
 	xlaAttribute        = "xla"
-	// distAttribute is XLA's own. It led the old rule to a toolkit, which ours finds by itself.
+	// distAttribute belongs to XLA's rule, which needed it to find a toolkit. These rules do not take it, so it is
+	// removed.
 	distAttribute = "rocm_dist"
 )
 
-// A site is a call of one of our macros, or a configure tag, or the place for a new one.
-type site struct {
+// callSite is a call of rocm_configure or remote_rocm_configure, a configure tag, or the place where one will be added.
+type callSite struct {
 	source *source
 	call   *build.CallExpr // nil for a new one
 	remote bool
-	// ours is set if the call already uses these rules, and vendored if it takes them from a copy.
-	ours, vendored bool
+	// usesRulesROCm is set if the call already uses these rules, and vendored if it loads them from a copy in the tree.
+	usesRulesROCm, vendored bool
 }
 
-func (at site) keyword(key string) build.Expr {
+func (at callSite) keyword(key string) build.Expr {
 	if at.call == nil {
 		return nil
 	}
 	return keyword(at.call, key)
 }
 
-// attributesFor returns the attributes to set in a call, and those to take out of it.
+// attributesFor returns the attributes to set in a call, and those to remove.
 //
-// A call that already uses these rules is the user's to tune, and changes only on request. The
-// exception is one that release 0.1.0 wrote, which guessed a generation and knew no behaviours.
-func (w *rewiring) attributesFor(at site) (set []attribute, drop []string) {
+// The user may have tuned a call that already uses these rules, so it changes only with --compat or --reread. The
+// exception is a call that release 0.1.0 wrote, which guessed a preset and had no behaviours.
+func (w *rewiring) attributesFor(at callSite) (set []attribute, drop []string) {
 	drop = []string{distAttribute}
-	said := stringValue(at.keyword(compatAttribute))
+	present := stringValue(at.keyword(compatAttribute))
 	switch {
 	case w.options.Compat != "":
-		return w.preset(at, w.options.Compat), append(drop, xlaAttribute)
+		return w.presetAttributes(at, w.options.Compat), append(drop, xlaAttribute)
 	case w.options.Reread:
-		return w.fromTree(at), append(drop, behavioursAttribute, xlaAttribute)
-	case !at.ours:
+		return w.attributesFromTree(at), append(drop, behavioursAttribute, xlaAttribute)
+	case !at.usesRulesROCm:
 		if compat := w.chosenCompat(); compat != "" {
-			return w.preset(at, compat), drop
+			return w.presetAttributes(at, compat), drop
 		}
-		return w.fromTree(at), drop
-	case !w.isGuess(at):
+		return w.attributesFromTree(at), drop
+	case !w.hasGuessedCompat(at):
 		w.noteDifferences(at)
 		return nil, drop
 	case !at.vendored:
-		return w.preset(at, said), drop
+		return w.presetAttributes(at, present), drop
 	}
 	w.note(fmt.Sprintf("%s had compat = %q alone, which an earlier vendor guessed. The call now follows the tree's own text. "+
-		"If that preset was your choice, run again with --compat %[2]s.", at.source.name, said))
-	return w.fromTree(at), drop
+		"If that preset was your choice, run again with --compat %[2]s.", at.source.name, present))
+	return w.attributesFromTree(at), drop
 }
 
-// isGuess reports whether a call has only the tree's generation, where the tree has more to say.
-func (w *rewiring) isGuess(at site) bool {
+// hasGuessedCompat reports whether a call looks as release 0.1.0 wrote it: it has only the guessed preset, although the
+// tree shows behaviours.
+func (w *rewiring) hasGuessedCompat(at callSite) bool {
 	return at.keyword(behavioursAttribute) == nil && at.keyword(xlaAttribute) == nil && w.looksGuessed(at, stringValue(at.keyword(compatAttribute)))
 }
 
-func (w *rewiring) looksGuessed(at site, compat string) bool {
-	generation, _ := w.tree.generation()
-	return compat != "" && compat == generation && (len(w.expected.behaviours) > 0 || w.xlaFor(at) != "")
+func (w *rewiring) looksGuessed(at callSite, compat string) bool {
+	guessed, _ := w.tree.guessCompat()
+	return compat != "" && compat == guessed && (len(w.expected.behaviours) > 0 || w.xlaAttributeFor(at) != "")
 }
 
 // chosenCompat returns the preset that the user gave the tree's other calls, or "".
 func (w *rewiring) chosenCompat() string {
-	for _, b := range w.bindings {
+	for _, b := range w.macroLoads {
 		for _, c := range b.calls() {
-			at := b.site(w.tree, c.CallExpr)
+			at := b.callSite(w.tree, c.CallExpr)
 			dict, isDict := at.keyword(behavioursAttribute).(*build.DictExpr)
 			presetOnly := at.keyword(xlaAttribute) == nil && (at.keyword(behavioursAttribute) == nil || isDict && len(dict.List) == 0)
-			if compat := stringValue(at.keyword(compatAttribute)); compat != "" && at.ours && presetOnly && (!at.vendored || !w.isGuess(at)) {
+			if compat := stringValue(at.keyword(compatAttribute)); compat != "" && at.usesRulesROCm && presetOnly && (!at.vendored || !w.hasGuessedCompat(at)) {
 				return compat
 			}
 		}
@@ -88,8 +90,9 @@ func (w *rewiring) chosenCompat() string {
 	return ""
 }
 
-// preset returns the attributes for a preset that the user chose. Empty behaviours tell it from a guess.
-func (w *rewiring) preset(at site, compat string) []attribute {
+// presetAttributes returns the attributes for a preset that the user chose. An empty behaviours attribute keeps a later
+// run from taking it for a guess.
+func (w *rewiring) presetAttributes(at callSite, compat string) []attribute {
 	w.compat = compat
 	set := []attribute{{compatAttribute, quote(compat)}}
 	if w.looksGuessed(at, compat) || at.keyword(behavioursAttribute) != nil {
@@ -98,17 +101,17 @@ func (w *rewiring) preset(at site, compat string) []attribute {
 	return set
 }
 
-// xlaFor returns the label by which a call can follow the XLA that the tree downloads, or "".
-// An executor cannot read that repository.
-func (w *rewiring) xlaFor(at site) string {
+// xlaAttributeFor returns the value of the xla attribute for a tree that downloads XLA, or "". A remote call gets none,
+// since an executor cannot read that repository.
+func (w *rewiring) xlaAttributeFor(at callSite) string {
 	if !w.expected.external || at.remote {
 		return ""
 	}
 	return at.source.xlaLabel()
 }
 
-// fromTree returns the attributes that the tree's text calls for.
-func (w *rewiring) fromTree(at site) []attribute {
+// attributesFromTree returns the attributes that reproduce the behaviour of the tree's old ROCm rules.
+func (w *rewiring) attributesFromTree(at callSite) []attribute {
 	e := w.expected
 	w.compat, w.behaviours = e.compat, e.behaviours
 	var set []attribute
@@ -122,7 +125,7 @@ func (w *rewiring) fromTree(at site) []attribute {
 		}
 		set = append(set, attribute{behavioursAttribute, "{\n" + dict.String() + "}"})
 	}
-	if label := w.xlaFor(at); label != "" {
+	if label := w.xlaAttributeFor(at); label != "" {
 		repository, _, _ := strings.Cut(label, "//")
 		w.note(fmt.Sprintf("the behaviours are read from %s each time ROCm is configured, so they follow the version that the tree pins. "+
 			"compat %s supplies those that it does not show.", repository, e.compat))
@@ -133,8 +136,8 @@ func (w *rewiring) fromTree(at site) []attribute {
 	return set
 }
 
-// noteDifferences says where a call and the tree disagree: either the user or the tree has changed.
-func (w *rewiring) noteDifferences(at site) {
+// noteDifferences adds a note for each behaviour on which a call and the tree's old rules disagree.
+func (w *rewiring) noteDifferences(at callSite) {
 	dict, ok := at.keyword(behavioursAttribute).(*build.DictExpr)
 	if !ok {
 		return
@@ -148,15 +151,15 @@ func (w *rewiring) noteDifferences(at site) {
 	}
 }
 
-// settle edits the attributes of a call.
-func (w *rewiring) settle(at site) {
+// updateCall edits the attributes of a call.
+func (w *rewiring) updateCall(at callSite) {
 	set, drop := w.attributesFor(at)
 	at.source.setAttributes(at.call, set, drop)
 }
 
 // newCall returns the text of a call at the top level of a file, with the attributes that a new one gets.
 func (w *rewiring) newCall(s *source, function string, first ...attribute) string {
-	set, _ := w.attributesFor(site{source: s})
+	set, _ := w.attributesFor(callSite{source: s})
 	switch set = append(first, set...); {
 	case len(set) == 0:
 		return ""

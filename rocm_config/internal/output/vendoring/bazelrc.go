@@ -2,11 +2,12 @@ package vendoring
 
 import "regexp"
 
-// driverConfig is the --config that compiles with our driver, in a tree whose own ROCm configs do not.
+// driverConfig is the --config that is added to compile with this driver, in a tree whose ROCm configs use another
+// toolchain.
 const driverConfig = "rocm_driver"
 
-// driverLines define it. The tree's rocm_clang_local turns the hermetic toolchain off, but may name
-// our toolchain in only one of the two ways, and fixes the host compiler to a path that few machines have.
+// driverLines define driverConfig. The tree's rocm_clang_local turns the hermetic toolchain off, but it may set only
+// one of --crosstool_top and --extra_toolchains, and it names a host compiler that few machines have.
 const driverLines = `# ROCm with the compiler driver of rules_rocm, and ROCm's clang for host code too. For
 # another clang, add --repo_env=CLANG_COMPILER_PATH=PATH after --config=rocm_driver.
 build:rocm_driver --config=rocm_clang_local
@@ -24,21 +25,21 @@ func (t *tree) bazelReads(name string) bool {
 	return name == ".bazelrc" || regexp.MustCompile(`(?m)^[ \t]*(?:try-)?import[ \t].*`+regexp.QuoteMeta(name)).MatchString(t.text(".bazelrc"))
 }
 
-// offerDriver adds driverConfig beside the configs that compile with rules_ml_toolchain's wrapper.
-func (w *rewiring) offerDriver() {
+// addDriverConfig adds driverConfig beside the configs that compile with rules_ml_toolchain's wrapper.
+func (w *rewiring) addDriverConfig() {
 	for _, name := range []string{".bazelrc", "tensorflow.bazelrc", "build/rocm/rocm.bazelrc"} {
 		text := w.tree.text(name)
 		if !definesConfig(text, "rocm_clang_hermetic") || definesConfig(text, driverConfig) {
 			continue
 		}
-		const theirs = "--config=rocm_clang_hermetic, and each config that includes it, still compiles with rules_ml_toolchain's Python wrapper and hipcc. "
+		const stillHermetic = "--config=rocm_clang_hermetic, and each config that includes it, still compiles with rules_ml_toolchain's Python wrapper and hipcc. "
 		if !definesConfig(text, "rocm_clang_local") {
-			w.note(theirs + "For the driver of these rules, use the C++ toolchain of @" + rocmRepo + "//crosstool.")
+			w.note(stillHermetic + "For the driver of these rules, use the C++ toolchain of @" + rocmRepo + "//crosstool.")
 			continue
 		}
 		s, err := w.tree.readPlain(name)
 		if err != nil {
-			w.note(theirs + "No config for the driver of these rules was added: " + err.Error() + ".")
+			w.note(stillHermetic + "No config for the driver of these rules was added: " + err.Error() + ".")
 			continue
 		}
 		s.addParagraph(len(s.text), driverLines)
@@ -47,6 +48,6 @@ func (w *rewiring) offerDriver() {
 		if !w.tree.bazelReads(name) {
 			how = `"bazel --bazelrc=` + name + " build --config=" + driverConfig + `". That config is now in that file, which .bazelrc does not import.`
 		}
-		w.note(theirs + "For the driver of these rules, build with " + how)
+		w.note(stillHermetic + "For the driver of these rules, build with " + how)
 	}
 }

@@ -18,7 +18,7 @@ type Change struct {
 	compat     string            // written into the tree by this change, or ""
 	behaviours []xlatree.Reading // written into the tree by this change
 	want       manifest
-	present    *installed // the copy in into
+	present    *installedCopy // the copy in into
 	edits      []edit
 	leftovers  bool // an interrupted run left stagingDir behind
 	notes      []string

@@ -12,10 +12,10 @@ import (
 // hipccCompat is the compat preset of the trees that use @config_rocm_hipcc.
 const hipccCompat = "2026"
 
-// generation returns the preset of the tree's age, or "" for a plain workspace. It is certain unless
-// the old rules are out of reach. Release 0.1.0 wrote this value and no behaviours, and its calls are
-// recognised by it, so the answer for a tree must never change.
-func (t *tree) generation() (compat string, certain bool) {
+// guessCompat returns the compat preset for the age of the tree's ROCm rules, or "" for a plain workspace. certain is
+// false if those rules are in another repository. Release 0.1.0 wrote this value, and hasGuessedCompat recognises its
+// calls by it, so the result for a tree must never change.
+func (t *tree) guessCompat() (compat string, certain bool) {
 	if slices.ContainsFunc(t.sources, func(s *source) bool { return len(s.hipccCalls()) > 0 }) {
 		return hipccCompat, true
 	}
@@ -38,7 +38,7 @@ func (t *tree) xla() xlatree.Tree { return t.text }
 
 // expectations are what a tree's BUILD files expect of the rules.
 type expectations struct {
-	// compat supplies the behaviours that no text shows.
+	// compat is the preset for the behaviours that cannot be read from the tree.
 	compat     string
 	behaviours []xlatree.Reading
 	// external is set for a tree, such as JAX, whose old rules are in a repository that it downloads.
@@ -46,7 +46,7 @@ type expectations struct {
 }
 
 func (t *tree) expectations() expectations {
-	compat, certain := t.generation()
+	compat, certain := t.guessCompat()
 	e := expectations{compat: compat, behaviours: t.xla().Behaviours()}
 	loadsFromXLA := slices.ContainsFunc(t.sources, func(s *source) bool { return s.xlaLabel() != "" })
 	if e.external = !t.xla().Find(xlatree.DefsFile).Exists() && (!certain || loadsFromXLA); !e.external {
@@ -67,7 +67,8 @@ func (t *tree) expectations() expectations {
 	return e
 }
 
-// upstreamRepositories are the names under which projects download XLA, TSL and TensorFlow, the most telling first.
+// upstreamRepositories returns the names under which projects download XLA, TSL and TensorFlow, the most specific
+// first.
 func upstreamRepositories() []string {
 	return []string{"xla", "local_xla", "org_tensorflow", "tsl", "local_tsl"}
 }
@@ -82,7 +83,7 @@ func (s *source) buildsOnTensorFlow() bool {
 	return false
 }
 
-// xlaLabel returns a file that the source itself takes from XLA, and that therefore exists, or "".
+// xlaLabel returns the label of a file that this source loads from XLA, and which therefore exists, or "".
 func (s *source) xlaLabel() string {
 	var used []string
 	for _, load := range s.loads() {

@@ -34,9 +34,9 @@ func modeOf(name string) fs.FileMode {
 	return 0o644
 }
 
-// planCopy decides what the copy must hold, and checks that no file of the user's is lost on the way.
+// planCopy decides what the copy must hold, and checks that writing it destroys no file of the user's.
 func (c *Change) planCopy(t *tree, files manifest) (err error) {
-	c.present = new(installed)
+	c.present = new(installedCopy)
 	if slices.Contains(t.copies, c.into) {
 		if c.present, err = readInstalled(c.dir, c.into); err != nil {
 			return err
@@ -47,17 +47,16 @@ func (c *Change) planCopy(t *tree, files manifest) (err error) {
 		c.want[name] = withUnixLineEnds(name, data)
 	}
 	c.want["BUILD.bazel"] = []byte(rootBuildFile)
-	c.carryBinaries()
+	c.keepPrebuiltBinaries()
 	if c.want[recordName], err = newRecord(c.version, c.want).encode(); err != nil {
 		return err
 	}
 	return errors.Join(c.conflicts()...)
 }
 
-// carryBinaries keeps the binaries of an earlier run for as long as the sources
-// that they came with. So a check needs no --prebuilt, runs on different CPUs
-// add up, and an upgrade never leaves an old binary in use.
-func (c *Change) carryBinaries() {
+// keepPrebuiltBinaries keeps the binaries from an earlier run as long as the sources are unchanged. So --check needs no
+// --prebuilt, runs on different CPUs each add a binary, and an upgrade never leaves an old binary in use.
+func (c *Change) keepPrebuiltBinaries() {
 	sameSources := c.present.record.sameSources(newRecord(c.version, c.want))
 	for _, name := range c.present.record.paths() {
 		if _, replaced := c.want[name]; replaced || !isPrebuilt(name) {
@@ -85,7 +84,7 @@ func (c *Change) conflicts() []error {
 		data, wanted := c.want[name]
 		switch {
 		case c.present.intact(name), wanted && c.present.holds(name, data):
-		case c.present.owns(name):
+		case c.present.wasCopied(name):
 			problems = append(problems, fmt.Errorf("%s was changed after it was copied: undo the change, or delete the file to have it replaced", path.Join(c.into, name)))
 		case wanted:
 			problems = append(problems, fmt.Errorf("%s is the tree's own file, and the rules need its name: move it away", path.Join(c.into, name)))

@@ -30,7 +30,7 @@ func (w *rewiring) connectEntryPoints() error {
 		}
 	}
 	var problems []error
-	if workspace != nil && (workspace.created || !w.hasOwnCall() && !w.createsRepo(workspace)) {
+	if workspace != nil && (workspace.created || !w.treeCreatesRepo() && !w.createsRepo(workspace)) {
 		problems = append(problems, w.addToWorkspace(workspace))
 	}
 	if module != nil {
@@ -39,14 +39,14 @@ func (w *rewiring) connectEntryPoints() error {
 	return errors.Join(problems...)
 }
 
-// hasOwnCall reports whether a macro or extension of the tree creates the repository.
-func (w *rewiring) hasOwnCall() bool {
+// treeCreatesRepo reports whether a macro or module extension of the tree creates @local_config_rocm.
+func (w *rewiring) treeCreatesRepo() bool {
 	return slices.ContainsFunc(w.tree.sources, func(s *source) bool {
 		return strings.HasSuffix(s.name, ".bzl") && w.createsRepo(s)
 	})
 }
 
-// createEntryPoint gives a tree that has none the kind that its Bazel reads by default.
+// createEntryPoint adds a WORKSPACE or MODULE.bazel to a tree that has neither, whichever its Bazel reads by default.
 func (w *rewiring) createEntryPoint() error {
 	name := workspaceFile
 	compat := cmp.Or(w.options.Compat, w.expected.compat)
@@ -80,12 +80,12 @@ func (w *rewiring) addToWorkspace(s *source) error {
 	local := s.freeName(configureMacro)
 	label := quote(ruleLabel(w.into, configureMacro))
 	at := s.afterHeader()
-	unused := slices.IndexFunc(w.bindings, func(b binding) bool { return b.source == s && b.macro == configureMacro })
+	unused := slices.IndexFunc(w.macroLoads, func(b macroLoad) bool { return b.source == s && b.macro == configureMacro })
 	switch {
 	case unused >= 0:
-		_, end := span(w.bindings[unused].load)
+		_, end := span(w.macroLoads[unused].load)
 		_, at = s.restOfLine(end)
-		local = w.bindings[unused].local
+		local = w.macroLoads[unused].local
 	case local == configureMacro:
 		text = fmt.Sprintf("load(%s, %q)\n\n", label, local)
 	default:
@@ -127,7 +127,7 @@ func (s *source) afterHeader() int {
 	return next
 }
 
-// checkNameIsFree refuses to compete with a rule that it does not know.
+// checkNameIsFree returns an error if an unknown rule in these sources also defines @local_config_rocm.
 func checkNameIsFree(sources []*source) error {
 	var problems []error
 	for _, s := range sources {

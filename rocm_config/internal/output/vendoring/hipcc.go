@@ -19,8 +19,8 @@ func (s *source) hipccCalls() []call {
 	return slices.DeleteFunc(found, func(c call) bool { return c.name != hipccRepo })
 }
 
-// dropHipcc removes the file's own definitions of @config_rocm_hipcc, which our
-// macro creates, and the import if nothing else uses it.
+// dropHipcc removes the file's calls that create @config_rocm_hipcc, since rocm_configure creates it. It also removes
+// their load if nothing else uses it.
 func (s *source) dropHipcc() error {
 	var problems []error
 	removed := make(map[string]int)

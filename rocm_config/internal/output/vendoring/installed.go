@@ -11,16 +11,16 @@ import (
 	"slices"
 )
 
-// An installed is a copy of the rules as it is on disk. With no record, it
-// stands for a copy that does not exist yet.
-type installed struct {
+// installedCopy is a copy of the rules as it is on disk. With a zero record it stands for a copy that does not exist
+// yet.
+type installedCopy struct {
 	record record
 	files  manifest               // regular files
 	modes  map[string]fs.FileMode // everything but directories
 }
 
-func readInstalled(treeDir, dir string) (*installed, error) {
-	in := &installed{files: manifest{}, modes: make(map[string]fs.FileMode)}
+func readInstalled(treeDir, dir string) (*installedCopy, error) {
+	in := &installedCopy{files: manifest{}, modes: make(map[string]fs.FileMode)}
 	root := os.DirFS(filepath.Join(treeDir, dir))
 	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -57,39 +57,39 @@ func withUnixLineEnds(name string, data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 }
 
-func (in *installed) exists() bool { return in.record.Format != 0 }
+func (in *installedCopy) exists() bool { return in.record.Format != 0 }
 
-func (in *installed) paths() []string { return slices.Sorted(maps.Keys(in.modes)) }
+func (in *installedCopy) paths() []string { return slices.Sorted(maps.Keys(in.modes)) }
 
-// owns reports whether an earlier run wrote a file of that name.
-func (in *installed) owns(name string) bool {
+// wasCopied reports whether an earlier run wrote a file of that name.
+func (in *installedCopy) wasCopied(name string) bool {
 	_, recorded := in.record.Files[name]
 	return recorded || name == recordName
 }
 
 // intact reports whether a file is as an earlier run wrote it.
-func (in *installed) intact(name string) bool {
+func (in *installedCopy) intact(name string) bool {
 	data, ok := in.files[name]
 	return ok && (name == recordName || digest(data) == in.record.Files[name])
 }
 
-func (in *installed) holds(name string, data []byte) bool {
+func (in *installedCopy) holds(name string, data []byte) bool {
 	have, ok := in.files[name]
 	return ok && bytes.Equal(have, data)
 }
 
 // outdated returns the files of want that must be written, the record last.
-func (in *installed) outdated(want manifest) []string {
+func (in *installedCopy) outdated(want manifest) []string {
 	return recordLast(slices.DeleteFunc(want.paths(), func(name string) bool {
 		return in.holds(name, want[name]) && (!isPrebuilt(name) || in.modes[name]&0o100 != 0)
 	}))
 }
 
 // obsolete returns the files of an earlier run that want lacks, the record last.
-func (in *installed) obsolete(want manifest) []string {
+func (in *installedCopy) obsolete(want manifest) []string {
 	return recordLast(slices.DeleteFunc(in.paths(), func(name string) bool {
 		_, wanted := want[name]
-		return wanted || !in.owns(name)
+		return wanted || !in.wasCopied(name)
 	}))
 }
 

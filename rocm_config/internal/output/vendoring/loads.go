@@ -21,28 +21,30 @@ const (
 // repository, so it also holds when the tree is another project's dependency.
 func ruleLabel(into, stem string) string { return "//" + into + "/bzl:" + stem + ".bzl" }
 
-// A binding is a load's import of one of our two macros, from whichever rules.
-type binding struct {
+// macroLoad is one load of rocm_configure or remote_rocm_configure, from these rules or from TensorFlow's.
+type macroLoad struct {
 	source *source
 	load   *build.LoadStmt
 	macro  string
 	local  string // its name in the file
 }
 
-func (b binding) calls() []call { return b.source.callsTo(b.local) }
+func (b macroLoad) calls() []call { return b.source.callsTo(b.local) }
 
-// isOurs reports whether the load already names these rules, here or elsewhere.
-func (b binding) isOurs(t *tree) bool { return t.isOurLabel(b.load.Module.Value, b.macro) }
+// usesRulesROCm reports whether the load already names these rules, in a copy or in @rules_rocm.
+func (b macroLoad) usesRulesROCm(t *tree) bool {
+	return t.isRulesROCmLabel(b.load.Module.Value, b.macro)
+}
 
-// site describes one of the binding's calls.
-func (b binding) site(t *tree, call *build.CallExpr) site {
-	return site{b.source, call, b.macro == remoteMacro, b.isOurs(t), isVendored(b.load.Module.Value)}
+// callSite describes one of the binding's calls.
+func (b macroLoad) callSite(t *tree, call *build.CallExpr) callSite {
+	return callSite{b.source, call, b.macro == remoteMacro, b.usesRulesROCm(t), isVendored(b.load.Module.Value)}
 }
 
 // isVendored reports whether a label of these rules is that of a copy.
 func isVendored(label string) bool { return labels.Parse(label).Repository == "" }
 
-func (t *tree) isOurLabel(label, stem string) bool {
+func (t *tree) isRulesROCmLabel(label, stem string) bool {
 	parsed := labels.Parse(label)
 	if parsed.Target != stem+".bzl" || path.Base(parsed.Package) != "bzl" {
 		return false
@@ -53,30 +55,30 @@ func (t *tree) isOurLabel(label, stem string) bool {
 		parsed.Repository == "" && (slices.Contains(t.copies, dir) || !t.exists(parsed.Package) && dir != ".")
 }
 
-// candidates returns the file's imports of our macros' names from files named after them.
-func (s *source) candidates() []binding {
-	var found []binding
+// macroLoads returns the file's loads of the two macros from files that are named after them.
+func (s *source) macroLoads() []macroLoad {
+	var found []macroLoad
 	for _, load := range s.loads() {
 		file := path.Base(labels.Parse(load.Module.Value).Target)
 		for i, symbol := range load.From {
 			if (symbol.Name == configureMacro || symbol.Name == remoteMacro) && (file == configureMacro+".bzl" || file == symbol.Name+".bzl") {
-				found = append(found, binding{s, load, symbol.Name, load.To[i].Name})
+				found = append(found, macroLoad{s, load, symbol.Name, load.To[i].Name})
 			}
 		}
 	}
 	return found
 }
 
-// bindings returns the imports to point at the copy. An import of the tree's own
-// wrapper is not one of them: the import inside the wrapper is.
-func (t *tree) bindings() []binding {
-	var found []binding
+// macroLoads returns the loads to point at the copy. It skips a load of the tree's wrapper macro, since the load inside
+// the wrapper is the one to change.
+func (t *tree) macroLoads() []macroLoad {
+	var found []macroLoad
 	for _, s := range t.sources {
-		for _, b := range s.candidates() {
+		for _, b := range s.macroLoads() {
 			label := labels.ParseRelative(b.load.Module.Value, path.Dir(s.name))
 			loaded := t.source(path.Join(label.Package, label.Target))
 			wrapper := label.Repository == "" && loaded != nil &&
-				slices.ContainsFunc(loaded.candidates(), func(inner binding) bool { return inner.macro == b.macro })
+				slices.ContainsFunc(loaded.macroLoads(), func(inner macroLoad) bool { return inner.macro == b.macro })
 			if !wrapper {
 				found = append(found, b)
 			}
@@ -85,16 +87,16 @@ func (t *tree) bindings() []binding {
 	return found
 }
 
-// repoint makes the bindings' loads name the copy. So do the loads of what a call takes as its
-// arguments, such as rocm_toolkit, which would otherwise name rules that are gone.
-func (t *tree) repoint(bindings []binding, into string) {
+// repoint points the loads at the copy. It does the same for other symbols of these rules, such as rocm_toolkit, which
+// would otherwise be loaded from rules that are gone.
+func (t *tree) repoint(loads []macroLoad, into string) {
 	for _, s := range t.sources {
 		for _, load := range s.loads() {
 			s.rewriteLoad(load, func(symbol, local string) string {
 				switch {
-				case slices.Contains(bindings, binding{s, load, symbol, local}):
+				case slices.Contains(loads, macroLoad{s, load, symbol, local}):
 					return ruleLabel(into, symbol)
-				case t.isOurLabel(load.Module.Value, configureMacro):
+				case t.isRulesROCmLabel(load.Module.Value, configureMacro):
 					return ruleLabel(into, configureMacro)
 				}
 				return load.Module.Value

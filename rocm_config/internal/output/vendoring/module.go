@@ -15,8 +15,8 @@ const (
 	hubRepo        = rocmRepo + "_hub"
 )
 
-// A usage is one use_extension statement.
-type usage struct {
+// extensionUse is one use_extension statement.
+type extensionUse struct {
 	source *source
 	assign *build.AssignExpr
 	proxy  string
@@ -28,20 +28,20 @@ func (t *tree) moduleSources() []*source {
 	return slices.DeleteFunc(slices.Clone(t.sources), func(s *source) bool { return !s.isModule() })
 }
 
-func (t *tree) usages() []usage {
-	var found []usage
+func (t *tree) extensionUses() []extensionUse {
+	var found []extensionUse
 	for _, s := range t.moduleSources() {
 		for _, c := range s.callsTo("use_extension") {
 			if assign, ok := c.parent.(*build.AssignExpr); ok {
-				found = append(found, usage{s, assign, identName(assign.LHS), argument(c.CallExpr, "extension_bzl_file", 0)})
+				found = append(found, extensionUse{s, assign, identName(assign.LHS), argument(c.CallExpr, "extension_bzl_file", 0)})
 			}
 		}
 	}
 	return found
 }
 
-// importOf returns the use_repo call by which the module sees a repository through this usage, or nil.
-func (u usage) importOf(repo string) *build.CallExpr {
+// importOf returns the use_repo call that imports a repository from this extension, or nil.
+func (u extensionUse) importOf(repo string) *build.CallExpr {
 	for _, c := range u.source.callsTo("use_repo") {
 		if len(c.List) > 0 && identName(c.List[0]) == u.proxy &&
 			(keyword(c.CallExpr, repo) != nil || slices.ContainsFunc(c.List, func(x build.Expr) bool { return stringValue(x) == repo })) {
@@ -51,8 +51,9 @@ func (u usage) importOf(repo string) *build.CallExpr {
 	return nil
 }
 
-// importHub lets the copy's HIP rules see the hub. A copy is part of the module, so it sees only what that imports.
-func (u usage) importHub() {
+// importHub adds the hub to use_repo. The copy is part of the tree's module, so its HIP rules see only what that module
+// imports.
+func (u extensionUse) importHub() {
 	call := u.importOf(rocmRepo)
 	if call == nil || u.importOf(hubRepo) != nil {
 		return
@@ -69,18 +70,18 @@ func (u usage) importHub() {
 // connectModule makes MODULE.bazel reach the copy. hasWorkspace says that
 // WORKSPACE is an entry point too.
 func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
-	ownCall := w.hasOwnCall()
+	createdByTree := w.treeCreatesRepo()
 	connected := false
 	var foreign string
-	var overridden []usage
-	for _, u := range w.tree.usages() {
+	var overridden []extensionUse
+	for _, u := range w.tree.extensionUses() {
 		switch label := stringValue(u.label); {
-		case w.tree.isOurLabel(label, extensionsStem):
+		case w.tree.isRulesROCmLabel(label, extensionsStem):
 			w.repointExtension(u)
 			u.importHub()
 			connected = true
 		case u.importOf(rocmRepo) == nil:
-		case ownCall && labels.Parse(label).Repository == "":
+		case createdByTree && labels.Parse(label).Repository == "":
 			u.importHub()
 			connected = true
 		case labels.Parse(label).Repository != "" && w.tree.hasOverrideRepo():
@@ -94,16 +95,16 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 	case connected:
 	case foreign != "":
 		// Adding the copy's extension would give this module one @local_config_rocm and the other module another.
-		cure := "run vendor on the tree that holds that extension, or remove the use_repo"
+		fix := "run vendor on the tree that holds that extension, or remove the use_repo"
 		if !w.tree.hasOverrideRepo() {
-			cure = "move .bazelversion to 7.4 or later, which has override_repo, or " + cure
+			fix = "move .bazelversion to 7.4 or later, which has override_repo, or " + fix
 		}
 		if !hasWorkspace {
-			return errors.New(foreign + ": " + cure)
+			return errors.New(foreign + ": " + fix)
 		}
-		w.note(foreign + ", so only WORKSPACE builds use the copy. For Bzlmod, " + cure + ".")
+		w.note(foreign + ", so only WORKSPACE builds use the copy. For Bzlmod, " + fix + ".")
 		return nil
-	case ownCall && hasWorkspace && len(overridden) == 0:
+	case createdByTree && hasWorkspace && len(overridden) == 0:
 		return nil
 	default:
 		if err := checkNameIsFree(w.tree.moduleSources()); err != nil {
@@ -113,7 +114,7 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 		if len(overridden) > 0 { // an extension's proxy is known only in its own file
 			home = overridden[0].source
 		}
-		if text := w.extensionUsage(home, overridden); home == module {
+		if text := w.extensionStatements(home, overridden); home == module {
 			addition = append(addition, text)
 		} else {
 			home.addParagraph(len(home.text), text)
@@ -129,7 +130,7 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 	return err
 }
 
-func (w *rewiring) repointExtension(u usage) {
+func (w *rewiring) repointExtension(u extensionUse) {
 	vendored := isVendored(stringValue(u.label))
 	if label := ruleLabel(w.into, extensionsStem); stringValue(u.label) != label {
 		u.source.replace(u.label, quote(label))
@@ -137,7 +138,7 @@ func (w *rewiring) repointExtension(u usage) {
 	tagged := false
 	for _, c := range u.source.calls() {
 		if tag, ok := c.X.(*build.DotExpr); ok && identName(tag.X) == u.proxy && tag.Name == "configure" {
-			w.settle(site{source: u.source, call: c.CallExpr, ours: true, vendored: vendored})
+			w.updateCall(callSite{source: u.source, call: c.CallExpr, usesRulesROCm: true, vendored: vendored})
 			tagged = true
 		}
 	}
@@ -152,9 +153,9 @@ func (w *rewiring) repointExtension(u usage) {
 	}
 }
 
-// extensionUsage returns the statements that take the repositories from the copy's extension. They
-// also hand them to the modules whose extensions supplied them until now.
-func (w *rewiring) extensionUsage(module *source, overridden []usage) string {
+// extensionStatements returns the statements that import the repositories from the copy's extension. They include an
+// override_repo for each extension that supplied those repositories before.
+func (w *rewiring) extensionStatements(module *source, overridden []extensionUse) string {
 	proxy := module.freeName("rocm")
 	text := fmt.Sprintf("%s = use_extension(%s, \"rocm\")\n", proxy, quote(ruleLabel(w.into, extensionsStem))) + w.newCall(module, proxy+".configure")
 	var overrides strings.Builder
@@ -184,16 +185,16 @@ func (t *tree) hasOverrideRepo() bool {
 	return !pinned || !bazel.Before(7, 4)
 }
 
-// importsElsewhere reports whether the module has a repository of that name that does not come through those usages.
-func (t *tree) importsElsewhere(repo string, except []usage) bool {
-	return slices.ContainsFunc(t.usages(), func(u usage) bool { return u.importOf(repo) != nil && !slices.Contains(except, u) }) ||
+// importsElsewhere reports whether the module gets a repository of that name other than through the given uses.
+func (t *tree) importsElsewhere(repo string, except []extensionUse) bool {
+	return slices.ContainsFunc(t.extensionUses(), func(u extensionUse) bool { return u.importOf(repo) != nil && !slices.Contains(except, u) }) ||
 		slices.ContainsFunc(t.moduleSources(), func(s *source) bool {
 			return slices.ContainsFunc(s.calls(), func(c call) bool { return c.name == repo && c.function != "use_repo" })
 		})
 }
 
-// dropImports takes repositories out of the usage's use_repo calls, and removes a call that is left with none.
-func (u usage) dropImports(repos []string) {
+// dropImports removes repositories from the extension's use_repo calls, and removes a call that is left with none.
+func (u extensionUse) dropImports(repos []string) {
 	unwanted := func(arg build.Expr) bool {
 		if assign, ok := arg.(*build.AssignExpr); ok {
 			return slices.Contains(repos, identName(assign.LHS))

@@ -7,15 +7,15 @@ import (
 	"syscall"
 )
 
-// giveOwnerOf gives a file the owner and the group of another. Where that is not allowed, as for most
-// users and on some mounts, the file stays ours, as it would after any editor had replaced it.
+// giveOwnerOf gives a file the owner and group of model. Where that is not permitted, as for most users and on some
+// mounts, the file keeps this process's owner, as after an editor has replaced it.
 func giveOwnerOf(model fs.FileInfo, name string) {
 	if stat, ok := model.Sys().(*syscall.Stat_t); ok && os.Lchown(name, int(stat.Uid), int(stat.Gid)) != nil {
 		_ = os.Lchown(name, -1, int(stat.Gid))
 	}
 }
 
-// inheritOwner gives what root has made the owner of its directory, who could otherwise not change or remove it.
+// inheritOwner gives a file that root created the owner of its directory, who could otherwise not change or remove it.
 func inheritOwner(name string) {
 	if parent, err := os.Stat(filepath.Dir(name)); err == nil && os.Geteuid() == 0 {
 		giveOwnerOf(parent, name)

@@ -28,10 +28,10 @@ type Options struct {
 	// Into is the copy's directory, relative to Dir. "" stands for that of the
 	// present copy, or else for third_party/rules_rocm.
 	Into string
-	// Compat names one of config.Generations. "" keeps what the tree's calls
-	// say, or else reads the behaviours from the tree.
+	// Compat names one of config.CompatPresets. With "", calls that already use these rules keep their attributes, and
+	// others get the behaviours that the tree shows.
 	Compat string
-	// Reread replaces what the tree's calls say by what its text shows.
+	// Reread replaces the attributes of every call by the behaviours that the tree shows.
 	Reread bool
 }
 

@@ -12,23 +12,23 @@ import (
 	"rules_rocm/rocm_config/internal/facts/xlatree"
 )
 
-// A rewiring points one tree's Starlark at the copy.
+// rewiring edits one tree's Starlark so that it uses the copy.
 type rewiring struct {
 	*Change
-	tree     *tree
-	bindings []binding
-	options  Options
-	expected expectations
+	tree       *tree
+	macroLoads []macroLoad
+	options    Options
+	expected   expectations
 	// plainFiles are the edited files that are not Starlark.
 	plainFiles []*source
 }
 
 // planEdits works out the edits to the tree's own files.
 func (c *Change) planEdits(t *tree, o Options) error {
-	w := &rewiring{Change: c, tree: t, bindings: t.bindings(), options: o, expected: t.expectations()}
-	t.repoint(w.bindings, c.into)
-	for _, b := range w.bindings {
-		w.settleCalls(b)
+	w := &rewiring{Change: c, tree: t, macroLoads: t.macroLoads(), options: o, expected: t.expectations()}
+	t.repoint(w.macroLoads, c.into)
+	for _, b := range w.macroLoads {
+		w.updateCalls(b)
 	}
 	problems := []error{w.connectEntryPoints()}
 	for _, s := range t.sources {
@@ -37,7 +37,7 @@ func (c *Change) planEdits(t *tree, o Options) error {
 			problems = append(problems, s.dropHipcc())
 		}
 	}
-	w.offerDriver()
+	w.addDriverConfig()
 	for _, dir := range t.nested {
 		if t.isFile(path.Join(dir, xlatree.RuleFile)) && !t.isFile(path.Join(dir, defaultInto, recordName)) {
 			c.note(dir + " is a repository of its own and was left alone. To build it by itself with these rules, run vendor there too.")
@@ -46,16 +46,16 @@ func (c *Change) planEdits(t *tree, o Options) error {
 	return errors.Join(append(problems, w.collectEdits())...)
 }
 
-// settleCalls edits the attributes of a binding's calls.
-func (w *rewiring) settleCalls(b binding) {
+// updateCalls edits the attributes of a binding's calls.
+func (w *rewiring) updateCalls(b macroLoad) {
 	calls := b.calls()
 	for _, c := range calls {
-		w.settle(b.site(w.tree, c.CallExpr))
+		w.updateCall(b.callSite(w.tree, c.CallExpr))
 	}
-	if b.source.mentions(b.local) == len(calls) || b.isOurs(w.tree) && w.options.Compat == "" {
+	if b.source.mentions(b.local) == len(calls) || b.usesRulesROCm(w.tree) && w.options.Compat == "" {
 		return
 	}
-	set, _ := w.attributesFor(b.site(w.tree, nil))
+	set, _ := w.attributesFor(b.callSite(w.tree, nil))
 	var texts []string
 	for _, a := range set {
 		texts = append(texts, strings.Join(strings.Fields(a.text("")), " "))
@@ -67,7 +67,7 @@ func (w *rewiring) settleCalls(b binding) {
 
 // createsRepo reports whether the file calls rocm_configure, or hands it to something that will.
 func (w *rewiring) createsRepo(s *source) bool {
-	return slices.ContainsFunc(w.bindings, func(b binding) bool {
+	return slices.ContainsFunc(w.macroLoads, func(b macroLoad) bool {
 		return b.source == s && b.macro == configureMacro && s.mentions(b.local) > 0
 	})
 }

@@ -109,10 +109,10 @@ func TestEveryGenerationIsRecognized(t *testing.T) {
 		"2025":   "def if_gpu_is_configured(if_true):",
 		"2026":   "def if_gpu_is_configured(if_true):\ndef is_rocm_configured():",
 	}
-	for _, generation := range config.Generations() {
+	for _, generation := range config.CompatPresets() {
 		for _, root := range []string{"", "third_party/xla/"} {
 			tree := &tree{dir: writeTree(t, t.TempDir(), texts{root + xlatree.DefsFile: templates[generation.Name]})}
-			if got, certain := tree.generation(); got != generation.Name || !certain {
+			if got, certain := tree.guessCompat(); got != generation.Name || !certain {
 				t.Errorf("a tree of generation %q under %q: got %q, certain = %t", generation.Name, root, got, certain)
 			}
 		}

@@ -17,7 +17,7 @@ type source struct {
 	original []byte
 	created  bool
 	crlf     bool   // every line ends in CRLF; text has LF
-	marked   bool   // the file starts with a byte-order mark; text does not
+	hasBOM   bool   // the file starts with a byte-order mark; text does not
 	text     string // as parsed, before any splice
 	file     *build.File
 	splices  []splice
@@ -34,7 +34,7 @@ const byteOrderMark = "\ufeff"
 // newSource returns a file that is not Starlark, or not parsed yet.
 func newSource(name string, data []byte) *source {
 	s := &source{name: name, original: data}
-	s.text, s.marked = strings.CutPrefix(string(data), byteOrderMark)
+	s.text, s.hasBOM = strings.CutPrefix(string(data), byteOrderMark)
 	if n := strings.Count(s.text, "\r\n"); n > 0 && n == strings.Count(s.text, "\n") {
 		s.crlf, s.text = true, strings.ReplaceAll(s.text, "\r\n", "\n")
 	}
@@ -77,7 +77,7 @@ func (s *source) result() ([]byte, error) {
 			out = build.Format(edited)
 		}
 	}
-	if s.marked {
+	if s.hasBOM {
 		out = append([]byte(byteOrderMark), out...)
 	}
 	if s.crlf {

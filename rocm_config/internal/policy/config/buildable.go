@@ -12,14 +12,15 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// doubtful reports whether the table gives reason to ask clang about a processor.
-func (r *resolver) doubtful(processor string) bool {
+// clangMayNotKnow reports whether the table of processors lacks this processor for clang's version. AMD's fork may know
+// it anyway.
+func (r *resolver) clangMayNotKnow(processor string) bool {
 	p, known := gfx.Lookup(processor)
 	return r.Clang != nil && r.Clang.Major != 0 && (!known || !p.InLLVM(r.Clang.Major))
 }
 
-// obstacle says why the install cannot build for a processor, or returns "".
-func (r *resolver) obstacle(processor string) string {
+// whyUnbuildable says why the install cannot build for a processor, or returns "".
+func (r *resolver) whyUnbuildable(processor string) string {
 	var reasons []string
 	if b := r.Bitcode; b != nil && processor != gfx.SPIRV {
 		needed := []string{install.ISA(processor)}
@@ -30,10 +31,10 @@ func (r *resolver) obstacle(processor string) string {
 			reasons = append(reasons, "the install has no bitcode for it ("+b.File(needed[i])+")")
 		}
 	}
-	if p, inTable := gfx.Lookup(processor); r.doubtful(processor) {
+	if p, inTable := gfx.Lookup(processor); r.clangMayNotKnow(processor) {
 		knows := !inTable
-		if reasons == nil && processor != gfx.SPIRV && r.processors() != nil {
-			knows = slices.Contains(r.processors(), processor)
+		if reasons == nil && processor != gfx.SPIRV && r.clangProcessors() != nil {
+			knows = slices.Contains(r.clangProcessors(), processor)
 		}
 		if !knows && p.FirstLLVM > r.Clang.Major {
 			reasons = append(reasons, fmt.Sprintf("%s does not know it (LLVM %d does)", r.DescribeClang(), p.FirstLLVM))
@@ -44,59 +45,60 @@ func (r *resolver) obstacle(processor string) string {
 	return strings.Join(reasons, ", and ")
 }
 
-// lacksFeature reports whether, by the table, this clang is too old for a feature that a target names.
-func (r *resolver) lacksFeature(t gfx.Target) bool {
+// tooOldForSRAMECC reports whether, by the table of processors, clang is too old for the sramecc feature of a target.
+func (r *resolver) tooOldForSRAMECC(t gfx.Target) bool {
 	return t.SRAMECC != gfx.Any && r.Clang != nil && r.Clang.Major != 0 && r.Clang.Major < gfx.Describe(t.Processor).SRAMECCSince
 }
 
-// refusesFeature asks clang about a feature that came later than its processor. AMD's fork differs from the table.
-func (r *resolver) refusesFeature(t gfx.Target) bool {
+// refusesSRAMECC runs clang to see whether it rejects a target's sramecc feature, since AMD's fork differs from the
+// table.
+func (r *resolver) refusesSRAMECC(t gfx.Target) bool {
 	if t.SRAMECC == gfx.Any || r.Clang == nil || gfx.Describe(t.Processor).SRAMECCSince == 0 {
 		return false
 	}
 	if takes, said := compiler.AskTarget(r.h, r.Clang.Path, t.String()); said {
 		return !takes
 	}
-	return r.lacksFeature(t)
+	return r.tooOldForSRAMECC(t)
 }
 
-// buildable returns the plain targets of those processors that the install can build.
+// buildable returns a target, without features, for each of the processors that the install can build for.
 func (r *resolver) buildable(processors []string) []gfx.Target {
 	var targets []gfx.Target
 	for _, name := range processors {
-		if r.obstacle(name) == "" {
+		if r.whyUnbuildable(name) == "" {
 			targets = append(targets, gfx.Target{Processor: name})
 		}
 	}
 	return targets
 }
 
-// all is what "all" stands for. Generic targets would only repeat the others.
-func (r *resolver) all() []gfx.Target {
+// allTargets returns the targets for the entry "all". It omits generic targets, which would only repeat the others.
+func (r *resolver) allTargets() []gfx.Target {
 	return slices.DeleteFunc(r.buildable(r.Bitcode.Processors()), gfx.Target.IsGeneric)
 }
 
 // IsPortable reports whether a target's code runs on several processors: a generic target, or SPIR-V.
 func IsPortable(t gfx.Target) bool { return t.IsGeneric() || t.Processor == gfx.SPIRV }
 
-// LoadsPortableCode reports whether a HIP runtime loads code for a generic target or for SPIR-V. One that is not known is taken to.
+// LoadsPortableCode reports whether a HIP runtime loads code for portable targets. An unknown version is assumed to.
 func LoadsPortableCode(hip install.Found) bool {
 	return !hip.Exists() || hip.Err != nil || !hip.Before(6, 4)
 }
 
-// checkRuntime warns of targets that clang builds, and that the install's HIP does not load.
-func (r *resolver) checkRuntime() {
+// checkRuntimeLoadsTargets warns of targets that clang can build and the install's HIP runtime cannot load.
+func (r *resolver) checkRuntimeLoadsTargets() {
 	portable := slices.DeleteFunc(slices.Clone(r.Targets), func(t gfx.Target) bool { return !IsPortable(t) })
-	if len(portable) == 0 || LoadsPortableCode(r.hip) {
+	if len(portable) == 0 || LoadsPortableCode(r.hipVersion) {
 		return
 	}
 	var members []string
 	for _, p := range gfx.Processors() {
-		if slices.ContainsFunc(portable, func(t gfx.Target) bool { return t.Processor == p.Generic }) && r.obstacle(p.Name) == "" {
+		if slices.ContainsFunc(portable, func(t gfx.Target) bool { return t.Processor == p.Generic }) && r.whyUnbuildable(p.Name) == "" {
 			members = append(members, p.Name)
 		}
 	}
 	r.Findings.Warn(finding.RuntimeTooOld,
-		fmt.Sprintf("HIP loads code for %s from ROCm 6.4, and this is HIP %s: programs build, and find no kernel", strings.Join(gfx.Strings(portable), ", "), r.hip),
+		fmt.Sprintf("HIP loads code for %s from ROCm 6.4, and this is HIP %s: programs build, and find no kernel", strings.Join(gfx.Strings(portable), ", "), r.hipVersion),
 		"run them on ROCm 6.4 or later, or name the processors: "+cmp.Or(strings.Join(members, ","), "native"))
 }

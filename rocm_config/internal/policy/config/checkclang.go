@@ -15,58 +15,61 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// OldestClang is the first release that takes --rocm-path. It came with ROCm 3.5.
+// OldestClang is the first clang that takes --rocm-path. It came with ROCm 3.5.
 const OldestClang = 11
 
-// askCompilers asks the compilers side by side, and then judges the pair by the answers.
-func (r *resolver) askCompilers() {
+// probeCompilers runs the host compiler and clang in parallel for their versions and search paths, and then checks that
+// clang can use the bitcode.
+func (r *resolver) probeCompilers() {
 	var group sync.WaitGroup
 	var hostErr, clangErr error = host.ErrNotAsked, nil
-	if r.Host != nil && r.need.ProbeCompilers {
-		group.Go(func() { r.Host.Identity, hostErr = compiler.AskHost(r.h, r.Host.Path, r.Host.sysrootFlags()) })
+	if r.HostCompiler != nil && r.need.ProbeCompilers {
+		group.Go(func() {
+			r.HostCompiler.Identity, hostErr = compiler.AskHost(r.h, r.HostCompiler.Path, r.HostCompiler.sysrootFlags())
+		})
 	}
 	if r.Clang != nil && r.Bitcode != nil && r.need.ProbeCompilers {
-		if slices.ContainsFunc(r.Bitcode.Processors(), r.doubtful) {
-			group.Go(func() { r.processors() })
+		if slices.ContainsFunc(r.Bitcode.Processors(), r.clangMayNotKnow) {
+			group.Go(func() { r.clangProcessors() })
 		}
-		clangErr = r.askClang(r.probeTarget())
+		clangErr = r.probeClang(r.probeTarget())
 	}
 	group.Wait()
-	if r.Host != nil {
-		r.judgeHost(hostErr)
+	if r.HostCompiler != nil {
+		r.checkHostCompiler(hostErr)
 	}
 	if clangErr != nil {
 		r.Findings.Error(finding.CompilerFailed, r.Clang.Path+" "+clangErr.Error(),
 			"run it with --version to see why; reinstall it, or set "+r.request.clangSettings()[0]+" to the directory of another")
 	} else if r.Clang != nil && r.Bitcode != nil {
 		r.Clang.CodeObject = cmp.Or(r.Clang.CodeObject, defaultCodeObject(r.Clang.Major))
-		r.judgePair()
+		r.checkClangAgainstBitcode()
 	}
 }
 
-// probeTarget is a target for questions whose answer does not depend on one.
+// probeTarget returns a target that clang surely accepts, for a probe whose result does not depend on the target.
 func (r *resolver) probeTarget() gfx.Target {
 	names := r.Bitcode.Processors()
-	i := slices.IndexFunc(names, func(name string) bool { return gfx.Compare(name, "gfx900") >= 0 && !r.doubtful(name) })
+	i := slices.IndexFunc(names, func(name string) bool { return gfx.Compare(name, "gfx900") >= 0 && !r.clangMayNotKnow(name) })
 	if len(names) == 0 {
 		return gfx.Target{Processor: "gfx900"}
 	}
 	return gfx.Target{Processor: names[max(i, 0)]}
 }
 
-// askClang asks how a compile for one target would go, and settles the code-object version.
-func (r *resolver) askClang(t gfx.Target, flags ...string) error {
+// probeClang runs "clang -###" for one target, and records what it prints and its code object version.
+func (r *resolver) probeClang(t gfx.Target, flags ...string) error {
 	c := r.Clang
 	flags = append(flags, "--offload-arch="+t.String(), "--rocm-device-lib-path="+r.Bitcode.Dir)
 	if r.Install != nil {
 		flags = append(flags, "--rocm-path="+r.HIPPrefix())
 	}
-	if r.Host != nil {
-		flags = append(flags, r.Host.sysrootFlags()...)
+	if r.HostCompiler != nil {
+		flags = append(flags, r.HostCompiler.sysrootFlags()...)
 	}
 	answer, err := compiler.AskDevice(r.h, c.Path, flags)
 	if err == nil {
-		c.Asked, c.Answer = true, answer
+		c.Probed, c.Probe = true, answer
 		c.Major, c.ResourceDir = cmp.Or(answer.Major(), c.Major), cmp.Or(answer.ResourceDir, c.ResourceDir)
 	}
 	c.CodeObject = cmp.Or(answer.CodeObject, defaultCodeObject(c.Major))
@@ -76,7 +79,8 @@ func (r *resolver) askClang(t gfx.Target, flags ...string) error {
 	return err
 }
 
-// defaultCodeObject is upstream's default, for a clang that has not said. Packagers do change it.
+// defaultCodeObject returns upstream clang's default code object version. It is only a fallback, since packagers change
+// the default.
 func defaultCodeObject(major int) int {
 	switch {
 	case major >= 21:
@@ -87,36 +91,38 @@ func defaultCodeObject(major int) int {
 	return 4
 }
 
-func (r *resolver) judgePair() {
+// checkClangAgainstBitcode reports a clang that cannot compile with the chosen device libraries.
+func (r *resolver) checkClangAgainstBitcode() {
 	c, b := r.Clang, r.Bitcode
-	both := []string{r.DescribeClang(), "bitcode in " + b.Dir}
+	evidence := []string{r.DescribeClang(), "bitcode in " + b.Dir}
 	if b.Producer != "" {
-		both[1] += ", written by LLVM " + b.Producer
+		evidence[1] += ", written by LLVM " + b.Producer
 	}
 	switch {
-	case !reads(c.Major, b):
+	case !canRead(c.Major, b):
 		r.Findings.Error(finding.BitcodeMismatch, fmt.Sprintf("clang %d cannot read bitcode from LLVM %d", c.Major, b.LLVM()),
-			fmt.Sprintf("%s, or install clang %d", r.request.PairCure(), b.LLVM()), both...)
+			fmt.Sprintf("%s, or install clang %d", r.request.BitcodeMismatchFix(), b.LLVM()), evidence...)
 	case c.Major != 0 && c.Major < OldestClang || path.Base(c.Prefix()) == "hcc":
 		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("device code cannot be compiled: that needs clang %d (ROCm 3.5) or later", OldestClang),
-			"use a newer ROCm; host code builds with this one", both[0])
-	case c.Answer.Refusal != "" && len(b.Processors()) > 0:
-		r.Findings.Error(finding.BitcodeMismatch, "clang needs device libraries that the bitcode directory lacks", r.request.PairCure(), both...)
+			"use a newer ROCm; host code builds with this one", evidence[0])
+	case c.Probe.Refusal != "" && len(b.Processors()) > 0:
+		r.Findings.Error(finding.BitcodeMismatch, "clang needs device libraries that the bitcode directory lacks", r.request.BitcodeMismatchFix(), evidence...)
 	case c.CodeObject > 4 && !b.Has(install.ABI(c.CodeObject)):
-		r.lowerCodeObject(both)
+		r.lowerCodeObject(evidence)
 	}
 }
 
-// lowerCodeObject handles a clang whose default code-object version is newer than the bitcode.
-func (r *resolver) lowerCodeObject(both []string) {
+// lowerCodeObject picks an older code object version when the device libraries lack the ABI library for clang's
+// default.
+func (r *resolver) lowerCodeObject(evidence []string) {
 	c := r.Clang
 	missing := r.Bitcode.File(install.ABI(c.CodeObject))
 	for lower := c.CodeObject - 1; lower >= 4; lower-- {
 		if r.Bitcode.Has(install.ABI(lower)) {
 			r.Findings.Warn(finding.CodeObject,
 				fmt.Sprintf("clang defaults to code object %d, and %s is missing; compiling with -mcode-object-version=%d", c.CodeObject, missing, lower),
-				"pass that flag wherever else this clang is used, or use the install's own", both...)
-			c.CodeObject, c.Forced = lower, true
+				"pass that flag wherever else this clang is used, or use the install's own", evidence...)
+			c.CodeObject, c.NeedsCodeObjectFlag = lower, true
 			return
 		}
 	}

@@ -15,46 +15,47 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// choosePair chooses clang and the bitcode together: the first bitcode that some clang can read,
-// and the clang that is closest to its producer. It starts no program.
-func (r *resolver) choosePair() {
+// chooseClangAndBitcode chooses the first device libraries that one of the candidate clangs can read, and then the
+// clang closest to the LLVM that produced them. It runs no program.
+func (r *resolver) chooseClangAndBitcode() {
 	if r.Install != nil || !r.Findings.Failed() {
-		r.choosePairAmong(r.clangCandidates())
+		r.chooseClangAndBitcodeAmong(r.clangCandidates())
 	}
 }
 
-// OwnClang returns the clang that would be used if none were named, or nil.
-func OwnClang(h *host.Host, request Request, in *install.Install) *Clang {
+// DefaultClang returns the clang that would be chosen if no variable named one, or nil.
+func DefaultClang(h *host.Host, request Request, in *install.Install) *Clang {
 	r := &resolver{Config: &Config{Install: in}, h: h, request: request}
-	r.choosePairAmong(in.Clangs(), origin.Install)
+	r.chooseClangAndBitcodeAmong(in.Clangs(), origin.Install)
 	return r.Clang
 }
 
-func (r *resolver) choosePairAmong(clangs []install.Clang, clangFrom origin.Origin) {
+func (r *resolver) chooseClangAndBitcodeAmong(clangs []install.Clang, clangFrom origin.Origin) {
 	bitcodes, bitcodeFrom := r.bitcodeCandidates(clangs, clangFrom != origin.Install)
 	if clangFrom == origin.Install && r.Install != nil {
-		clangs = r.withProducers(clangs, bitcodes)
+		clangs = r.addProducerClangs(clangs, bitcodes)
 	}
 	if len(bitcodes) > 0 {
 		readable := func(b *install.Bitcode) bool {
-			return slices.ContainsFunc(clangs, func(c install.Clang) bool { return reads(c.Major, b) })
+			return slices.ContainsFunc(clangs, func(c install.Clang) bool { return canRead(c.Major, b) })
 		}
 		r.Bitcode = bitcodes[max(slices.IndexFunc(bitcodes, readable), 0)]
 		r.BitcodeFrom = bitcodeFrom
 	}
 	if len(clangs) > 0 {
-		best := slices.MinFunc(clangs, func(a, b install.Clang) int { return r.remoteness(a) - r.remoteness(b) })
+		best := slices.MinFunc(clangs, func(a, b install.Clang) int { return r.distanceFromBitcode(a) - r.distanceFromBitcode(b) })
 		r.Clang = &Clang{Clang: best, From: clangFrom}
 		if r.Install != nil && r.Install.Trees != nil {
-			r.Clang.Loaded = r.Install.LoadedBy(r.Install.LLVMTools(best))
-			r.h.OfferLibraries(path.Dir(best.Path), r.Clang.Loaded.Dirs)
+			r.Clang.SharedLibraries = r.Install.LoadedBy(r.Install.LLVMTools(best))
+			r.h.OfferLibraries(path.Dir(best.Path), r.Clang.SharedLibraries.Dirs)
 		}
-		r.processors = sync.OnceValue(func() []string { return compiler.AskProcessors(r.h, best.Path) })
+		r.clangProcessors = sync.OnceValue(func() []string { return compiler.AskProcessors(r.h, best.Path) })
 	}
 }
 
-// withProducers adds the clang of each bitcode's own release, where it is only a numbered name in bin.
-func (r *resolver) withProducers(clangs []install.Clang, bitcodes []*install.Bitcode) []install.Clang {
+// addProducerClangs adds, for each set of device libraries, a clang of the LLVM that produced it, where the install has
+// that only as bin/clang++-N.
+func (r *resolver) addProducerClangs(clangs []install.Clang, bitcodes []*install.Bitcode) []install.Clang {
 	for _, b := range bitcodes {
 		if b.LLVM() != 0 && !slices.ContainsFunc(clangs, func(c install.Clang) bool { return c.Major == b.LLVM() }) {
 			if c, ok := r.Install.NumberedClang(b.LLVM()); ok {
@@ -65,11 +66,12 @@ func (r *resolver) withProducers(clangs []install.Clang, bitcodes []*install.Bit
 	return clangs
 }
 
-// reads reports whether a clang can read the bitcode, as far as is known. LLVM reads older bitcode, not newer.
-func reads(major int, b *install.Bitcode) bool { return major == 0 || b.LLVM() <= major }
+// canRead reports whether a clang of that major version can read the bitcode. LLVM reads older bitcode but not newer.
+// An unknown version is given the benefit of the doubt.
+func canRead(major int, b *install.Bitcode) bool { return major == 0 || b.LLVM() <= major }
 
-// remoteness ranks a compiler for the chosen bitcode; lower is better.
-func (r *resolver) remoteness(c install.Clang) int {
+// distanceFromBitcode ranks a clang for the chosen bitcode. The lowest value wins.
+func (r *resolver) distanceFromBitcode(c install.Clang) int {
 	const unknown, unreadable = 1000, 2000
 	if r.Bitcode == nil {
 		return 0
@@ -89,7 +91,7 @@ func (r *resolver) remoteness(c install.Clang) int {
 	return c.Major - llvm
 }
 
-// clangCandidates returns the named compiler and what named it, or else the install's.
+// clangCandidates returns the clang that the user named, or else the install's clangs, with their origin.
 func (r *resolver) clangCandidates() ([]install.Clang, origin.Origin) {
 	advice := "set " + r.request.clangSettings()[0] + " to the directory of a clang++ that has the AMDGPU target"
 	if named := r.namedClang(); named.Value != "" {
@@ -125,8 +127,8 @@ func (r *resolver) clangCandidates() ([]install.Clang, origin.Origin) {
 	return clangs, origin.Install
 }
 
-// bitcodeCandidates returns the named bitcode and what named it, or else the install's, followed
-// by that of a named compiler.
+// bitcodeCandidates returns the device libraries that the user named. Otherwise it returns the install's, followed by
+// those that come with a named clang.
 func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([]*install.Bitcode, origin.Origin) {
 	advice := "set " + r.request.bitcodeSettings()[0] + " to the directory of ocml.bc and ockl.bc"
 	if named := r.namedBitcode(); named.Value != "" {
@@ -155,7 +157,7 @@ func (r *resolver) bitcodeCandidates(clangs []install.Clang, clangNamed bool) ([
 	if len(found) == 0 && r.need.Bitcode {
 		dirs := slices.DeleteFunc(looked, func(p string) bool { return !strings.HasSuffix(p, "amdgcn/bitcode") })
 		purpose := r.Purpose()
-		purpose.Clang = install.PairedClang(r.hip.Version, clangs)
+		purpose.Clang = install.PairedClang(r.hipVersion.Version, clangs)
 		r.Findings.Error(finding.NoBitcode, r.Install.Root()+" has no device libraries (ocml.bc and ockl.bc)",
 			r.Install.HowToAdd(purpose, install.BitcodePart)+"; or "+advice, finding.Labelled("looked in", append(dirs, r.Install.LibDirs()...))...)
 	}

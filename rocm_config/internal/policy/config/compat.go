@@ -10,50 +10,53 @@ import (
 	"rules_rocm/rocm_config/internal/format/version"
 )
 
-// Compat holds each behaviour that exists for TensorFlow's and XLA's sake. The zero value has none.
+// Compat holds the behaviours that exist only because some release of TensorFlow or XLA expects them. The zero value
+// has none.
 type Compat struct {
-	// Name is the preset's value of the compat attribute. It is for messages, and decides nothing.
+	// Name is the value of the compat attribute. It appears in messages, and no code branches on it.
 	Name string
 
-	// Defines go to everything that uses rocm_headers.
+	// Defines are the defines of rocm_headers.
 	Defines []string
-	// BareIncludes are the components whose headers rocm_headers offers without their directory.
+	// BareIncludes are the components whose header directory rocm_headers adds to the include path, so that "rocrand.h"
+	// finds "rocrand/rocrand.h".
 	BareIncludes []string
-	// BareIncludesOf gives the same for the targets of single components.
+	// BareIncludesOf maps a component to the header directories that its target adds in the same way.
 	BareIncludesOf map[string][]string
-	// DepsOf gives the components that a component's target brings with it.
+	// DepsOf maps a component to additional deps of its target.
 	DepsOf map[string][]string
-	// Umbrella is the components that the target :rocm stands for, in the releases that have them.
+	// Umbrella lists the deps of the target :rocm. A component that the release does not have yet is left out.
 	Umbrella []string
-	// HideHipBLASLt keeps if_rocm_hipblaslt false: sources behind it never built in that generation.
+	// HideHipBLASLt keeps if_rocm_hipblaslt false, for a TensorFlow whose hipBLASLt sources do not compile.
 	HideHipBLASLt bool
 
-	// RunfilesOnly are the components whose targets ship their library without linking it.
+	// RunfilesOnly are the components whose library is put in the runfiles but not linked, because XLA opens it with
+	// dlopen.
 	RunfilesOnly []string
-	// RunfilesRoot is the directory of //rocm in which they are shipped, if not rocm_dist.
+	// RunfilesRoot is the directory in //rocm that holds the libraries' runfiles. "" means rocm_dist.
 	RunfilesRoot string
-	// OnlyChosenKernels leaves other GPUs' kernel files out of the runfiles.
+	// OnlyChosenKernels keeps the libraries' kernel files for GPUs that are not targets out of the runfiles.
 	OnlyChosenKernels bool
 	// BitcodeInRunfiles ships a pinned toolkit's bitcode with HIP, because XLA reads it at run time.
 	BitcodeInRunfiles bool
-	// WarnOfBitcodeForXLA makes it a warning, and not a note, that XLA would miss the bitcode.
+	// WarnOfBitcodeForXLA raises the note that XLA will not find the bitcode to a warning.
 	WarnOfBitcodeForXLA bool
-	// XLAIgnoresDeviceLibPath is set for an XLA that only ROCM_PATH can lead to the bitcode.
+	// XLAIgnoresDeviceLibPath is set for an XLA that finds the bitcode only through ROCM_PATH.
 	XLAIgnoresDeviceLibPath bool
 	// XLAEmbedsBitcode is set for an XLA that carries its own bitcode, and looks for none.
 	XLAEmbedsBitcode bool
-	// LibdrmHeaders is the label of the tree's own headers of libdrm, for an install that lacks them.
+	// LibdrmHeaders is the label of the workspace's copy of libdrm's headers, which is used if the install has none.
 	LibdrmHeaders string
 
-	// Dialect is the C++ standard of host code, if not c++17.
+	// Dialect is the value of -std for host code. "" means c++17.
 	Dialect string
 	// HostClang makes clang the host compiler without TF_ROCM_CLANG.
 	HostClang bool
-	// Oldest is the oldest release that the header lets compile.
-	Oldest version.Version
+	// OldestROCm is the release below which rocm_config.h stops the build with #error.
+	OldestROCm version.Version
 
-	// setSingly are the behaviours that no longer come from the preset.
-	setSingly []xlatree.Behaviour
+	// overridden lists the behaviours that Set has changed.
+	overridden []xlatree.Behaviour
 }
 
 // Newer releases of XLA define these macros for every target that uses ROCm's headers.
@@ -62,7 +65,7 @@ const (
 	disableCppFunctions = "__HIP_DISABLE_CPP_FUNCTIONS__"
 )
 
-// commonCompat returns what all generations of TensorFlow expect and what harms no other project.
+// commonCompat returns the behaviours that every TensorFlow expects and that harm no other project.
 func commonCompat() Compat {
 	return Compat{
 		Defines:           []string{"__HIP_PLATFORM_HCC__"},
@@ -73,15 +76,16 @@ func commonCompat() Compat {
 	}
 }
 
-// tensorFlowCompat returns what a tree gets for saying that it is TensorFlow's or XLA's.
+// tensorFlowCompat returns what all the named presets start from.
 func tensorFlowCompat(name string) Compat {
 	c := commonCompat()
 	c.Name, c.DepsOf, c.WarnOfBitcodeForXLA = name, map[string][]string{"rocprim": {"hipcub"}}, true
 	return c
 }
 
-// Generations returns the presets. The first has no name, and suits any other project.
-func Generations() []Compat {
+// CompatPresets returns every preset. The first has no name, and is the default for projects other than TensorFlow and
+// XLA.
+func CompatPresets() []Compat {
 	tf215 := tensorFlowCompat("tf2.15")
 	tf215.RunfilesOnly, tf215.RunfilesRoot = []string{"roctracer"}, "rocm"
 	tf215.HideHipBLASLt, tf215.XLAIgnoresDeviceLibPath, tf215.Dialect = true, true, "c++14"
@@ -91,14 +95,14 @@ func Generations() []Compat {
 
 	of2026 := tensorFlowCompat("2026")
 	of2026.Defines = append(of2026.Defines, miopenBetaAPI, disableCppFunctions)
-	of2026.OnlyChosenKernels, of2026.HostClang, of2026.Oldest = true, true, version.Version{Major: 7, Minor: 1}
+	of2026.OnlyChosenKernels, of2026.HostClang, of2026.OldestROCm = true, true, version.Version{Major: 7, Minor: 1}
 
 	return []Compat{commonCompat(), tf215, of2025, of2026}
 }
 
 // CompatNamed returns the preset for a value of the compat attribute.
 func CompatNamed(name string) (Compat, error) {
-	presets := Generations()
+	presets := CompatPresets()
 	if i := slices.IndexFunc(presets, func(c Compat) bool { return c.Name == name }); i >= 0 {
 		return presets[i], nil
 	}
@@ -108,7 +112,7 @@ func CompatNamed(name string) (Compat, error) {
 // CompatNames returns the values of compat that are not empty.
 func CompatNames() []string {
 	var names []string
-	for _, preset := range Generations()[1:] {
+	for _, preset := range CompatPresets()[1:] {
 		names = append(names, preset.Name)
 	}
 	return names

@@ -12,10 +12,10 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// HowToAdd says how to add components or other parts to the install, for the targets and the clang in use.
+// HowToAdd returns the command or advice that installs components or other parts, for the chosen targets and clang.
 func (c *Config) HowToAdd(parts ...string) string { return c.Install.HowToAdd(c.Purpose(), parts...) }
 
-// Purpose returns what the names of packages depend on.
+// Purpose returns what decides the names of the packages to install: the release, the targets and clang's version.
 func (c *Config) Purpose() install.Purpose {
 	p := install.Purpose{Release: c.Release.Version, Targets: c.Targets}
 	if c.Clang != nil {
@@ -24,8 +24,8 @@ func (c *Config) Purpose() install.Purpose {
 	return p
 }
 
-// Lacks says what is missing of a component that is not Usable, and where it was looked for.
-func (c *Config) Lacks(component Component) string {
+// DescribeMissing says which file of an unusable component is missing, and where it was looked for.
+func (c *Config) DescribeMissing(component Component) string {
 	root := strings.TrimSuffix(c.Install.Root(), "/")
 	if component.Headers != nil && component.IncludeDir == "" {
 		return "no " + root + "/include/" + component.Headers[0]
@@ -37,16 +37,17 @@ func (c *Config) Lacks(component Component) string {
 	return "no " + name + ".so in " + cmp.Or(strings.Join(c.Install.LibDirs(), ", "), root+"/lib")
 }
 
-// absentComponents names, in one finding, what TensorFlow and XLA would miss in this release.
-func (r *resolver) absentComponents() finding.List {
+// missingComponentFindings reports an incomplete HIP, and in one note every component that TensorFlow and XLA use in
+// this release and that the install lacks.
+func (r *resolver) missingComponentFindings() finding.List {
 	var list finding.List
 	if hip := r.Component(install.HIP); !hip.Usable() {
-		list.Warn(finding.NoHIPHeaders, "HIP is only partly installed, so nothing can be built against it", r.HowToAdd(hip.Name), r.Lacks(hip))
+		list.Warn(finding.NoHIPHeaders, "HIP is only partly installed, so nothing can be built against it", r.HowToAdd(hip.Name), r.DescribeMissing(hip))
 	}
 	var titles, where, names []string
 	for _, c := range r.Components {
 		if c.Since.Major != 0 && !r.Release.Before(c.Since.Major, c.Since.Minor) && !c.Usable() {
-			titles, where, names = append(titles, c.Title), append(where, r.Lacks(c)), append(names, c.Name)
+			titles, where, names = append(titles, c.Title), append(where, r.DescribeMissing(c)), append(names, c.Name)
 		}
 	}
 	if titles != nil {
@@ -64,22 +65,22 @@ func (r *resolver) readComponents() {
 	rows := install.Components()
 	r.Components = make([]Component, 0, len(rows))
 	for _, row := range rows {
-		if c, lazy := r.fromLock(row); lazy {
+		if c, lazy := r.lazyComponent(row); lazy {
 			r.Components = append(r.Components, c)
 			continue
 		}
 		c := Component{Component: row}
 		if row.Name == install.HIP {
-			c.Found = r.hip
+			c.Found = r.hipVersion
 		} else if r.need.Versions.has(row) {
 			c.Found = r.Install.Version(row)
 		}
-		c.Number = r.encode(row.Title, c.Found, row.Encoding)
+		c.Number = r.versionNumber(row.Title, c.Found, row.Encoding)
 		if r.need.Libraries {
 			c.Library, c.IncludeDir = r.Install.Library(row), r.Install.IncludeDir(row)
 		}
 		if len(r.Install.Prefixes) > 1 && c.Found.Exists() {
-			r.checkClash(c)
+			r.checkOneVersion(c)
 		}
 		r.Components = append(r.Components, c)
 	}
@@ -91,8 +92,9 @@ func (r *resolver) readComponents() {
 	}
 }
 
-// encode returns a version's number: 0 if it is absent, and an error if it is not sound.
-func (r *resolver) encode(title string, found install.Found, encoding version.Encoding) int {
+// versionNumber returns a version as the integer that rocm_config.h uses. It returns 0 for an absent version, and
+// reports an error for a malformed one.
+func (r *resolver) versionNumber(title string, found install.Found, encoding version.Encoding) int {
 	number, err := encoding.Encode(found.Version)
 	if found.Err != nil {
 		number, err = 0, found.Err
@@ -104,8 +106,8 @@ func (r *resolver) encode(title string, found install.Found, encoding version.En
 	return number
 }
 
-// checkClash refuses two prefixes that hold different versions of one component.
-func (r *resolver) checkClash(c Component) {
+// checkOneVersion reports an error if two prefixes of the install hold different versions of a component.
+func (r *resolver) checkOneVersion(c Component) {
 	for _, prefix := range r.Install.Prefixes {
 		if other := install.Open(r.h, prefix).Version(c.Component); other.Exists() && other.Version != c.Found.Version {
 			r.Findings.Error(finding.MixedInstalls, "the install's prefixes hold two versions of "+c.Title,

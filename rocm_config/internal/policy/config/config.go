@@ -16,37 +16,37 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// Config is the answer. What was not needed or not found is zero.
+// Config is the result of Resolve. A field is zero if the Need did not ask for it, or if nothing was found.
 type Config struct {
 	Install     *install.Install
 	InstallFrom origin.Origin
 	Release     Release
 	Components  []Component
 	Compat      Compat
-	// Lock is nil unless the toolkit comes from one.
+	// Lock is nil unless the toolkit comes from a lock file.
 	Lock *Lock
 
-	Bitcode     *install.Bitcode
-	BitcodeFrom origin.Origin
-	Clang       *Clang
-	Host        *HostCompiler
-	CXXLibrary  CXXLibrary
-	Extras      Extras
+	Bitcode      *install.Bitcode
+	BitcodeFrom  origin.Origin
+	Clang        *Clang
+	HostCompiler *HostCompiler
+	CXXLibrary   CXXLibrary
+	HIPCCFlags   HIPCCFlags
 
-	// GPUs are all that were seen, in the runtime's order.
+	// GPUs are all the GPUs that were found, in the order in which the HSA runtime lists them.
 	GPUs        []GPU
 	Topology    gpu.Topology
 	WSL         bool
 	Targets     []gfx.Target
 	TargetsFrom origin.Origin
-	// Spellings maps each entry that a list of targets may have to what it stands for.
-	Spellings map[string][]gfx.Target
+	// TargetExpansions maps each valid entry of a target list, such as "native" or a family, to its targets.
+	TargetExpansions map[string][]gfx.Target
 
 	Findings finding.List
 
-	rocminfoAttempts []Attempt
-	// detectsDXG is set if the user has told the runtime to look for the GPUs of WSL2.
-	detectsDXG bool
+	rocminfoRuns []RocminfoRun
+	// dxgDetectionOn is set if HSA_ENABLE_DXG_DETECTION is 1, which makes the runtime look for GPUs under WSL2.
+	dxgDetectionOn bool
 }
 
 // TargetsNamed reports whether the user named the targets, so that they were not detected.
@@ -68,14 +68,15 @@ func (r Release) Derived() bool {
 	return derived
 }
 
-// Component is what the install has of one component.
+// Component is a row of the table of components, together with the files that the install has for it.
 type Component struct {
 	*install.Component
 	Found      install.Found
 	Number     int
 	Library    install.Library
 	IncludeDir string
-	// Group is set for a component of a lock that has not been fetched. Only its version and soname are known.
+	// Group names the group of a lock that holds the component, if that group is fetched only on use. Only the version
+	// and the soname are known then.
 	Group string
 }
 
@@ -84,32 +85,33 @@ func (c Component) Usable() bool {
 	return c.Group != "" || (c.Library.Exists() || c.Libraries == nil) && (c.IncludeDir != "" || c.Headers == nil)
 }
 
-// Clang is the compiler of device code.
+// Clang is the compiler for device code.
 type Clang struct {
 	install.Clang
 	From origin.Origin
-	// Asked is set when Answer is the compiler's own.
-	Asked  bool
-	Answer compiler.Device
-	// CodeObject is the code-object version to compile with, and Forced is set if clang must be told so.
+	// Probed is set if clang was run. Probe is what it printed.
+	Probed bool
+	Probe  compiler.Device
+	// CodeObject is the code object version to compile with.
 	CodeObject int
-	Forced     bool
-	// Loaded is what it and its tools load from a pinned toolkit.
-	Loaded install.Loaded
+	// NeedsCodeObjectFlag is set if CodeObject is not clang's default, so that -mcode-object-version must be passed.
+	NeedsCodeObjectFlag bool
+	// SharedLibraries are the libraries of a pinned toolkit that clang and its tools need to start.
+	SharedLibraries install.Loaded
 }
 
-// GPU is a GPU and what was made of it.
+// GPU is a GPU, with the effect of the user's variables on it.
 type GPU struct {
 	gpu.GPU
-	// Runs is the processor that the runtime takes it for.
-	Runs string
-	// OverriddenBy is the variable that makes Runs differ from the real processor.
+	// RunsAs is the processor that the runtime treats it as. HSA_OVERRIDE_GFX_VERSION makes that differ from Processor.
+	RunsAs string
+	// OverriddenBy is the variable that makes RunsAs differ from Processor, or "".
 	OverriddenBy envvar.Name
-	// Hidden is set when a mask keeps it from programs.
+	// Hidden is set if ROCR_VISIBLE_DEVICES or HIP_VISIBLE_DEVICES hides it from programs.
 	Hidden bool
-	// Unreachable is set when the runtime passes over it, since its render node is missing and another GPU's is there.
+	// Unreachable is set if the runtime skips it because its render node is missing, while another GPU's exists.
 	Unreachable bool
-	// LeftOut says why detection does not build for it.
+	// LeftOut says why it is not among the detected targets, or is "".
 	LeftOut string
 }
 
@@ -123,7 +125,7 @@ func (c *Config) Component(name string) Component {
 	return Component{Component: install.Named(name)}
 }
 
-// HIPPrefix is the prefix whose include directory has HIP's headers.
+// HIPPrefix returns the prefix whose include directory has HIP's headers.
 func (c *Config) HIPPrefix() string {
 	if c.Install == nil {
 		return ""
@@ -134,13 +136,13 @@ func (c *Config) HIPPrefix() string {
 	return c.Install.Root()
 }
 
-// DescribeClang names the compiler's version and path.
+// DescribeClang returns clang's version and path, for a message.
 func (c *Config) DescribeClang() string { return c.Clang.Title() + " at " + c.Clang.Path }
 
 // Title is "clang" and as much of its version as is known.
 func (c *Clang) Title() string {
-	if c.Answer.Version != "" {
-		return "clang " + c.Answer.Version
+	if c.Probe.Version != "" {
+		return "clang " + c.Probe.Version
 	}
 	if c.Major != 0 {
 		return fmt.Sprint("clang ", c.Major)

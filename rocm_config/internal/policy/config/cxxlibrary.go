@@ -10,42 +10,45 @@ import (
 	"rules_rocm/rocm_config/internal/facts/install"
 )
 
-// CXXLibrary says whose libstdc++ each compiler takes. A program must have only one: clang compiles
-// the host code of HIP sources, and the host compiler compiles the rest and links.
+// CXXLibrary records which GCC's libstdc++ each compiler uses. A program must use only one, although clang compiles the
+// host code of its HIP sources and the host compiler compiles the rest and links.
 type CXXLibrary struct {
-	// OfHost is the host compiler's GCC, and OfClang the one that clang picks by itself. Either is "" if unknown.
-	OfHost, OfClang compiler.GCC
-	// Shared is set if the two differ, and clang is told to take the host compiler's.
-	Shared bool
-	// Obstacle says why it cannot be told so, or is "".
-	Obstacle string
+	// HostGCC is the GCC installation that the host compiler uses, and ClangGCC the one that clang picks by default.
+	// Either is "" if unknown.
+	HostGCC, ClangGCC compiler.GCC
+	// UsesHostGCC is set if the two differ and clang is given flags that select HostGCC.
+	UsesHostGCC bool
+	// WhyNotHostGCC says why clang cannot be given those flags, or is "".
+	WhyNotHostGCC string
 
-	headers []string
-	// ownSysroot is set if clang's GCC comes with a C library of its own, as conda's does.
-	ownSysroot bool
+	hostHeaders []string
+	// clangHasSysroot is set if ClangGCC comes with a separate C library, as conda's does.
+	clangHasSysroot bool
 }
 
-// ForHIP returns the GCC whose headers HIP sources get from the driver.
+// ForHIP returns the GCC whose headers HIP sources are compiled with.
 func (l CXXLibrary) ForHIP() compiler.GCC {
-	if l.Shared {
-		return l.OfHost
+	if l.UsesHostGCC {
+		return l.HostGCC
 	}
-	return l.OfClang
+	return l.ClangGCC
 }
 
 const (
-	// firstGCCInstallDir is the first clang that takes --gcc-install-dir.
-	firstGCCInstallDir = 16
+	// firstClangWithGCCInstallDir is the first clang that takes --gcc-install-dir.
+	firstClangWithGCCInstallDir = 16
 	// firstAssertingGCC is the first libstdc++ whose assertions call a host function even in constexpr code.
 	firstAssertingGCC = 15
-	// assertionWrapper makes that function callable from device code. Upstream clang has it from firstWrappingClang.
-	assertionWrapper   = "include/cuda_wrappers/bits/c++config.h"
-	firstWrappingClang = 21
+	// assertionWrapper is the header of clang that makes that function callable from device code. Upstream has it from
+	// firstClangWithWrapper on.
+	assertionWrapper      = "include/cuda_wrappers/bits/c++config.h"
+	firstClangWithWrapper = 21
 )
 
-// MissingWrapper returns the header that clang lacks to compile a GCC's containers in device code, or "".
+// MissingWrapper returns the path of assertionWrapper if this clang needs it for that GCC's headers and lacks it, and
+// "" otherwise.
 func (c *Clang) MissingWrapper(h *host.Host, gcc compiler.GCC) string {
-	if gcc.Major() < firstAssertingGCC || c.Major >= firstWrappingClang || c.ResourceDir == "" {
+	if gcc.Major() < firstAssertingGCC || c.Major >= firstClangWithWrapper || c.ResourceDir == "" {
 		return ""
 	}
 	if wrapper := path.Join(h.Abs(c.ResourceDir), assertionWrapper); !h.Lenient().IsFile(wrapper) {
@@ -54,57 +57,57 @@ func (c *Clang) MissingWrapper(h *host.Host, gcc compiler.GCC) string {
 	return ""
 }
 
-// chooseCXXLibrary has clang take the host compiler's libstdc++ where it would pick another release.
+// chooseCXXLibrary makes clang use the host compiler's libstdc++ where clang would pick another major version.
 func (r *resolver) chooseCXXLibrary() {
 	h, l := r.h.Lenient(), &r.CXXLibrary
-	if r.Clang == nil || r.Host == nil {
+	if r.Clang == nil || r.HostCompiler == nil {
 		return
 	}
-	if l.OfClang = r.Clang.Answer.OwnGCC(h); !r.Clang.Asked && r.Host.Sysroot == "" {
-		l.OfClang = compiler.PickedGCC(h, r.Clang.Prefix())
+	if l.ClangGCC = r.Clang.Probe.OwnGCC(h); !r.Clang.Probed && r.HostCompiler.Sysroot == "" {
+		l.ClangGCC = compiler.PickedGCC(h, r.Clang.Prefix())
 	}
-	if l.OfHost = r.Host.OwnGCC(h); !r.Host.Asked {
-		l.OfHost = compiler.GCCOf(h, r.Host.Path)
+	if l.HostGCC = r.HostCompiler.OwnGCC(h); !r.HostCompiler.Probed {
+		l.HostGCC = compiler.GCCOf(h, r.HostCompiler.Path)
 	}
-	if compiler.ChoosesCXXLibrary(r.Extras.CompileAppend) { // The user's flags override both compilers' defaults.
+	if compiler.ChoosesCXXLibrary(r.HIPCCFlags.CompileAppend) { // The user's flags override both compilers' defaults.
 		*l = CXXLibrary{}
 	}
 	cpu := func(g compiler.GCC) string { return strings.Split(g.Triple(), "-")[0] }
-	unknown := l.OfHost == "" || l.OfClang == "" && !r.Clang.Asked
-	if unknown || l.OfHost.Major() == l.OfClang.Major() || l.OfClang != "" && cpu(l.OfHost) != cpu(l.OfClang) {
+	unknown := l.HostGCC == "" || l.ClangGCC == "" && !r.Clang.Probed
+	if unknown || l.HostGCC.Major() == l.ClangGCC.Major() || l.ClangGCC != "" && cpu(l.HostGCC) != cpu(l.ClangGCC) {
 		return
 	}
-	switch l.headers = l.OfHost.Headers(h); {
-	case l.OfClang == "" && slices.ContainsFunc(r.Clang.Answer.Includes, func(dir string) bool { return strings.Contains(dir, "/c++/") }):
+	switch l.hostHeaders = l.HostGCC.Headers(h); {
+	case l.ClangGCC == "" && slices.ContainsFunc(r.Clang.Probe.Includes, func(dir string) bool { return strings.Contains(dir, "/c++/") }):
 		// Clang has a C++ library that is not GCC's, such as libc++.
-	case l.OfClang == "" && len(r.Clang.Answer.Includes) == 0: // A wrapper script printed no include directories.
-	case r.Host.Sysroot != "":
-		l.Obstacle = "with TF_SYSROOT, clang takes the GCC in the sysroot"
-	case l.headers == nil:
-		l.Obstacle = "the host compiler's C++ headers are not where GCC installs them"
-	case r.Clang.MissingWrapper(h, l.OfHost) != "" && l.OfClang != "" && r.Clang.MissingWrapper(h, l.OfClang) == "":
-		l.Obstacle = "this clang cannot compile the containers of the host compiler's libstdc++ in device code"
+	case l.ClangGCC == "" && len(r.Clang.Probe.Includes) == 0: // A wrapper script printed no include directories.
+	case r.HostCompiler.Sysroot != "":
+		l.WhyNotHostGCC = "with TF_SYSROOT, clang takes the GCC in the sysroot"
+	case l.hostHeaders == nil:
+		l.WhyNotHostGCC = "the host compiler's C++ headers are not where GCC installs them"
+	case r.Clang.MissingWrapper(h, l.HostGCC) != "" && l.ClangGCC != "" && r.Clang.MissingWrapper(h, l.ClangGCC) == "":
+		l.WhyNotHostGCC = "this clang cannot compile the containers of the host compiler's libstdc++ in device code"
 	default:
-		l.Shared = true
-		l.ownSysroot = l.OfClang != "" && h.IsDir(path.Join(r.Clang.Prefix(), l.OfClang.Triple(), "sysroot")) && !install.Within(string(l.OfHost), r.Clang.Prefix())
+		l.UsesHostGCC = true
+		l.clangHasSysroot = l.ClangGCC != "" && h.IsDir(path.Join(r.Clang.Prefix(), l.ClangGCC.Triple(), "sysroot")) && !install.Within(string(l.HostGCC), r.Clang.Prefix())
 	}
 }
 
-// CXXLibraryFlags returns clang's flags for the host compiler's libstdc++, with each path passed through spell.
-func (c *Config) CXXLibraryFlags(spell func(string) string) []string {
+// CXXLibraryFlags returns the flags that make clang use the host compiler's libstdc++. Each path goes through mapPath.
+func (c *Config) CXXLibraryFlags(mapPath func(string) string) []string {
 	l := c.CXXLibrary
-	if !l.Shared {
+	if !l.UsesHostGCC {
 		return nil
 	}
 	var flags []string
-	if l.ownSysroot { // libstdc++ needs the C library that it was configured for.
+	if l.clangHasSysroot { // libstdc++ needs the C library that it was configured for.
 		flags = []string{"--sysroot=/"}
 	}
-	if c.Clang.Major >= firstGCCInstallDir {
-		return append(flags, "--gcc-install-dir="+spell(string(l.OfHost)))
+	if c.Clang.Major >= firstClangWithGCCInstallDir {
+		return append(flags, "--gcc-install-dir="+mapPath(string(l.HostGCC)))
 	}
-	for _, dir := range l.headers {
-		flags = append(flags, "-stdlib++-isystem", spell(dir))
+	for _, dir := range l.hostHeaders {
+		flags = append(flags, "-stdlib++-isystem", mapPath(dir))
 	}
-	return append(flags, "-L"+spell(string(l.OfHost)))
+	return append(flags, "-L"+mapPath(string(l.HostGCC)))
 }

@@ -14,11 +14,11 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// detect lists the GPUs and returns the targets that they call for. When the targets are named,
-// and so not wanted, it starts no program and reports nothing.
-func (r *resolver) detect(wanted bool) []gfx.Target {
+// detectTargets fills in Config.GPUs and returns the targets for them. If the user named the targets, targetsWanted is
+// false, and it then runs no program and adds no finding.
+func (r *resolver) detectTargets(targetsWanted bool) []gfx.Target {
 	var findings finding.List
-	r.GPUs = r.numberGPUs(r.findGPUs(wanted))
+	r.GPUs = r.numberGPUs(r.findGPUs(targetsWanted))
 	var found []gpu.GPU
 	index := make(map[gpu.GPU]int, len(r.GPUs))
 	for i, g := range r.GPUs {
@@ -34,13 +34,13 @@ func (r *resolver) detect(wanted bool) []gfx.Target {
 		g := &r.GPUs[index[v]]
 		g.Hidden = false
 		if g.LeftOut = r.reasonToLeaveOut(g, hasDiscrete, &findings); g.LeftOut == "" {
-			targets = gfx.Add(targets, gfx.Target{Processor: g.Runs})
+			targets = gfx.Add(targets, gfx.Target{Processor: g.RunsAs})
 		}
 	}
-	if !wanted {
+	if !targetsWanted {
 		return targets
 	}
-	r.explain(targets, &findings)
+	r.noteDetectionChoices(targets, &findings)
 	r.Findings = append(r.Findings, findings...)
 	if len(targets) == 0 {
 		r.reportNoTargets()
@@ -48,28 +48,28 @@ func (r *resolver) detect(wanted bool) []gfx.Target {
 	return targets
 }
 
-// numberGPUs passes over the GPUs that the runtime cannot open, and numbers the rest as it does. Where none has a
-// render node, as while an image is built, the devices say nothing. Nor do they of a directory that stands for /sys.
+// numberGPUs marks the GPUs whose render node is missing, and renumbers the others as the runtime does. It marks none
+// if no GPU has a render node, as while a container image is built, or if --sysfs replaces /sys.
 func (r *resolver) numberGPUs(found []gpu.GPU) []GPU {
 	hasNode := func(g gpu.GPU) bool { return g.RenderMinor != 0 && r.h.Lenient().Exists(g.RenderNode()) }
-	devicesTell := r.Topology.Exists && r.h.Abs(cmp.Or(r.named(r.request.Sysfs, envvar.Sysfs).Value, "/sys")) == "/sys" && slices.ContainsFunc(found, hasNode)
+	trustRenderNodes := r.Topology.Exists && r.h.Abs(cmp.Or(r.flagOrVariable(r.request.Sysfs, envvar.Sysfs).Value, "/sys")) == "/sys" && slices.ContainsFunc(found, hasNode)
 	var gpus []GPU
 	skipped := 0
 	for _, g := range found {
-		unreachable := devicesTell && g.RenderMinor != 0 && !hasNode(g)
+		unreachable := trustRenderNodes && g.RenderMinor != 0 && !hasNode(g)
 		if unreachable {
 			skipped++
 		} else {
 			g.Node -= skipped
 		}
-		gpus = append(gpus, GPU{GPU: g, Runs: g.Processor, Hidden: true, Unreachable: unreachable})
+		gpus = append(gpus, GPU{GPU: g, RunsAs: g.Processor, Hidden: true, Unreachable: unreachable})
 	}
 	return gpus
 }
 
-// findGPUs reads the kernel's topology, or asks the runtime where there is none.
+// findGPUs reads the KFD topology in sysfs, and falls back on rocminfo.
 func (r *resolver) findGPUs(mayRun bool) []gpu.GPU {
-	sysfs, view := r.named(r.request.Sysfs, envvar.Sysfs), r.h
+	sysfs, view := r.flagOrVariable(r.request.Sysfs, envvar.Sysfs), r.h
 	dir := r.h.Abs(cmp.Or(sysfs.Value, "/sys"))
 	if !mayRun {
 		view = r.h.Lenient()
@@ -87,7 +87,7 @@ func (r *resolver) findGPUs(mayRun bool) []gpu.GPU {
 	if r.WSL = gpu.WSL(r.h); !mayRun || !r.WSL && t.Exists {
 		return nil
 	}
-	r.detectsDXG = r.WSL && r.h.Getenv(envvar.DXGDetection) == "1"
+	r.dxgDetectionOn = r.WSL && r.h.Getenv(envvar.DXGDetection) == "1"
 	programs := []string{r.h.Which("rocminfo")}
 	if r.Install != nil && !r.h.Same(r.Install.Tool("rocminfo"), programs[0]) {
 		programs = slices.Insert(programs, 0, r.Install.Tool("rocminfo"))
@@ -103,11 +103,13 @@ func (r *resolver) findGPUs(mayRun bool) []gpu.GPU {
 		case err != nil:
 			outcome = err.Error()
 		}
-		r.rocminfoAttempts = append(r.rocminfoAttempts, Attempt{program, outcome})
+		r.rocminfoRuns = append(r.rocminfoRuns, RocminfoRun{program, outcome})
 	}
 	return nil
 }
 
+// applyMasks returns the GPUs that ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES leave. If they leave none, it warns and
+// returns all.
 func (r *resolver) applyMasks(all []gpu.GPU, findings *finding.List) []gpu.GPU {
 	visible := all
 	var masks []string
@@ -136,18 +138,18 @@ func (r *resolver) applyOverrides(findings *finding.List) {
 		for _, name := range []envvar.Name{envvar.Override, gpu.OverrideFor(g.Node)} {
 			value, set := r.h.LookupEnv(name)
 			if processor, ok := gpu.ParseOverride(value); ok {
-				g.Runs, g.OverriddenBy = processor, name
+				g.RunsAs, g.OverriddenBy = processor, name
 			} else if set {
 				*findings = append(*findings, BadOverride(name, value)...).Distinct()
 			}
 		}
-		if g.Runs == g.Processor {
+		if g.RunsAs == g.Processor {
 			g.OverriddenBy = ""
 		}
 	}
 }
 
-// BadOverride is the warning about an override that is not a version.
+// BadOverride returns the warning for an HSA_OVERRIDE_GFX_VERSION whose value is not a version.
 func BadOverride(name envvar.Name, value string) finding.List {
 	var list finding.List
 	list.Warn(finding.BadVariable, fmt.Sprintf("%s is %.40q, not a version such as 10.3.0; the build ignores it, and the runtime fails on it", name, value),
@@ -161,26 +163,26 @@ func (r *resolver) reasonToLeaveOut(g *GPU, hasDiscrete bool, findings *finding.
 	if g.Kind == gfx.Integrated && hasDiscrete {
 		return leftOutIntegrated
 	}
-	if g.Runs == "" {
+	if g.RunsAs == "" {
 		findings.Warn(finding.UnknownGPU, fmt.Sprintf("the GPU with PCI id %#04x is left out: the kernel does not say which processor it is", g.DeviceID),
 			"use Linux 5.15 or later, or name it in "+string(envvar.Targets), "from "+g.From)
 		return "unknown processor"
 	}
-	if why := r.obstacle(g.Runs); why != "" {
-		findings.Warn(finding.TargetLeftOut, g.Runs+" is left out: "+why, "use a ROCm that supports it")
+	if why := r.whyUnbuildable(g.RunsAs); why != "" {
+		findings.Warn(finding.TargetLeftOut, g.RunsAs+" is left out: "+why, "use a ROCm that supports it")
 		return "the install cannot build it"
 	}
 	return ""
 }
 
-// explain notes where the targets are not simply the GPUs' processors.
-func (r *resolver) explain(targets []gfx.Target, findings *finding.List) {
+// noteDetectionChoices adds a note for each GPU that is left out as integrated, or is built for as another processor.
+func (r *resolver) noteDetectionChoices(targets []gfx.Target, findings *finding.List) {
 	for _, g := range r.GPUs {
-		if own := (gfx.Target{Processor: g.Runs}); g.LeftOut == leftOutIntegrated && !slices.Contains(targets, own) {
+		if target := (gfx.Target{Processor: g.RunsAs}); g.LeftOut == leftOutIntegrated && !slices.Contains(targets, target) {
 			findings.Note(finding.IntegratedGPU, g.Processor+" is left out of the build: it is "+leftOutIntegrated,
-				"to include it, set "+string(envvar.Targets)+"="+strings.Join(append(gfx.Strings(targets), g.Runs), ","))
+				"to include it, set "+string(envvar.Targets)+"="+strings.Join(append(gfx.Strings(targets), g.RunsAs), ","))
 		} else if g.OverriddenBy != "" && g.LeftOut == "" && !g.Hidden {
-			findings.Note(finding.Overridden, fmt.Sprintf("%s makes the runtime take %s for %s, so that is built", g.OverriddenBy, cmp.Or(g.Processor, "a GPU"), g.Runs),
+			findings.Note(finding.Overridden, fmt.Sprintf("%s makes the runtime take %s for %s, so that is built", g.OverriddenBy, cmp.Or(g.Processor, "a GPU"), g.RunsAs),
 				"programs need the same variable when they run")
 		}
 	}

@@ -10,10 +10,10 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-const pinOrInstall = "pin an archive with ROCM_DISTRO_URL and ROCM_DISTRO_HASH, or install ROCm and set ROCM_PATH"
+const pinOrInstallFix = "pin an archive with ROCM_DISTRO_URL and ROCM_DISTRO_HASH, or install ROCm and set ROCM_PATH"
 
-// askedNames returns the downloads that the variables of TensorFlow's rules ask for.
-func askedNames(getenv func(envvar.Name) string) []xlatree.Name {
+// requestedDownloads returns the ROCm downloads that are selected by name, through the variables of TensorFlow's rules.
+func requestedDownloads(getenv func(envvar.Name) string) []xlatree.Name {
 	var names []xlatree.Name
 	if system, release := getenv(envvar.DistroOS), getenv(envvar.DistroRelease); system != "" && release != "" {
 		names = append(names, xlatree.Name{System: system, Release: release})
@@ -24,7 +24,7 @@ func askedNames(getenv func(envvar.Name) string) []xlatree.Name {
 	return names
 }
 
-// asVariables spells a name as the user gives it.
+// asVariables returns the variable settings that select a download, for a message.
 func asVariables(name xlatree.Name) string {
 	if name.System == "" {
 		return string(envvar.DistroName) + "=" + name.Release
@@ -42,41 +42,42 @@ func installVariable(getenv func(envvar.Name) string) envvar.Name {
 	return ""
 }
 
-// unmetNames returns the downloads that are asked for and that nothing else outranks.
-func unmetNames(getenv func(envvar.Name) string, request Request) []xlatree.Name {
-	if request.OwnInstall || request.Toolkit != "" || request.ROCmPath.Value != "" {
+// unresolvedDownloads returns the requested downloads that no other choice of an install overrides.
+func unresolvedDownloads(getenv func(envvar.Name) string, request Request) []xlatree.Name {
+	if request.IgnoreInstallVariables || request.Toolkit != "" || request.ROCmPath.Value != "" {
 		return nil
 	}
-	return slices.DeleteFunc(askedNames(getenv), func(name xlatree.Name) bool { return name.System == "" && installVariable(getenv) != "" })
+	return slices.DeleteFunc(requestedDownloads(getenv), func(name xlatree.Name) bool { return name.System == "" && installVariable(getenv) != "" })
 }
 
-// RefuseNamedDownloads fails on a download by name that no list supplied. Ignoring it would build
-// against another ROCm than the one that was asked for.
+// RefuseNamedDownloads reports an error for a requested download that the rules did not fetch. Ignoring it would build
+// against another ROCm than the user asked for.
 func RefuseNamedDownloads(getenv func(envvar.Name) string, request Request) finding.List {
 	var list finding.List
-	for _, name := range unmetNames(getenv, request) {
+	for _, name := range unresolvedDownloads(getenv, request) {
 		variable := envvar.DistroName
 		if name.System != "" {
 			variable = envvar.DistroOS
 		}
 		list.Error(finding.Unsupported, asVariables(name)+" asks for a download by name, which needs a local build in a tree that has "+xlatree.ListFile,
-			pinOrInstall+"; then unset "+string(variable))
+			pinOrInstallFix+"; then unset "+string(variable))
 	}
 	return list
 }
 
-// NoteNamedDownloads tells whoever examines this machine's install that a build would use another.
+// NoteNamedDownloads warns the reader of doctor's report that a build would download a ROCm, and not use the local
+// install.
 func NoteNamedDownloads(getenv func(envvar.Name) string, request Request) finding.List {
 	var list finding.List
-	for _, name := range unmetNames(getenv, request) {
+	for _, name := range unresolvedDownloads(getenv, request) {
 		list.Note(finding.Unsupported, asVariables(name)+" asks Bazel for a download by name, and this report is of the machine's own install",
-			"a tree that has "+xlatree.ListFile+" downloads it; in any other, "+pinOrInstall)
+			"a tree that has "+xlatree.ListFile+" downloads it; in any other, "+pinOrInstallFix)
 	}
 	return list
 }
 
-// FindDownload looks the name that the variables give up in the first of the trees that has a list.
-// The download has no archive if none is to be used.
+// FindDownload looks up the requested download in the first of the checkouts that has a list of downloads. The result
+// has no archives if no download is to be used.
 func FindDownload(h *host.Host, trees []string) (xlatree.Download, finding.List) {
 	var findings finding.List
 	var list xlatree.List
@@ -86,9 +87,9 @@ func FindDownload(h *host.Host, trees []string) (xlatree.Download, finding.List)
 			break
 		}
 	}
-	asked := askedNames(h.Getenv)
+	asked := requestedDownloads(h.Getenv)
 	if list.File == "" || len(asked) == 0 {
-		return xlatree.Download{}, Faults(h.Faults())
+		return xlatree.Download{}, ReadErrors(h.Faults())
 	}
 	name := asked[max(slices.IndexFunc(asked, list.Has), 0)]
 	local := installVariable(h.Getenv)
@@ -97,7 +98,7 @@ func FindDownload(h *host.Host, trees []string) (xlatree.Download, finding.List)
 		return xlatree.Download{}, findings
 	}
 	if err != nil {
-		findings.Error(finding.Unreadable, "cannot read the list of downloads: "+err.Error(), "write it out as strings, lists, dictionaries and structs; or "+pinOrInstall)
+		findings.Error(finding.Unreadable, "cannot read the list of downloads: "+err.Error(), "write it out as strings, lists, dictionaries and structs; or "+pinOrInstallFix)
 		return xlatree.Download{}, findings
 	}
 	if !list.Has(name) {
@@ -105,7 +106,7 @@ func FindDownload(h *host.Host, trees []string) (xlatree.Download, finding.List)
 		for _, other := range list.Names() {
 			known = append(known, "it has "+asVariables(other))
 		}
-		findings.Error(finding.BadVariable, asVariables(name)+" is not in "+list.File, "choose one that it has, or add this one to it; or "+pinOrInstall, known...)
+		findings.Error(finding.BadVariable, asVariables(name)+" is not in "+list.File, "choose one that it has, or add this one to it; or "+pinOrInstallFix, known...)
 		return xlatree.Download{}, findings
 	}
 	download, err := list.Get(name)

@@ -14,7 +14,7 @@ import (
 
 const quotationMarks = `"'“”‘’`
 
-// Quoted returns what is inside a value that starts and ends with a quotation mark.
+// Quoted returns the text inside a value that starts and ends with a quotation mark.
 func Quoted(value string) (string, bool) {
 	first, firstSize := utf8.DecodeRuneInString(value)
 	last, lastSize := utf8.DecodeLastRuneInString(value)
@@ -25,8 +25,9 @@ func Quoted(value string) (string, bool) {
 	return inside, !strings.ContainsAny(inside, quotationMarks)
 }
 
-// spoilage says what an env file, a compose file or a paste has left in a value that a shell would have removed, or returns "".
-func spoilage(name envvar.Name, value string) string {
+// describeStrayText describes what an env file, a compose file or a paste has left in a value and a shell would have
+// removed, such as quotes. It returns "" if there is nothing.
+func describeStrayText(name envvar.Name, value string) string {
 	rewrite := func(what, better string) string {
 		advice := fmt.Sprintf("write %s=%.200s", name, better)
 		if better == "" {
@@ -64,10 +65,11 @@ func TakesFlags(name envvar.Name) bool {
 	return name == envvar.CompileAppend || name == envvar.LinkAppend || name == envvar.LinkAppendTypo
 }
 
-// ExplainValues adds the cause to the findings about a variable whose value is spoiled.
-func ExplainValues(h *host.Host, findings finding.List) {
+// ExplainStrayText adds the likely cause to each finding about a variable whose value has stray quotes, spaces or the
+// like.
+func ExplainStrayText(h *host.Host, findings finding.List) {
 	for _, name := range h.AskedVariables() {
-		cause := spoilage(name, h.Getenv(name))
+		cause := describeStrayText(name, h.Getenv(name))
 		for i, f := range findings {
 			if cause != "" && f.Severity != finding.Note && f.Mentions(string(name)) && !strings.Contains(f.Cure, cause) {
 				findings[i].Cure = cause + "; if that is not all, " + f.Cure

@@ -8,15 +8,15 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// Extras are hipcc's variables, as they were when configuring.
-type Extras struct {
+// HIPCCFlags holds the values that hipcc's variables, such as HIPCC_COMPILE_FLAGS_APPEND, had when configuring.
+type HIPCCFlags struct {
 	CompileAppend, LinkAppend []string
 	Verbose                   bool
 }
 
-func (r *resolver) readExtras() {
+func (r *resolver) readHIPCCFlags() {
 	split := func(names ...envvar.Name) []string {
-		named := r.named(Named{}, names...)
+		named := r.flagOrVariable(UserValue{}, names...)
 		flags, err := words.Split(named.Value)
 		if err != nil {
 			r.Findings.Error(finding.BadVariable, "in "+named.By.String()+", "+err.Error(), "quote its flags as for a shell")
@@ -24,7 +24,7 @@ func (r *resolver) readExtras() {
 		return flags
 	}
 	verbose := r.h.Getenv(envvar.HIPCCVerbose)
-	r.Extras = Extras{
+	r.HIPCCFlags = HIPCCFlags{
 		CompileAppend: split(envvar.CompileAppend),
 		LinkAppend:    split(envvar.LinkAppend, envvar.LinkAppendTypo),
 		Verbose:       r.h.Getenv(envvar.Verbose) == "1" || verbose != "" && verbose != "0",

@@ -16,15 +16,15 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// HostCompiler is the compiler of everything but device code in //crosstool, and its tools.
+// HostCompiler is the compiler that //crosstool uses for C, C++ and linking.
 type HostCompiler struct {
 	compiler.Identity
 	Path     string
 	From     origin.Origin
-	Asked    bool
+	Probed   bool
 	Sysroot  string
 	Binutils string
-	// Linker is the value of -fuse-ld, or "" for the compiler's own choice.
+	// Linker is the value of -fuse-ld, or "" for the compiler's default.
 	Linker string
 }
 
@@ -43,13 +43,13 @@ func (c *HostCompiler) sysrootFlags() []string {
 	return []string{"--sysroot=" + c.Sysroot}
 }
 
-func (r *resolver) chooseHost() {
+func (r *resolver) chooseHostCompiler() {
 	c := &HostCompiler{From: origin.GCCOnPath, Binutils: "/usr/bin"}
 	variable, wantClang := envvar.GCCPath, r.h.Getenv(envvar.UseClang) == "1"
 	if wantClang {
 		variable, c.From = envvar.ClangPath, origin.ClangOnRequest
 	} else if r.Compat.HostClang {
-		variable, c.From, wantClang = envvar.ClangPath, origin.ClangForCompat(r.Compat.Source(xlatree.HostCompiler)), true
+		variable, c.From, wantClang = envvar.ClangPath, origin.ClangForCompat(r.Compat.SourceOf(xlatree.HostCompiler)), true
 	}
 	if name := r.h.Getenv(variable); name != "" {
 		c.From = origin.Variable(variable)
@@ -73,38 +73,38 @@ func (r *resolver) chooseHost() {
 		}
 	}
 	if c.Path != "" {
-		c.Path = r.besideItsFiles(c.Path)
-		c.Sysroot = r.namedDir(envvar.Sysroot)
-		c.Binutils = cmp.Or(r.namedDir(envvar.BinutilsPrefix), c.Binutils)
-		r.Host = c
+		c.Path = r.resolveCompilerLink(c.Path)
+		c.Sysroot = r.dirFromVariable(envvar.Sysroot)
+		c.Binutils = cmp.Or(r.dirFromVariable(envvar.BinutilsPrefix), c.Binutils)
+		r.HostCompiler = c
 	}
 }
 
-// besideItsFiles replaces a link to a compiler from another directory by the compiler. With
-// -no-canonical-prefixes, gcc and clang look for their parts around the name that they were called by.
-// A link to a wrapper such as ccache or Spack's cc stays, since the wrapper reads that name.
-func (r *resolver) besideItsFiles(p string) string {
+// resolveCompilerLink resolves a symbolic link to a compiler in another directory. With -no-canonical-prefixes, gcc and
+// clang look for their helper programs and headers relative to argv[0]. A link to a wrapper such as ccache or Spack's
+// cc is kept, since the wrapper reads argv[0].
+func (r *resolver) resolveCompilerLink(p string) string {
 	resolved := r.h.Real(p)
 	bin := path.Dir(resolved)
 	if r.h.Same(bin, path.Dir(p)) {
 		return p
 	}
 	h, prefix := r.h.Lenient(), path.Dir(r.h.Real(path.Dir(p)))
-	hasParts := func(lib string) bool { return h.IsDir(path.Join(path.Dir(bin), lib, "gcc")) }
-	if _, isGCC := compiler.GCCName(path.Base(resolved)); isGCC && slices.ContainsFunc([]string{"lib", "lib64", "libexec"}, hasParts) {
+	hasGCCDir := func(lib string) bool { return h.IsDir(path.Join(path.Dir(bin), lib, "gcc")) }
+	if _, isGCC := compiler.GCCName(path.Base(resolved)); isGCC && slices.ContainsFunc([]string{"lib", "lib64", "libexec"}, hasGCCDir) {
 		return resolved
 	}
-	if own := bin + "/clang"; strings.HasPrefix(path.Base(resolved), "clang") && prefix != "/usr" && !h.IsDir(prefix+"/lib/clang") {
-		if r.h.Same(own, resolved) {
-			return own
+	if clang := bin + "/clang"; strings.HasPrefix(path.Base(resolved), "clang") && prefix != "/usr" && !h.IsDir(prefix+"/lib/clang") {
+		if r.h.Same(clang, resolved) {
+			return clang
 		}
 		return resolved
 	}
 	return p
 }
 
-// namedDir returns the directory in a variable, refusing one that does not exist.
-func (r *resolver) namedDir(name envvar.Name) string {
+// dirFromVariable returns the directory that a variable names, and reports an error if it does not exist.
+func (r *resolver) dirFromVariable(name envvar.Name) string {
 	if r.h.Getenv(name) == "" {
 		return ""
 	}
@@ -115,9 +115,10 @@ func (r *resolver) namedDir(name envvar.Name) string {
 	return dir
 }
 
-func (r *resolver) judgeHost(err error) {
-	c := r.Host
-	c.Asked = err == nil
+// checkHostCompiler chooses the linker, and reports err, which is the result of probing the host compiler.
+func (r *resolver) checkHostCompiler(err error) {
+	c := r.HostCompiler
+	c.Probed = err == nil
 	if c.Version == "" {
 		c.IsClang = strings.Contains(path.Base(c.Path), "clang")
 	}
@@ -127,7 +128,7 @@ func (r *resolver) judgeHost(err error) {
 	} else if r.h.Lenient().IsFile(c.Binutils + "/ld.gold") {
 		c.Linker = "gold"
 	}
-	if err == nil || errors.Is(err, host.ErrNotAsked) || r.Clang != nil && r.h.Same(c.Path, r.Clang.Path) && !r.Clang.Asked {
+	if err == nil || errors.Is(err, host.ErrNotAsked) || r.Clang != nil && r.h.Same(c.Path, r.Clang.Path) && !r.Clang.Probed {
 		return
 	}
 	severity := finding.Warning // Only //crosstool needs the host compiler.

@@ -14,43 +14,45 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-const hipEvidence = "include/hip/hip_version.h, share/hip/version, bin/.hipVersion or lib/libamdhip64.so"
+// hipMarkerFiles lists, for a message, the files that mark a directory as a ROCm install.
+const hipMarkerFiles = "include/hip/hip_version.h, share/hip/version, bin/.hipVersion or lib/libamdhip64.so"
 
-// chooseInstall uses or refuses what the user named, and searches only if nothing was.
+// chooseInstall uses the install that the user named, or reports why it cannot. It searches only if none was named.
 func (r *resolver) chooseInstall() {
 	if r.request.Lock != nil {
 		r.useLock()
 		return
 	}
 	if r.request.Toolkit != "" {
-		r.useToolkit(r.h.Abs(r.request.Toolkit))
+		r.usePinnedToolkit(r.h.Abs(r.request.Toolkit))
 		return
 	}
-	if r.request.OwnInstall {
-		r.useNamed(r.request.ROCmPath, nil, "")
+	if r.request.IgnoreInstallVariables {
+		r.useNamedInstall(r.request.ROCmPath, nil, "")
 		return
 	}
-	root := r.named(r.request.ROCmPath, envvar.ROCmPath)
-	parts := r.h.Dirs(envvar.MultiplePaths)
+	root := r.flagOrVariable(r.request.ROCmPath, envvar.ROCmPath)
+	otherPrefixes := r.h.Dirs(envvar.MultiplePaths)
 	hipPath := r.h.Getenv(envvar.HIPPath)
 	switch {
 	case root.Value != "":
-	case len(parts) > 0:
-		i := slices.IndexFunc(parts, func(p string) bool { return install.Open(r.h, p).HIPVersion().Exists() })
-		root = Named{parts[max(i, 0)], origin.Variable(envvar.MultiplePaths)}
+	case len(otherPrefixes) > 0:
+		i := slices.IndexFunc(otherPrefixes, func(p string) bool { return install.Open(r.h, p).HIPVersion().Exists() })
+		root = UserValue{otherPrefixes[max(i, 0)], origin.Variable(envvar.MultiplePaths)}
 	case hipPath != "":
-		root = Named{r.h.Abs(hipPath), origin.Variable(envvar.HIPPath)}
+		root = UserValue{r.h.Abs(hipPath), origin.Variable(envvar.HIPPath)}
 		if above := install.RootAbove(root.Value); len(install.Open(r.h, above).Releases()) > 0 {
 			root.Value = above // Old releases have HIP in /opt/rocm/hip.
 		}
 	default:
-		r.search()
+		r.searchInstall()
 		return
 	}
-	r.useNamed(root, parts, hipPath)
+	r.useNamedInstall(root, otherPrefixes, hipPath)
 }
 
-// firstWithHIP prefers a root with HIP's development files to one with only its library.
+// firstWithHIP returns the first candidate that has HIP's development files, or else the first that has only its
+// library.
 func (r *resolver) firstWithHIP(candidates iter.Seq[install.Candidate]) (chosen install.Candidate, tried []string) {
 	for _, read := range []func(*install.Install) install.Found{(*install.Install).HIPVersion, (*install.Install).RuntimeVersion} {
 		tried = nil
@@ -74,36 +76,36 @@ func asCandidates(roots iter.Seq[string]) iter.Seq[install.Candidate] {
 	}
 }
 
-// use makes these prefixes the install, and reports whether they have HIP.
-func (r *resolver) use(from origin.Origin, prefixes ...string) bool {
+// useInstall makes these prefixes the install, and reports whether they have HIP.
+func (r *resolver) useInstall(from origin.Origin, prefixes ...string) bool {
 	r.Install, r.InstallFrom = install.Open(r.h, prefixes...), from
-	if r.hip = r.Install.HIPVersion(); !r.hip.Exists() {
-		r.hip = r.Install.RuntimeVersion()
+	if r.hipVersion = r.Install.HIPVersion(); !r.hipVersion.Exists() {
+		r.hipVersion = r.Install.RuntimeVersion()
 	}
-	return r.hip.Exists()
+	return r.hipVersion.Exists()
 }
 
-func (r *resolver) search() {
+func (r *resolver) searchInstall() {
 	chosen, tried := r.firstWithHIP(install.Candidates(r.h))
 	if chosen.Root != "" {
-		r.use(chosen.From, chosen.Root)
+		r.useInstall(chosen.From, chosen.Root)
 		if strings.HasPrefix(chosen.Root, install.DefaultRoot+"-") {
-			r.Findings.Note(finding.InstallChosen, "using "+chosen.Root+": "+install.DefaultRoot+" "+r.whyNot(install.DefaultRoot),
+			r.Findings.Note(finding.InstallChosen, "using "+chosen.Root+": "+install.DefaultRoot+" "+r.whyNoInstall(install.DefaultRoot),
 				"to use another, set ROCM_PATH")
 		}
-	} else if r.need.hip() || r.need.Bitcode && r.namedBitcode().Value == "" {
+	} else if r.need.requiresHIP() || r.need.Bitcode && r.namedBitcode().Value == "" {
 		var where []string
 		for _, root := range tried {
-			where = append(where, root+" "+r.whyNot(root))
+			where = append(where, root+" "+r.whyNoInstall(root))
 		}
-		r.Findings.Error(finding.NoInstall, "no ROCm install was found; one needs HIP: "+hipEvidence,
+		r.Findings.Error(finding.NoInstall, "no ROCm install was found; one needs HIP: "+hipMarkerFiles,
 			"install ROCm, or set ROCM_PATH to where it is (in .bazelrc: "+RepoEnv(envvar.ROCmPath, "DIR")+")",
 			append(where, "also searched: /opt/rocm-*, ROCm's tools on PATH, CONDA_PREFIX, VIRTUAL_ENV")...)
 	}
 }
 
-// whyNot completes a sentence about a root that is no install.
-func (r *resolver) whyNot(root string) string {
+// whyNoInstall says why root is not an install, in words that follow its path, such as "does not exist".
+func (r *resolver) whyNoInstall(root string) string {
 	if target, ok := r.h.Dangling(root); ok {
 		return "is a link to " + target + ", which does not exist"
 	}
@@ -118,39 +120,39 @@ func (r *resolver) whyNot(root string) string {
 	return "has no HIP"
 }
 
-func (r *resolver) useToolkit(dir string) {
+func (r *resolver) usePinnedToolkit(dir string) {
 	if chosen, _ := r.firstWithHIP(asCandidates(install.Unpacked(r.h, dir))); chosen.Root != "" {
-		r.use(origin.PinnedToolkit, chosen.Root)
+		r.useInstall(origin.PinnedToolkit, chosen.Root)
 		r.Install.Trees = r.request.Trees
 		return
 	}
-	r.Findings.Error(finding.BadInstall, "the pinned toolkit has no HIP: "+hipEvidence,
+	r.Findings.Error(finding.BadInstall, "the pinned toolkit has no HIP: "+hipMarkerFiles,
 		"pin an archive of a whole ROCm, with its root at the top, one directory down, or in usr or opt/rocm*",
 		"its top has: "+strings.Join(r.h.List(dir, ""), " "))
 }
 
-func (r *resolver) useNamed(named Named, parts []string, hipPath string) {
+func (r *resolver) useNamedInstall(named UserValue, otherPrefixes []string, hipPath string) {
 	root := r.h.Abs(named.Value)
 	if chosen, _ := r.firstWithHIP(asCandidates(install.Inside(r.h, root))); chosen.Root != "" {
 		root = chosen.Root
 	} else if hipPath != "" && named.By != origin.Variable(envvar.HIPPath) && r.h.IsDir(root) && len(install.Open(r.h, root).Releases()) > 0 {
-		parts = append(parts, r.h.Abs(hipPath)) // This ROCm has HIP in a separate prefix.
+		otherPrefixes = append(otherPrefixes, r.h.Abs(hipPath)) // This ROCm has HIP in a separate prefix.
 	}
 	prefixes := []string{root}
-	for _, part := range parts {
-		if !r.h.IsDir(part) {
-			r.Findings.Error(finding.BadInstall, "a prefix of the install, "+part+", "+r.whyNot(part),
+	for _, prefix := range otherPrefixes {
+		if !r.h.IsDir(prefix) {
+			r.Findings.Error(finding.BadInstall, "a prefix of the install, "+prefix+", "+r.whyNoInstall(prefix),
 				"correct "+string(envvar.MultiplePaths)+" or "+string(envvar.HIPPath))
-		} else if !slices.ContainsFunc(prefixes, func(p string) bool { return r.h.Same(p, part) }) {
-			prefixes = append(prefixes, part)
+		} else if !slices.ContainsFunc(prefixes, func(p string) bool { return r.h.Same(p, prefix) }) {
+			prefixes = append(prefixes, prefix)
 		}
 	}
-	usable := r.h.IsDir(root) && r.use(named.By, prefixes...)
-	if !usable && r.Install != nil && !r.need.hip() {
+	usable := r.h.IsDir(root) && r.useInstall(named.By, prefixes...)
+	if !usable && r.Install != nil && !r.need.requiresHIP() {
 		usable = len(r.Install.Bitcodes()) > 0
 	}
 	if !usable {
-		r.refuse(named, root)
+		r.refuseNamedInstall(named, root)
 		return
 	}
 	if hipPath != "" {
@@ -158,30 +160,30 @@ func (r *resolver) useNamed(named Named, parts []string, hipPath string) {
 	}
 }
 
-func (r *resolver) refuse(named Named, root string) {
+func (r *resolver) refuseNamedInstall(named UserValue, root string) {
 	var where []string
 	if r.Install != nil {
-		where = finding.Labelled("looked for", []string{hipEvidence})
+		where = finding.Labelled("looked for", []string{hipMarkerFiles})
 	}
 	r.Install = nil
-	cure := "set " + named.By.String() + " to the root of a ROCm install"
-	if !r.request.OwnInstall {
-		if all := WithSuccessors(r.h, named.By); all == named.By.String() {
-			cure += ", or leave it unset to search"
+	fix := "set " + named.By.String() + " to the root of a ROCm install"
+	if !r.request.IgnoreInstallVariables {
+		if all := NamesToUnset(r.h, named.By); all == named.By.String() {
+			fix += ", or leave it unset to search"
 		} else {
-			cure += ", or unset " + all + " to search"
+			fix += ", or unset " + all + " to search"
 		}
 	}
 	if other, _ := r.firstWithHIP(install.Candidates(r.h.Lenient())); other.Root != "" {
-		cure += "; there is one in " + other.Root
+		fix += "; there is one in " + other.Root
 	}
-	r.Findings.Error(finding.BadInstall, fmt.Sprintf("%s names %s, which %s", named.By, root, r.whyNot(root)), cure, where...)
+	r.Findings.Error(finding.BadInstall, fmt.Sprintf("%s names %s, which %s", named.By, root, r.whyNoInstall(root)), fix, where...)
 }
 
-// checkHIPPath warns when HIP_PATH names another HIP than the install's, which is not used.
+// checkHIPPath warns if HIP_PATH names a HIP outside the install. The build ignores that HIP.
 func (r *resolver) checkHIPPath(dir string) {
-	own := func(prefix string) bool { return r.h.Same(prefix, dir) || r.h.Same(path.Join(prefix, "hip"), dir) }
-	if !slices.ContainsFunc(r.Install.Prefixes, own) && !install.Within(r.Install.Root(), dir) {
+	isHIPPath := func(prefix string) bool { return r.h.Same(prefix, dir) || r.h.Same(path.Join(prefix, "hip"), dir) }
+	if !slices.ContainsFunc(r.Install.Prefixes, isHIPPath) && !install.Within(r.Install.Root(), dir) {
 		r.Findings.Warn(finding.MixedInstalls, "HIP_PATH names "+dir+", which is not part of "+r.Install.Root()+", and is ignored",
 			"unset HIP_PATH: hipcc and CMake would mix the two")
 	}

@@ -108,7 +108,7 @@ func TestLayoutsOnDisk(t *testing.T) {
 			dir, err := filepath.EvalSymlinks(t.TempDir())
 			check(t, err)
 			unpack(t, file, dir, dir)
-			request := config.Request{ROCmPath: config.Named{Value: dir + recorded.Install.Root(), By: origin.Flag("rocm-path")}}
+			request := config.Request{ROCmPath: config.UserValue{Value: dir + recorded.Install.Root(), By: origin.Flag("rocm-path")}}
 			c := config.Resolve(open(t, ""), request, needInstall)
 			if diff := cmp.Diff(want, strings.ReplaceAll(describe(c, false), dir, "")); diff != "" {
 				t.Errorf("(-snapshot +directory):\n%s", diff)

@@ -9,9 +9,9 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// Linked returns the bitcode files that a plain call of clang links for one target. Clang is asked
-// if there is one, since packagers change its defaults.
-func Linked(h *host.Host, request Request, target Named) ([]string, finding.List) {
+// LinkedBitcode returns the device libraries that clang links by default for one target. It runs clang if there is one,
+// since packagers change the defaults.
+func LinkedBitcode(h *host.Host, request Request, target UserValue) ([]string, finding.List) {
 	request.Targets = target
 	r := resolve(h, request, Need{Bitcode: true, Targets: true})
 	if !r.Findings.Failed() && len(r.Targets) != 1 {
@@ -20,20 +20,20 @@ func Linked(h *host.Host, request Request, target Named) ([]string, finding.List
 	if r.Findings.Failed() {
 		return nil, r.Findings
 	}
-	return r.linked(r.Targets[0]), r.Findings
+	return r.linkedBitcode(r.Targets[0]), r.Findings
 }
 
-func (r *resolver) linked(t gfx.Target) []string {
+func (r *resolver) linkedBitcode(t gfx.Target) []string {
 	major := r.Bitcode.LLVM()
 	codeObject := defaultCodeObject(major)
 	var flags []string
 	if t.IsGeneric() {
 		flags = []string{codeObjectFlag(gfx.GenericCodeObject)}
 	}
-	asked := r.Clang != nil && r.askClang(t, flags...) == nil
-	if asked {
-		if len(r.Clang.Answer.Bitcode) > 0 || t.Processor == gfx.SPIRV {
-			return r.Clang.Answer.Bitcode
+	probed := r.Clang != nil && r.probeClang(t, flags...) == nil
+	if probed {
+		if len(r.Clang.Probe.Bitcode) > 0 || t.Processor == gfx.SPIRV {
+			return r.Clang.Probe.Bitcode
 		}
 		codeObject = r.Clang.CodeObject
 	}
@@ -46,8 +46,8 @@ func (r *resolver) linked(t gfx.Target) []string {
 	}
 	// Clang lists no file when the ABI library for its default code object version is missing.
 	// A build then passes the lower version, so do the same here.
-	if asked && codeObject < wanted && r.askClang(t, codeObjectFlag(codeObject)) == nil && len(r.Clang.Answer.Bitcode) > 0 {
-		return r.Clang.Answer.Bitcode
+	if probed && codeObject < wanted && r.probeClang(t, codeObjectFlag(codeObject)) == nil && len(r.Clang.Probe.Bitcode) > 0 {
+		return r.Clang.Probe.Bitcode
 	}
 	if r.Clang != nil {
 		major = max(major, r.Clang.Major)

@@ -17,28 +17,28 @@ import (
 	"rules_rocm/rocm_config/lockfile"
 )
 
-// Lock is the lock that a toolkit comes from.
+// Lock is a lock file that rocm_lock wrote.
 type Lock struct {
 	*lockfile.Lock
 	// File is its path, as the user would write it.
 	File string
 }
 
-// Command is how to update the lock.
+// Command returns the shell command that updates the lock file.
 func (l *Lock) Command() string { return words.Join([]string{"rocm_lock", "--output", l.File}) }
 
 // ReadLock reads a lock, and refuses one that these rules or this machine cannot use.
 func ReadLock(h *host.Host, file string) (*Lock, finding.List) {
 	var findings finding.List
-	const anew = "restore it, or write it anew with rocm_lock --repository URL --suite SUITE --keyring FILE --output "
+	const regenerate = "restore it, or write it anew with rocm_lock --repository URL --suite SUITE --keyring FILE --output "
 	text, err := h.ReadText(h.Abs(file))
 	if err != nil {
-		findings.Error(finding.BadLock, "cannot read the lock "+file+": "+err.Error(), anew+words.Quote(file))
+		findings.Error(finding.BadLock, "cannot read the lock "+file+": "+err.Error(), regenerate+words.Quote(file))
 		return nil, findings
 	}
 	decoded, err := lockfile.Decode([]byte(text))
 	if err != nil {
-		findings.Error(finding.BadLock, file+" "+err.Error(), anew+words.Quote(file))
+		findings.Error(finding.BadLock, file+" "+err.Error(), regenerate+words.Quote(file))
 		return nil, findings
 	}
 	l := &Lock{decoded, file}
@@ -55,23 +55,23 @@ func ReadLock(h *host.Host, file string) (*Lock, finding.List) {
 	return l, findings
 }
 
-// useLock makes the unpacked groups of a lock the install.
+// useLock makes the unpacked packages of the lock the install.
 func (r *resolver) useLock() {
 	l := r.request.Lock
 	var prefixes []string
 	for _, tree := range r.request.Trees {
 		prefixes = append(prefixes, path.Join(tree, l.Root))
 	}
-	if !r.use(origin.LockedToolkit, prefixes...) {
+	if !r.useInstall(origin.LockedToolkit, prefixes...) {
 		r.Install = nil
-		r.Findings.Error(finding.BadLock, "the packages of "+l.File+" have no HIP in "+l.Root+": "+hipEvidence, "remove the lock, and write it anew with rocm_lock")
+		r.Findings.Error(finding.BadLock, "the packages of "+l.File+" have no HIP in "+l.Root+": "+hipMarkerFiles, "remove the lock, and write it anew with rocm_lock")
 		return
 	}
 	r.Install.Trees, r.Install.Lock = r.request.Trees, &install.Lock{Command: l.Command(), Components: l.Components}
 }
 
-// fromLock answers for a component that is fetched only when a build needs it.
-func (r *resolver) fromLock(row *install.Component) (c Component, lazy bool) {
+// lazyComponent describes a component from the lock file alone, if its group is fetched only when a build needs it.
+func (r *resolver) lazyComponent(row *install.Component) (c Component, lazy bool) {
 	if r.request.Lock == nil || r.request.Group != "" {
 		return c, false
 	}
@@ -84,11 +84,12 @@ func (r *resolver) fromLock(row *install.Component) (c Component, lazy bool) {
 		c.Found.Version, c.Found.Err = version.Parse(locked.Version)
 		c.Found.From = r.request.Lock.File
 	}
-	c.Number = r.encode(row.Title, c.Found, row.Encoding)
+	c.Number = r.versionNumber(row.Title, c.Found, row.Encoding)
 	return c, true
 }
 
-// checkAgainstLock refuses unpacked libraries that differ from what the lock has told rocm_config.h.
+// checkAgainstLock reports an unpacked library whose version or soname differs from the lock file's, from which
+// rocm_config.h was written.
 func (r *resolver) checkAgainstLock() {
 	l := r.request.Lock
 	if l == nil || r.request.Group == "" {
@@ -106,12 +107,12 @@ func (r *resolver) checkAgainstLock() {
 	}
 }
 
-// lockedTargets returns the targets of the lock, which stand in for detection.
-func (r *resolver) lockedTargets() Named {
+// lockedTargets returns the targets in the lock file, which replace detection.
+func (r *resolver) lockedTargets() UserValue {
 	if r.request.Lock == nil {
-		return Named{}
+		return UserValue{}
 	}
-	return Named{strings.Join(r.request.Lock.Targets, ","), origin.File(r.request.Lock.File)}
+	return UserValue{strings.Join(r.request.Lock.Targets, ","), origin.File(r.request.Lock.File)}
 }
 
 // checkLockedKernels warns of targets for which the lock lacks its libraries' kernels.

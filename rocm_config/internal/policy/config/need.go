@@ -2,26 +2,26 @@ package config
 
 import "rules_rocm/rocm_config/internal/facts/install"
 
-// Need says which parts of a configuration an answer needs. No other work is done.
+// Need selects the parts of a Config that a command uses. Resolve skips the work for the others.
 type Need struct {
 	// Versions selects the components whose versions are read. With any, the ROCm release is read too.
 	Versions Versions
 	// Libraries finds each component's library, soname and include directory. It needs Versions.
 	Libraries bool
-	// Bitcode fails without the device libraries.
+	// Bitcode makes it an error if there are no device libraries.
 	Bitcode bool
-	// Compilers chooses both compilers from the files around them, and fails without a clang.
+	// Compilers chooses clang and the host compiler without running them, and makes it an error if there is no clang.
 	Compilers bool
 	// ProbeCompilers runs each compiler for its version and include directories. It needs Compilers.
 	ProbeCompilers bool
-	// Targets expands the named targets, or detects them. It does without an install.
+	// Targets expands the named targets, or detects them. It works without an install.
 	Targets bool
-	// AllowNoTargets makes it a warning that there is no target, since host code builds without one.
+	// AllowNoTargets lowers the lack of any target to a warning, since host code builds without one.
 	AllowNoTargets bool
 	// ListGPUs lists the GPUs even when the targets are named. It needs Targets.
 	ListGPUs bool
-	// Spellings fills Config.Spellings. It needs Targets.
-	Spellings bool
+	// TargetExpansions fills in Config.TargetExpansions. It needs Targets.
+	TargetExpansions bool
 }
 
 // Versions is a set of components. HIP is in each set but the empty one.
@@ -50,8 +50,8 @@ func (v Versions) has(c *install.Component) bool {
 	return false
 }
 
-// hip reports whether the answer fails without an install that has HIP.
-func (n Need) hip() bool { return n.Versions != NoVersions || n.Compilers }
+// requiresHIP reports whether it is an error to find no install with HIP.
+func (n Need) requiresHIP() bool { return n.Versions != NoVersions || n.Compilers }
 
 // ForHeader is what rocm_config.h needs.
 func ForHeader() Need { return Need{Versions: HeaderVersions, Libraries: true} }
@@ -59,7 +59,7 @@ func ForHeader() Need { return Need{Versions: HeaderVersions, Libraries: true} }
 // ForLegacy is what the lines of find_rocm_config.py need.
 func ForLegacy() Need { return Need{Versions: LegacyVersions} }
 
-// ForDriver is what the driver's settings need, short of running a compiler.
+// ForDriver is what the driver's settings need. It runs no compiler.
 func ForDriver() Need {
 	return Need{Versions: AllVersions, Libraries: true, Bitcode: true, Compilers: true, Targets: true, AllowNoTargets: true}
 }
@@ -72,6 +72,6 @@ func ForGroup() Need {
 // Everything is the whole configuration.
 func Everything() Need {
 	n := ForDriver()
-	n.ProbeCompilers, n.ListGPUs, n.Spellings = true, true, true
+	n.ProbeCompilers, n.ListGPUs, n.TargetExpansions = true, true, true
 	return n
 }

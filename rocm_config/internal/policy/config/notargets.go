@@ -8,25 +8,26 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// Attempt is a run of rocminfo that listed no GPU.
-type Attempt struct {
+// RocminfoRun is a run of rocminfo that listed no GPU.
+type RocminfoRun struct {
 	Path string
-	// Outcome completes a sentence about Path. It may quote what the program printed.
+	// Outcome says what happened, in words that follow Path, such as "lists no GPU". It may quote rocminfo's output.
 	Outcome string
 }
 
-// reportNoTargets is an error only where targets are the whole answer: host code builds without any.
+// reportNoTargets adds the finding that there is no target. It is only a warning if the Need allows that.
 func (r *resolver) reportNoTargets() {
-	f := r.ExplainNoTargets(func(a Attempt) Attempt { return a })
+	f := r.ExplainNoTargets(func(a RocminfoRun) RocminfoRun { return a })
 	if r.need.AllowNoTargets {
 		f.Severity = finding.Warning
 	}
 	r.Findings.Add(f.Severity, f.Code, f.What, f.Cure, f.Where...)
 }
 
-// ExplainNoTargets says why detection gave no target. Each path that it names goes through restate.
-func (c *Config) ExplainNoTargets(restate func(Attempt) Attempt) finding.Finding {
-	what, cure := "no AMD GPU was found", "name the targets in "+string(envvar.Targets)+" (in .bazelrc: "+RepoEnv(envvar.Targets, "gfx90a,gfx1030")+")"
+// ExplainNoTargets says why detection found no target. Each path that it names goes through rewrite, so that the caller
+// can replace it.
+func (c *Config) ExplainNoTargets(rewrite func(RocminfoRun) RocminfoRun) finding.Finding {
+	what, fix := "no AMD GPU was found", "name the targets in "+string(envvar.Targets)+" (in .bazelrc: "+RepoEnv(envvar.Targets, "gfx90a,gfx1030")+")"
 	var where []string
 	if len(c.GPUs) > 0 {
 		what = "no GPU here can be built for"
@@ -35,7 +36,7 @@ func (c *Config) ExplainNoTargets(restate func(Attempt) Attempt) finding.Finding
 			if g.Unreachable {
 				why = "there is no " + g.RenderNode()
 			}
-			if line := cmp.Or(g.Runs, restate(Attempt{Path: g.From}).Path) + ": " + why; !slices.Contains(where, line) {
+			if line := cmp.Or(g.RunsAs, rewrite(RocminfoRun{Path: g.From}).Path) + ": " + why; !slices.Contains(where, line) {
 				where = append(where, line)
 			}
 		}
@@ -45,18 +46,18 @@ func (c *Config) ExplainNoTargets(restate func(Attempt) Attempt) finding.Finding
 		} else {
 			where = []string{c.Topology.Dir + " does not exist"}
 		}
-		for _, a := range c.rocminfoAttempts {
-			a = restate(a)
+		for _, a := range c.rocminfoRuns {
+			a = rewrite(a)
 			where = append(where, a.Path+" "+a.Outcome)
 		}
 		if c.WSL {
 			what = "no AMD GPU was found under WSL2, where only rocminfo can list them"
 			needs := "ROCm 7.2 needs " + string(envvar.DXGDetection) + "=1"
-			if c.detectsDXG {
+			if c.dxgDetectionOn {
 				needs = "from ROCm 7.2 it needs librocdxg, and AMD's driver in Windows"
 			}
-			cure = "make rocminfo list the GPU (" + needs + "), or " + cure
+			fix = "make rocminfo list the GPU (" + needs + "), or " + fix
 		}
 	}
-	return finding.Finding{Code: finding.NoTargets, Severity: finding.Error, What: what + ", and no target is named", Where: where, Cure: cure}
+	return finding.Finding{Code: finding.NoTargets, Severity: finding.Error, What: what + ", and no target is named", Where: where, Cure: fix}
 }

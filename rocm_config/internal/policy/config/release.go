@@ -13,7 +13,8 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// chooseRelease takes the release that the user names, else the recorded one, else one derived from HIP.
+// chooseRelease takes the release that the user named, or else the one in the install's version files, or else derives
+// it from HIP's version.
 func (r *resolver) chooseRelease() {
 	var recorded []install.Found
 	looked := r.h.Trace(func() { recorded = r.Install.Releases() })
@@ -26,7 +27,7 @@ func (r *resolver) chooseRelease() {
 		r.deriveRelease(looked)
 	} else {
 		first := recorded[0]
-		r.Release = Release{Version: first.Version, From: origin.File(first.From), Number: r.encode("ROCm", first, version.Standard)}
+		r.Release = Release{Version: first.Version, From: origin.File(first.From), Number: r.versionNumber("ROCm", first, version.Standard)}
 		if named.Value != "" {
 			r.Release.From = named.By
 		}
@@ -37,35 +38,35 @@ func (r *resolver) chooseRelease() {
 			}
 		}
 	}
-	if oldest := r.Compat.Oldest; r.Release.Number != 0 && r.Release.Before(oldest.Major, oldest.Minor) {
-		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("ROCm %s is older than the %s that %s requires: rocm_config.h will not compile", r.Release, oldest, r.Compat.Source(xlatree.OldestROCm)),
+	if oldest := r.Compat.OldestROCm; r.Release.Number != 0 && r.Release.Before(oldest.Major, oldest.Minor) {
+		r.Findings.Warn(finding.Unsupported, fmt.Sprintf("ROCm %s is older than the %s that %s requires: rocm_config.h will not compile", r.Release, oldest, r.Compat.SourceOf(xlatree.OldestROCm)),
 			"use a newer ROCm")
 	}
 }
 
 func (r *resolver) deriveRelease(looked []string) {
-	if r.hip.Err != nil {
+	if r.hipVersion.Err != nil {
 		return
 	}
-	cure := "name the release with --rocm-version, or in .bazelrc: " + RepoEnv(envvar.Release, "X.Y.Z")
-	if r.request.OwnInstall {
-		cure = "name the release with " + r.request.Release.By.String()
+	fix := "name the release with --rocm-version, or in .bazelrc: " + RepoEnv(envvar.Release, "X.Y.Z")
+	if r.request.IgnoreInstallVariables {
+		fix = "name the release with " + r.request.Release.By.String()
 	}
-	d, known := install.Derive(r.hip.Version)
+	d, known := install.Derive(r.hipVersion.Version)
 	if !known || d.Others != "" && d.Preview && r.Install.TheRock() {
 		files := slices.DeleteFunc(looked, func(p string) bool { return !strings.Contains(p, "version") || r.h.Lenient().IsDir(p) })
-		r.Findings.Error(finding.NoRelease, "no file records the ROCm release, and it does not follow from HIP "+r.hip.String(),
-			cure, finding.Labelled("looked in", files)...)
+		r.Findings.Error(finding.NoRelease, "no file records the ROCm release, and it does not follow from HIP "+r.hipVersion.String(),
+			fix, finding.Labelled("looked in", files)...)
 		return
 	}
-	r.Release = Release{Version: d.Release, From: origin.DerivedFromHIP(r.hip.Version)}
-	r.Release.Number = r.encode("ROCm", install.Found{Version: d.Release}, version.Standard)
+	r.Release = Release{Version: d.Release, From: origin.DerivedFromHIP(r.hipVersion.Version)}
+	r.Release.Number = r.versionNumber("ROCm", install.Found{Version: d.Release}, version.Standard)
 	if d.Others != "" {
 		r.Findings.Warn(finding.ReleaseUncertain,
-			fmt.Sprintf("no file records the ROCm release; HIP %s is taken for ROCm %s, but %s had it too", r.hip, d.Release, d.Others), cure)
+			fmt.Sprintf("no file records the ROCm release; HIP %s is taken for ROCm %s, but %s had it too", r.hipVersion, d.Release, d.Others), fix)
 	} else if d.LastPatch != 0 { // Only the patch number is uncertain.
 		last := version.Version{Major: d.Release.Major, Minor: d.Release.Minor, Patch: d.LastPatch}
 		r.Findings.Note(finding.ReleaseUncertain,
-			fmt.Sprintf("no file records the ROCm release; ROCm %s to %s share HIP %s, and the first is taken", d.Release, last, d.Shared), cure)
+			fmt.Sprintf("no file records the ROCm release; ROCm %s to %s share HIP %s, and the first is taken", d.Release, last, d.Shared), fix)
 	}
 }

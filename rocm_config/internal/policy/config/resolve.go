@@ -8,18 +8,19 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// resolver is a configuration in the making.
+// resolver fills in a Config. Each of its choose methods sets some fields and adds findings.
 type resolver struct {
 	*Config
-	h       *host.Host
-	request Request
-	need    Need
-	hip     install.Found
-	// processors asks clang, at most once, which processors it knows.
-	processors func() []string
+	h          *host.Host
+	request    Request
+	need       Need
+	hipVersion install.Found
+	// clangProcessors returns the processors that clang knows. It runs clang at most once.
+	clangProcessors func() []string
 }
 
-// Resolve answers a request. It never stops at the first problem: all are in the findings.
+// Resolve computes the parts of the configuration that need selects. It goes on after an error, so that one run reports
+// every problem in Config.Findings.
 func Resolve(h *host.Host, request Request, need Need) *Config {
 	return resolve(h, request, need).Config
 }
@@ -32,14 +33,14 @@ func resolve(h *host.Host, request Request, need Need) *resolver {
 		r.checkAgainstLock()
 		r.chooseRelease()
 	}
-	aboutInstall := len(r.Findings)
+	installFindingsEnd := len(r.Findings)
 	if need.Bitcode || need.Targets || need.Compilers {
-		r.choosePair()
+		r.chooseClangAndBitcode()
 	}
 	if r.Install != nil && need.Compilers {
-		r.chooseHost()
-		r.askCompilers()
-		r.readExtras()
+		r.chooseHostCompiler()
+		r.probeCompilers()
+		r.readHIPCCFlags()
 		r.chooseCXXLibrary()
 	}
 	if need.Targets {
@@ -47,15 +48,15 @@ func resolve(h *host.Host, request Request, need Need) *resolver {
 		r.checkLockedKernels()
 	}
 	if r.Components != nil && need.Compilers { // The fixes name packages for the targets, so this comes last.
-		r.Findings = slices.Insert(r.Findings, aboutInstall, r.absentComponents()...)
+		r.Findings = slices.Insert(r.Findings, installFindingsEnd, r.missingComponentFindings()...)
 	}
-	r.Findings = append(Faults(append(r.Topology.Faults, h.Faults()...)), r.Findings...)
-	ExplainValues(h, r.Findings)
+	r.Findings = append(ReadErrors(append(r.Topology.Faults, h.Faults()...)), r.Findings...)
+	ExplainStrayText(h, r.Findings)
 	return r
 }
 
-// Faults turns what could not be read into errors.
-func Faults(faults []host.Fault) finding.List {
+// ReadErrors returns an error finding for each file that exists and could not be read.
+func ReadErrors(faults []host.Fault) finding.List {
 	var list finding.List
 	for _, f := range faults {
 		list.Error(finding.Unreadable, "cannot read "+f.Path+": "+f.Err.Error(),

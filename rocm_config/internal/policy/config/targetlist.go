@@ -11,38 +11,39 @@ import (
 )
 
 const (
-	maxEntries = 4096
-	// maxRefused is where a list stops being checked: so many errors mean that it is something else.
-	maxRefused = 20
-	// firstMixedSPIRV is the first clang that takes SPIR-V beside other targets.
-	firstMixedSPIRV = 20
+	maxTargetEntries = 4096
+	// maxTargetErrors stops the checking of a list. A value with that many errors is not a list of targets.
+	maxTargetErrors = 20
+	// firstClangWithMixedSPIRV is the first clang that takes SPIR-V beside other targets.
+	firstClangWithMixedSPIRV = 20
 )
 
-// expand turns a list that the user wrote into targets. Removals apply last, wherever they stand.
-func (r *resolver) expand(list Named, native []gfx.Target) []gfx.Target {
+// expandTargets turns the user's list into targets. Removals, such as "-gfx906", apply last, wherever they are in the
+// list.
+func (r *resolver) expandTargets(list UserValue, native []gfx.Target) []gfx.Target {
 	entries := gfx.Split(list.Value)
-	if len(entries) > maxEntries {
-		r.Findings.Error(finding.BadTarget, fmt.Sprintf("%s has more entries than the limit of %d", list.By, maxEntries), "remove the repeats")
+	if len(entries) > maxTargetEntries {
+		r.Findings.Error(finding.BadTarget, fmt.Sprintf("%s has more entries than the limit of %d", list.By, maxTargetEntries), "remove the repeats")
 		return nil
 	}
 	before := len(r.Findings.Only(finding.Error))
 	var wanted, removed []gfx.Target
 	seen := map[string]bool{}
 	for _, entry := range entries {
-		if seen[strings.ToLower(entry)] || len(r.Findings.Only(finding.Error)) >= before+maxRefused {
+		if seen[strings.ToLower(entry)] || len(r.Findings.Only(finding.Error)) >= before+maxTargetErrors {
 			continue
 		}
 		seen[strings.ToLower(entry)] = true
 		if name, remove := strings.CutPrefix(entry, "-"); remove {
-			removed = gfx.Add(removed, r.entry(name, list.By, native, true)...)
+			removed = gfx.Add(removed, r.expandEntry(name, list.By, native, true)...)
 		} else {
-			wanted = gfx.Add(wanted, r.entry(entry, list.By, native, false)...)
+			wanted = gfx.Add(wanted, r.expandEntry(entry, list.By, native, false)...)
 		}
 	}
 	wanted = slices.DeleteFunc(wanted, func(t gfx.Target) bool {
 		return slices.Contains(removed, t) || slices.Contains(removed, gfx.Target{Processor: t.Processor})
 	})
-	r.checkList(list, wanted)
+	r.checkTargets(list, wanted)
 	if len(r.Findings.Only(finding.Error)) > before {
 		return nil
 	}
@@ -53,8 +54,8 @@ func (r *resolver) expand(list Named, native []gfx.Target) []gfx.Target {
 	return wanted
 }
 
-// entry returns what one entry stands for, or refuses it.
-func (r *resolver) entry(entry string, by origin.Setting, native []gfx.Target, removing bool) []gfx.Target {
+// expandEntry returns the targets of one entry of a list, or reports an error.
+func (r *resolver) expandEntry(entry string, by origin.Setting, native []gfx.Target, removing bool) []gfx.Target {
 	lower := strings.ToLower(entry)
 	switch members := gfx.Members(lower); {
 	case isPlaceholder(entry):
@@ -65,17 +66,17 @@ func (r *resolver) entry(entry string, by origin.Setting, native []gfx.Target, r
 		r.Findings.Error(finding.BadTarget, by.String()+`: "all" means what the install can build, and no device libraries were found`, "install ROCm, or name the targets")
 		return nil
 	case lower == "all":
-		return r.all()
+		return r.allTargets()
 	case members != nil:
-		return r.family(entry, by, members, removing)
+		return r.expandFamily(entry, by, members, removing)
 	}
 	t, err := gfx.Parse(entry)
 	if _, known := gfx.Lookup(t.Processor); err == nil && !known && (r.Bitcode == nil || !slices.Contains(r.Bitcode.Processors(), t.Processor)) {
 		err = fmt.Errorf("%.60q is not a GPU target", entry)
 	}
 	if err != nil {
-		suggestion := gfx.Suggest(entry, r.goodNames())
-		if removing || lostDash(entry) {
+		suggestion := gfx.Suggest(entry, r.validEntries())
+		if removing || startsWithMangledDash(entry) {
 			suggestion = "-" + suggestion
 		}
 		r.Findings.Error(finding.BadTarget, by.String()+": "+err.Error(), "did you mean "+suggestion+"?")
@@ -84,18 +85,17 @@ func (r *resolver) entry(entry string, by origin.Setting, native []gfx.Target, r
 	return []gfx.Target{t}
 }
 
-// lostDash reports whether an entry starts with what an en dash becomes in the wrong encoding.
-func lostDash(entry string) bool {
+// startsWithMangledDash reports whether an entry starts with an en dash that was decoded in the wrong encoding.
+func startsWithMangledDash(entry string) bool {
 	return slices.ContainsFunc([]string{"\ufffd", "?", "â€“"}, func(remains string) bool { return strings.HasPrefix(entry, remains+"gfx") })
 }
 
-// family returns the members that can be built. A family is a wish for a kind of GPU, so it only
-// fails when none of them can be.
-func (r *resolver) family(name string, by origin.Setting, members []string, removing bool) []gfx.Target {
+// expandFamily returns the members of a family that the install can build. That is an error only if there are none.
+func (r *resolver) expandFamily(name string, by origin.Setting, members []string, removing bool) []gfx.Target {
 	targets := r.buildable(members)
 	var where []string
 	for _, member := range members {
-		if why := r.obstacle(member); why != "" {
+		if why := r.whyUnbuildable(member); why != "" {
 			where = append(where, member+": "+why)
 		}
 	}
@@ -110,18 +110,18 @@ func (r *resolver) family(name string, by origin.Setting, members []string, remo
 	return targets
 }
 
-func (r *resolver) checkList(list Named, targets []gfx.Target) {
+func (r *resolver) checkTargets(list UserValue, targets []gfx.Target) {
 	for _, t := range targets {
-		if why := r.obstacle(t.Processor); why != "" {
-			cure := "use a ROCm that supports it"
-			if r.Bitcode != nil && len(r.all()) > 0 {
-				cure += "; the nearest target that this one builds is " + gfx.Suggest(t.Processor, gfx.Strings(r.all()))
+		if why := r.whyUnbuildable(t.Processor); why != "" {
+			fix := "use a ROCm that supports it"
+			if r.Bitcode != nil && len(r.allTargets()) > 0 {
+				fix += "; the nearest target that this one builds is " + gfx.Suggest(t.Processor, gfx.Strings(r.allTargets()))
 			}
-			r.Findings.Error(finding.BadTarget, list.By.String()+": cannot build for "+t.Processor+": "+why, cure)
-		} else if r.refusesFeature(t) {
+			r.Findings.Error(finding.BadTarget, list.By.String()+": cannot build for "+t.Processor+": "+why, fix)
+		} else if r.refusesSRAMECC(t) {
 			r.Findings.Error(finding.BadTarget, list.By.String()+": "+r.DescribeClang()+" does not take sramecc for "+t.Processor,
 				fmt.Sprintf("name %s, which runs in both modes; or use clang %d", t.Processor, gfx.Describe(t.Processor).SRAMECCSince))
-		} else if t.Processor == gfx.SPIRV && len(targets) > 1 && r.Clang != nil && r.Clang.Major != 0 && r.Clang.Major < firstMixedSPIRV {
+		} else if t.Processor == gfx.SPIRV && len(targets) > 1 && r.Clang != nil && r.Clang.Major != 0 && r.Clang.Major < firstClangWithMixedSPIRV {
 			r.Findings.Error(finding.BadTarget, list.By.String()+": "+r.DescribeClang()+" builds "+gfx.SPIRV+" only alone", "remove it, or the others")
 		}
 	}
@@ -130,8 +130,8 @@ func (r *resolver) checkList(list Named, targets []gfx.Target) {
 	}
 }
 
-// goodNames are the entries that a bad one may be a slip for.
-func (r *resolver) goodNames() []string {
+// validEntries returns the entries from which "did you mean" picks.
+func (r *resolver) validEntries() []string {
 	var names []string
 	for _, p := range gfx.Processors() {
 		names = append(append(names, p.Name), p.Aliases...)

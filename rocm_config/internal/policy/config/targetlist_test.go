@@ -13,13 +13,13 @@ import (
 )
 
 func naming(list string) config.Request {
-	return config.Request{Targets: config.Named{Value: list, By: origin.Flag("targets")}}
+	return config.Request{Targets: config.UserValue{Value: list, By: origin.Flag("targets")}}
 }
 
 // Starlark looks entries up in the table of spellings, and must get what Go would have answered.
 func TestSpellingsAgreeWithTheGrammar(t *testing.T) {
 	h := open(t, fixture.Path(t, "machines/workstation.txtar"))
-	spellings := config.Resolve(h, config.Request{}, config.Everything()).Spellings
+	spellings := config.Resolve(h, config.Request{}, config.Everything()).TargetExpansions
 	if len(spellings["native"]) == 0 {
 		t.Fatal("native is not in the table")
 	}

@@ -13,7 +13,7 @@ import (
 
 // chooseTargets takes the named targets, else those of a lock or a target.lst, else the detected ones.
 func (r *resolver) chooseTargets() {
-	named := r.named(r.request.Targets, envvar.Targets, envvar.HCCTargets)
+	named := r.flagOrVariable(r.request.Targets, envvar.Targets, envvar.HCCTargets)
 	if strings.TrimSpace(named.Value) == "" {
 		named = r.lockedTargets()
 	}
@@ -23,27 +23,27 @@ func (r *resolver) chooseTargets() {
 	detect := named.Value == "" || strings.Contains(strings.ToLower(named.Value), "native")
 	var native []gfx.Target
 	if detect || r.need.ListGPUs {
-		native = r.detect(detect)
+		native = r.detectTargets(detect)
 	}
 	if named.Value != "" {
-		r.Targets, r.TargetsFrom = r.expand(named, native), named.By
+		r.Targets, r.TargetsFrom = r.expandTargets(named, native), named.By
 	} else if r.Targets = native; len(native) > 0 {
 		r.TargetsFrom = origin.Detected
 	}
-	r.checkRuntime()
-	if r.need.Spellings && r.Bitcode != nil {
-		r.Spellings = r.spellings(native)
+	r.checkRuntimeLoadsTargets()
+	if r.need.TargetExpansions && r.Bitcode != nil {
+		r.TargetExpansions = r.targetExpansions(native)
 	}
 }
 
-// targetsFile reads the list that rocm_agent_enumerator would obey. A file without targets is passed over.
-func (r *resolver) targetsFile() Named {
+// targetsFile reads target.lst from where rocm_agent_enumerator would. A file that lists no target is ignored.
+func (r *resolver) targetsFile() UserValue {
 	file := r.h.Getenv(envvar.TargetList)
 	named := file != ""
 	if named {
 		file = r.h.Abs(file)
 	} else if r.Install == nil {
-		return Named{}
+		return UserValue{}
 	} else if file = path.Join(r.Install.Root(), "bin/target.lst"); r.Install.Tool("rocm_agent_enumerator") != "" {
 		if beside := path.Join(path.Dir(r.h.Real(r.Install.Tool("rocm_agent_enumerator"))), "target.lst"); r.h.Exists(beside) && !r.h.Same(beside, file) {
 			file = beside
@@ -54,7 +54,7 @@ func (r *resolver) targetsFile() Named {
 	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
 		for entry := range gfx.Entries(line) {
-			if !isPlaceholder(entry) && len(entries) <= maxEntries { // One entry over the limit is enough for expandTargets to refuse the list.
+			if !isPlaceholder(entry) && len(entries) <= maxTargetEntries { // One entry over the limit is enough for expandTargets to refuse the list.
 				entries = append(entries, entry)
 			}
 		}
@@ -66,22 +66,23 @@ func (r *resolver) targetsFile() Named {
 		}
 		r.Findings.Warn(finding.BadTargetsFile, "ROCM_TARGET_LST names "+file+", which "+problem+"; detecting instead", "correct it, or unset it")
 	}
-	return Named{strings.Join(entries, ","), origin.File(file)}
+	return UserValue{strings.Join(entries, ","), origin.File(file)}
 }
 
 // isPlaceholder reports whether an entry is what rocm_agent_enumerator prints for a CPU.
 func isPlaceholder(entry string) bool { return strings.EqualFold(entry, "gfx000") }
 
-// spellings lets Starlark check and expand a list by looking up its entries in lower case.
-func (r *resolver) spellings(native []gfx.Target) map[string][]gfx.Target {
-	table := map[string][]gfx.Target{"all": r.all(), "gfx000": nil}
+// targetExpansions returns a table from every valid entry, in lower case, to its targets. Starlark expands the targets
+// flag with it.
+func (r *resolver) targetExpansions(native []gfx.Target) map[string][]gfx.Target {
+	table := map[string][]gfx.Target{"all": r.allTargets(), "gfx000": nil}
 	if len(native) > 0 {
 		table["native"] = native
 	}
 	for _, plain := range r.buildable(append(r.Bitcode.Processors(), gfx.SPIRV)) {
 		p := gfx.Describe(plain.Processor)
 		for _, t := range gfx.Variants(p) {
-			if r.lacksFeature(t) && !slices.Contains(r.Targets, t) {
+			if r.tooOldForSRAMECC(t) && !slices.Contains(r.Targets, t) {
 				continue
 			}
 			table[t.String()] = []gfx.Target{t}

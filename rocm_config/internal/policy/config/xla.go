@@ -8,8 +8,8 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// AdviseXLA says what to set where XLA would miss the bitcode: when it runs, it looks only in one
-// place under TF_ROCM_TOOLKIT_PATH.
+// AdviseXLA adds a finding if XLA will not find the device libraries. At run time it looks only in amdgcn/bitcode under
+// TF_ROCM_TOOLKIT_PATH.
 func (c *Config) AdviseXLA(h *host.Host) {
 	if c.Install == nil || c.Bitcode == nil || c.Compat.XLAEmbedsBitcode {
 		return
@@ -22,9 +22,9 @@ func (c *Config) AdviseXLA(h *host.Host) {
 	if c.Compat.WarnOfBitcodeForXLA {
 		severity = finding.Warning
 	}
-	cure := "run programs that use XLA with " + string(envvar.HIPDeviceLibPath) + "=" + c.Bitcode.Dir
+	fix := "run programs that use XLA with " + string(envvar.HIPDeviceLibPath) + "=" + c.Bitcode.Dir
 	if c.Compat.XLAIgnoresDeviceLibPath {
-		cure = "run programs that use XLA with " + string(envvar.ROCmPath) + " set to rocm/rocm_dist in this repository"
+		fix = "run programs that use XLA with " + string(envvar.ROCmPath) + " set to rocm/rocm_dist in this repository"
 	}
-	c.Findings.Add(severity, finding.BitcodeForXLA, "at run time XLA looks for the bitcode in "+expected+", where it is not", cure)
+	c.Findings.Add(severity, finding.BitcodeForXLA, "at run time XLA looks for the bitcode in "+expected+", where it is not", fix)
 }

@@ -15,25 +15,25 @@ import (
 
 // Names in the generated repository. The directories are relative to Package.
 const (
-	// Package is the Bazel package that holds the install.
+	// Package is the Bazel package that holds the install's files.
 	Package = "rocm"
-	// DistView is the install in the shape of AMD's.
+	// DistView is a tree of links that gives any install the layout of AMD's /opt/rocm.
 	DistView = "rocm_dist"
-	// IncludeView is the install's headers, where "rocm/include/..." finds them.
+	// IncludeView is a tree of links to the install's headers, so that #include "rocm/include/..." works.
 	IncludeView = "rocm/include"
-	// ToolkitLink is a pinned toolkit, in its own shape.
+	// ToolkitLink is a link to a pinned toolkit as it was unpacked.
 	ToolkitLink = "toolkit"
 )
 
-// Placement is where an install lies, as a build sees it. The zero value changes no path, and so
-// serves the commands that run outside Bazel.
+// Placement says whether an install is local, remote or pinned. The zero value changes no path, and is for commands
+// that run outside Bazel.
 type Placement struct {
 	// Repository is the repository's directory under external/.
 	Repository string
 	// Toolkit is the real path of the directory in which Bazel unpacked a pinned toolkit, or "".
 	Toolkit string
-	// Others are the trees of a lock that the group in Toolkit needs.
-	Others []string
+	// OtherTrees are the directories of the other groups of a lock that the group in Toolkit needs.
+	OtherTrees []string
 	// Remote is set when this machine is an executor.
 	Remote bool
 }
@@ -54,8 +54,9 @@ func (p Placement) Watches(file string) bool { return !p.Remote && !p.IsInput(fi
 // IsInput reports whether a file of this machine reaches actions as a declared input.
 func (p Placement) IsInput(file string) bool { return p.treeOf(file) != "" }
 
+// treeOf returns the unpacked directory that holds a file, or "".
 func (p Placement) treeOf(file string) string {
-	for _, tree := range append([]string{p.Toolkit}, p.Others...) {
+	for _, tree := range append([]string{p.Toolkit}, p.OtherTrees...) {
 		if tree != "" && install.Within(file, tree) {
 			return tree
 		}
@@ -63,13 +64,13 @@ func (p Placement) treeOf(file string) string {
 	return ""
 }
 
-// OfGroup returns the placement of a group of this locked toolkit, as far as it is known before that is fetched.
-// bzl/private/names.bzl gives the repository the same name.
+// OfGroup returns the placement of one group of this locked toolkit, without fetching the group. The rules in
+// bzl/private derive the same repository name.
 func (p Placement) OfGroup(group string) Placement {
 	return Placement{Repository: p.Repository + "_lib_" + group, Toolkit: p.Toolkit}
 }
 
-// InputName returns the name in Package of a file for which IsInput holds.
+// InputName returns the name, relative to Package, of a file for which IsInput is true.
 func (p Placement) InputName(file string) string {
 	return path.Join(ToolkitLink, file[len(p.treeOf(file)):])
 }
@@ -105,7 +106,7 @@ func (p Placement) RunTimeRoot(root string) string {
 type Rpaths struct {
 	// Always lets the program find the install's libraries.
 	Always []string
-	// Hermetic goes first when a flag asks that the libraries be loaded from the runfiles.
+	// Hermetic goes before Always when the user asks that libraries be loaded from the runfiles.
 	Hermetic []string
 }
 
@@ -117,27 +118,27 @@ func (p Placement) Rpaths(libraryDirs []string, runfilesDir string) Rpaths {
 		runfiles = []string{p.RunfilesPath(runfilesDir)}
 	}
 	if p.Pinned() {
-		return Rpaths{Always: append(runfiles, p.execRootRpath(), fromAnyPackage(1, path.Join(p.Repository, Package, runfilesDir)))}
+		return Rpaths{Always: append(runfiles, p.execRootRpath(), originRpaths(1, path.Join(p.Repository, Package, runfilesDir)))}
 	}
 	return Rpaths{Always: libraryDirs, Hermetic: runfiles}
 }
 
-// execRootRpath leads to a pinned toolkit's libraries from a program in bazel-out/CONFIGURATION/bin/PACKAGE,
-// and from one of any depth that is started in the execution root, as a genrule's tool is.
+// execRootRpath returns the rpath to a pinned toolkit's libraries for a program that runs outside its runfiles: from
+// bazel-out/CONFIGURATION/bin/PACKAGE, or with the execution root as its working directory, as a genrule's tool has.
 //
-// One link flag serves every package, so it has an entry for each depth. Bazel's own rpaths know the
-// depth, but they lead to _solib directories that each hold one link. A library that is loaded
-// through such a link takes that directory for its $ORIGIN, and misses the libraries and kernel
-// files that lie beside it in the toolkit.
+// Bazel's own rpaths cannot be used. They lead to _solib directories that each hold one link. A library that is loaded
+// through such a link has that directory as its $ORIGIN, and does not find the libraries and kernel files beside it in
+// the toolkit.
 func (p Placement) execRootRpath() string {
 	const binDepth = 3
 	lib := p.ExecPath(DistView + "/lib")
-	return fromAnyPackage(binDepth, lib) + ":" + lib
+	return originRpaths(binDepth, lib) + ":" + lib
 }
 
-// fromAnyPackage leads to a directory from a program in any package, whose tree is some levels below that directory's start.
-// With one level it serves a copy of the runfiles, as an executor or a container has, from any working directory.
-func fromAnyPackage(levels int, dir string) string {
+// originRpaths returns an rpath that leads from $ORIGIN to dir. The program's repository root is the given number of
+// levels below the directory to which dir is relative: 1 in a copied runfiles tree, as an executor or a container has,
+// and 3 in bazel-out. One linkopt serves every package, so there is an entry for each depth of package.
+func originRpaths(levels int, dir string) string {
 	const packageDepths = 12
 	var dirs []string
 	for depth := range packageDepths {
