@@ -25,8 +25,8 @@ func (g GCC) Headers(h *host.Host) []string {
 	dir, release := string(g), path.Base(string(g))
 	include := path.Join(dir, "../../../../include")
 	for _, base := range []string{
-		include + "/c++/" + release, dir + "/include/c++", dir + "/include/g++-v" + strconv.Itoa(g.Major()),
-		path.Join(include, "..", g.Triple(), "include/c++", release),
+		path.Join(include, "..", g.Triple(), "include/c++", release), dir + "/include/c++", include + "/c++/" + release,
+		dir + "/include/g++-v" + release, dir + "/include/g++-v" + strconv.Itoa(g.Major()), // Gentoo
 	} {
 		if g != "" && h.IsDir(base) {
 			dirs := []string{base, path.Join(include, g.Triple(), "c++", release), path.Join(base, g.Triple()), base + "/backward"}
@@ -59,36 +59,82 @@ func (i Identity) OwnGCC(h *host.Host) GCC {
 	return ""
 }
 
-// gccsIn returns the GCCs for this CPU in a prefix, newest first. A directory without crtbegin.o is
-// what a removed GCC leaves behind.
+// gccsIn returns the GCC installations for this CPU and glibc in a prefix, newest first. Like clang,
+// it skips a directory without crtbegin.o, which a removed GCC can leave behind.
 func gccsIn(h *host.Host, prefix string) []GCC {
-	cpu, _, _ := strings.Cut(loader.Triplets()[0], "-")
 	var all []GCC
 	for _, lib := range []string{path.Join(prefix, "lib/gcc"), path.Join(prefix, "lib64/gcc")} {
-		for _, triple := range h.List(lib, cpu) {
-			for _, dir := range h.Newest(path.Join(lib, triple), "") {
-				if strings.Contains(triple, "linux") && h.IsFile(dir+"/crtbegin.o") && !slices.ContainsFunc(all, func(g GCC) bool { return h.Same(string(g), dir) }) {
+		for _, triple := range slices.DeleteFunc(h.List(lib, loader.CPU()), isForeignTriple) {
+			dirs := h.Newest(path.Join(lib, triple), "")
+			slices.SortStableFunc(dirs, newerGCCFirst)
+			for _, dir := range dirs {
+				if h.IsFile(dir+"/crtbegin.o") && !slices.ContainsFunc(all, func(g GCC) bool { return h.Same(string(g), dir) }) {
 					all = append(all, GCC(dir))
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b GCC) int { return version.CompareNames(path.Base(string(b)), path.Base(string(a))) })
+	slices.SortStableFunc(all, func(a, b GCC) int { return newerGCCFirst(string(a), string(b)) })
 	return all
 }
 
-// PickedGCC does clang's search, for one that was not asked: the newest GCC of the first prefix that has any.
+// isForeignTriple reports whether a triple is for another system than Linux with glibc.
+func isForeignTriple(triple string) bool {
+	_, environment, isLinux := strings.Cut(triple, "-linux")
+	return !isLinux || environment != "" && environment != "-gnu"
+}
+
+// newerGCCFirst orders installation directories as clang ranks them. A version that leaves out a
+// number is newer than any that gives it, so 12 comes before 12.2.0.
+func newerGCCFirst(a, b string) int {
+	const anyNumber = ".x" // a letter sorts after every digit
+	return version.CompareNames(path.Base(b)+anyNumber, path.Base(a)+anyNumber)
+}
+
+// PickedGCC repeats clang's GCCInstallationDetector, for a clang that was not run. It returns
+// Gentoo's selected GCC, or else the newest GCC of the first prefix that has any.
 func PickedGCC(h *host.Host, clangPrefix string) GCC {
-	prefixes := []string{clangPrefix}
-	for _, toolset := range h.Newest("/opt/rh", "gcc-toolset-") {
-		prefixes = append(prefixes, toolset+"/root/usr")
+	if gcc := gentooGCC(h); gcc != "" {
+		return gcc
 	}
-	for _, prefix := range append(prefixes, "/usr") {
+	for _, prefix := range slices.Concat([]string{clangPrefix}, redHatToolsets(h), []string{"/usr"}) {
 		if all := gccsIn(h, prefix); all != nil {
 			return all[0]
 		}
 	}
 	return ""
+}
+
+// gentooGCC returns the GCC that gcc-config has selected, or "".
+func gentooGCC(h *host.Host) GCC {
+	const configDir = "/etc/env.d/gcc"
+	for _, name := range h.List(configDir, "config-"+loader.CPU()) {
+		triple := strings.TrimPrefix(name, "config-")
+		text, _ := h.Text(path.Join(configDir, name))
+		for line := range strings.Lines(text) {
+			release, ok := strings.CutPrefix(strings.TrimSpace(line), "CURRENT="+triple+"-")
+			if dir := path.Join("/usr/lib/gcc", triple, release); ok && !isForeignTriple(triple) && h.IsFile(dir+"/crtbegin.o") {
+				return GCC(dir)
+			}
+		}
+	}
+	return ""
+}
+
+// newestListedToolset ends the fixed list of Red Hat's toolsets in clang 23. In clang 19 the list ends at 12.
+const newestListedToolset = 13
+
+// redHatToolsets returns the prefixes of the toolsets that clang searches, in its order.
+func redHatToolsets(h *host.Host) []string {
+	var prefixes []string
+	for _, stem := range []string{"gcc-toolset-", "devtoolset-"} {
+		for _, dir := range h.Newest("/opt/rh", stem) {
+			if version.Major(strings.TrimPrefix(path.Base(dir), stem)) <= newestListedToolset {
+				prefixes = append(prefixes, dir+"/root/usr")
+			}
+		}
+	}
+	return prefixes
 }
 
 // GCCOf returns the GCC that a program is, as far as its name and the files around it tell.
@@ -124,12 +170,22 @@ func GCCName(name string) (major int, ok bool) {
 	return major, slices.Contains([]string{"gcc", "g++", "cc", "c++"}, parts[len(parts)-1])
 }
 
-// ChoosesCXXLibrary reports whether some of clang's flags decide which C++ library it takes.
+// ChoosesCXXLibrary reports whether clang's flags keep it from using the libstdc++ that it would detect.
 func ChoosesCXXLibrary(flags []string) bool {
-	return slices.ContainsFunc(flags, func(flag string) bool {
-		name, _, _ := strings.Cut(flag, "=")
-		return flag == "-stdlib=libc++" || strings.HasPrefix(flag, "-stdlib++-isystem") || slices.Contains([]string{
-			"--gcc-install-dir", "--gcc-toolchain", "--gcc-triple", "--sysroot", "--target", "-target", "-nostdinc", "-nostdinc++", "-nostdlibinc",
-		}, name)
-	})
+	var stdlib string // the last one counts
+	for i, flag := range flags {
+		switch name, value, joined := strings.Cut(flag, "="); name {
+		case "-stdlib", "--stdlib":
+			if stdlib = value; !joined && i+1 < len(flags) {
+				stdlib = flags[i+1]
+			}
+		case "--gcc-install-dir", "--gcc-toolchain", "--gcc-triple", "--sysroot", "--target", "-target",
+			"-nostdinc", "--no-standard-includes", "-nostdinc++", "-nostdlibinc":
+			return true
+		}
+		if strings.HasPrefix(flag, "-stdlib++-isystem") {
+			return true
+		}
+	}
+	return stdlib == "libc++"
 }

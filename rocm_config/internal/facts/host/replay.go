@@ -111,7 +111,10 @@ func (m *machine) replay(files memory, line string, texts int) error {
 	case "bitcode":
 		at(0).producer = args[1]
 	case "library":
-		at(0).library = &binfmt.Library{Soname: args[1], RunPath: strings.FieldsFunc(args[2], isColon), Needed: args[3:]}
+		lib := &binfmt.Library{Soname: args[1], Needed: args[3:]}
+		if at(0).library = lib; args[2] != "" {
+			lib.RunPath = strings.Split(args[2], ":")
+		}
 	case "machine", "rpath", "interpreter", "defines", "requires", "kernelpacks":
 		return extendLibrary(at(0).library, kind, args[1:])
 	case "cache":
@@ -206,8 +209,6 @@ func failureOf(text string) error {
 	}
 	return errors.New(text)
 }
-
-func isColon(r rune) bool { return r == ':' }
 
 // splitWords cuts a line at blanks. A word may be quoted as in Go, and # starts a comment.
 func splitWords(line string) ([]string, error) {

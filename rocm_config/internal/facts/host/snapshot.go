@@ -80,6 +80,8 @@ func (h *Host) copyAsked() memory {
 		case useLibrary:
 			if n.notELF = errors.Is(q.libraryErr, binfmt.ErrNotELF); q.libraryErr == nil {
 				n.library = &q.library
+			} else if errors.Is(q.libraryErr, fs.ErrPermission) {
+				n.failure = q.libraryErr
 			}
 		case useCache:
 			n.cache = q.askedOfCache()

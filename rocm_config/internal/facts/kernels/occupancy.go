@@ -37,36 +37,38 @@ type limits struct {
 	sgprLimited bool
 	// The four SIMDs of a compute unit, or of a workgroup processor, share ldsKiB and the barriers.
 	ldsKiB, barriers int
+	// ldsGranule is the number of bytes to which the LDS of a block is rounded up.
+	ldsGranule int
 }
 
 // A generic target is listed only if all its processors have the same limits.
 var allLimits = [...]limits{
 	{
 		processors: []string{"gfx801", "gfx803", "gfx810", "gfx900", "gfx902", "gfx904", "gfx906", "gfx908", "gfx909", "gfx90c", "gfx9-generic"},
-		waves:      10, vgprs: 256, vgprStep: 4, sgprLimited: true, ldsKiB: 64, barriers: 16,
+		waves:      10, vgprs: 256, vgprStep: 4, sgprLimited: true, ldsKiB: 64, ldsGranule: 512, barriers: 16,
 	},
 	{
 		processors: []string{"gfx90a", "gfx940", "gfx941", "gfx942"},
-		waves:      8, vgprs: 512, vgprStep: 8, sgprLimited: true, ldsKiB: 64, barriers: 16,
+		waves:      8, vgprs: 512, vgprStep: 8, sgprLimited: true, ldsKiB: 64, ldsGranule: 512, barriers: 16,
 	},
 	{
 		processors: []string{"gfx950"},
-		waves:      8, vgprs: 512, vgprStep: 8, sgprLimited: true, ldsKiB: 160, barriers: 16,
+		waves:      8, vgprs: 512, vgprStep: 8, sgprLimited: true, ldsKiB: 160, ldsGranule: 1280, barriers: 16,
 	},
 	{
 		processors: []string{"gfx1010", "gfx1011", "gfx1012", "gfx1013", "gfx10-1-generic"},
-		waves:      20, vgprs: 512, vgprStep: 4, ldsKiB: 128, barriers: 32,
+		waves:      20, vgprs: 512, vgprStep: 4, ldsKiB: 128, ldsGranule: 512, barriers: 32,
 	},
 	{
 		processors: []string{
 			"gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036", "gfx10-3-generic",
 			"gfx1102", "gfx1103", "gfx1150", "gfx1152", "gfx1153", "gfx1154", "gfx1170", "gfx1171", "gfx1172",
 		},
-		waves: 16, vgprs: 512, vgprStep: 8, ldsKiB: 128, barriers: 32,
+		waves: 16, vgprs: 512, vgprStep: 8, ldsKiB: 128, ldsGranule: 512, barriers: 32,
 	},
 	{
 		processors: []string{"gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"},
-		waves:      16, vgprs: 768, vgprStep: 12, ldsKiB: 128, barriers: 32,
+		waves:      16, vgprs: 768, vgprStep: 12, ldsKiB: 128, ldsGranule: 512, barriers: 32,
 	},
 }
 
@@ -109,7 +111,8 @@ func occupancy(target string, k codeobject.Kernel, blockSize int) *Occupancy {
 	}
 	limit(BlockSize, divideUp(blocks*wavesPerBlock, simds))
 	if k.LDS > 0 {
-		limit(LDS, divideUp(lds/k.LDS*wavesPerBlock, simds))
+		allocated := divideUp(k.LDS, l.ldsGranule) * l.ldsGranule
+		limit(LDS, divideUp(lds/allocated*wavesPerBlock, simds))
 	}
 	return result
 }

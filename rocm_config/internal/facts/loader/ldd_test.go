@@ -1,11 +1,13 @@
 package loader
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -93,5 +95,31 @@ func TestAgreesWithLdd(t *testing.T) {
 	}
 	if t.Logf("compared %d of %d files", compared, len(files)); compared == 0 {
 		t.Error("every file has a loader of its own")
+	}
+}
+
+// TestHWCapsAgreeWithLdd puts a library in each glibc-hwcaps subdirectory, so that this CPU decides which is loaded.
+func TestHWCapsAgreeWithLdd(t *testing.T) {
+	const program, name = "/bin/true", "libc.so.6"
+	h, err := host.Open("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	libc, dir := New(h).BySystem(name), t.TempDir()
+	for _, sub := range []string{".", "glibc-hwcaps/x86-64-v2", "glibc-hwcaps/x86-64-v3", "glibc-hwcaps/x86-64-v4"} {
+		if err := errors.Join(os.MkdirAll(filepath.Join(dir, sub), 0o777), os.Symlink(libc, filepath.Join(dir, sub, name))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("LD_LIBRARY_PATH", dir)
+	out, err := exec.Command("ldd", program).Output()
+	if err != nil {
+		t.Skip("there is no ldd of glibc: ", err)
+	}
+	if h, err = host.Open(""); err != nil {
+		t.Fatal(err)
+	}
+	if got := New(h).Load(program).Object(name).Path; !strings.Contains(string(out), name+" => "+got+" ") {
+		t.Errorf("the model loads %s, and ldd prints:\n%s", got, out)
 	}
 }

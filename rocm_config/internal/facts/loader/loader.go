@@ -54,34 +54,38 @@ type Image struct {
 	Objects  []*Object
 	Failures []Failure
 
-	l        *Loader
-	variable []string
-	fallback []string
+	l           *Loader
+	libraryPath []string
+	fallback    []string
 	// byName has nil for a name that was not found.
 	byName map[string]*Object
 }
 
-// Load loads the file at p. The fallback directories are searched when all else has failed; they
-// stand for a program that has loaded those libraries already.
+// Load loads the file at p. The fallback directories are searched last. They stand for a program
+// that has already loaded the libraries in them.
 func (l *Loader) Load(p string, fallback ...string) *Image {
 	lib, _ := l.h.Library(p) // a script or a static program needs nothing
-	return l.load(p, lib, nil, fallback)
+	m := l.newImage(p, lib, fallback)
+	m.loadDependencies()
+	return m
 }
 
-// Start loads a file that the caller has read as the user's shell would start it: from the working
-// directory, and after the libraries of LD_PRELOAD.
+// Start loads the file at p, whose dynamic section is lib, as the user's shell would start it. The
+// working directory is known, and the libraries of LD_PRELOAD and /etc/ld.so.preload come first.
 func (l *Loader) Start(p string, lib binfmt.Library) *Image {
-	return l.load(p, lib, func(m *Image) {
-		first := m.Objects[0]
-		if list := l.h.Getenv(envvar.LibraryPath); list != "" { // an empty entry is the working directory
-			m.variable = l.expandAll(strings.Split(strings.ReplaceAll(list, ";", ":"), ":"), first.origin)
-		}
-		for _, name := range l.Preloads() {
-			if m.Find(first, name) != "" { // the loader only complains of the others
-				m.need(first, name)
+	m := l.newImage(p, lib, nil)
+	program := m.Objects[0]
+	m.libraryPath = l.expandAll(l.libraryPath(), program.origin)
+	for _, name := range slices.Concat(l.Preloads(), l.systemPreloads()) {
+		// The loader only warns of a preload that it cannot find or that is not ELF.
+		if file := m.Find(program, name); file != "" {
+			if _, err := l.h.Library(file); !errors.Is(err, binfmt.ErrNotELF) {
+				m.loadNeeded(program, name)
 			}
 		}
-	}, nil)
+	}
+	m.loadDependencies()
+	return m
 }
 
 // Preloads returns the entries of LD_PRELOAD.
@@ -89,31 +93,43 @@ func (l *Loader) Preloads() []string {
 	return strings.FieldsFunc(l.h.Getenv(envvar.Preload), func(r rune) bool { return r == ':' || r == ' ' })
 }
 
-// load calls prepare, if there is one, before it looks for the file's own needs.
-func (l *Loader) load(p string, lib binfmt.Library, prepare func(*Image), fallback []string) *Image {
-	first := &Object{Path: p, Library: lib, origin: path.Dir(p)}
-	if lib.Interpreter != "" { // the kernel resolves the links of a program, and nobody those of a library
-		first.origin = path.Dir(l.h.Real(p))
+// systemPreloads returns the entries of /etc/ld.so.preload.
+func (l *Loader) systemPreloads() []string {
+	var names []string
+	text, _ := l.h.Text(preloadFile)
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(line, "#")
+		names = append(names, strings.Fields(strings.ReplaceAll(line, ":", " "))...)
 	}
-	m := &Image{l: l, variable: l.variableDirs(first.origin), fallback: fallback, byName: map[string]*Object{}}
-	m.add(first)
+	return names
+}
+
+// newImage returns an image that holds only the file at p and its interpreter.
+func (l *Loader) newImage(p string, lib binfmt.Library, fallback []string) *Image {
+	root := &Object{Path: p, Library: lib, origin: path.Dir(p)}
+	if lib.Interpreter != "" { // $ORIGIN follows symlinks for a program, but not for a library
+		root.origin = path.Dir(l.h.Real(p))
+	}
+	m := &Image{l: l, libraryPath: l.libraryPathDirs(root.origin), fallback: fallback, byName: map[string]*Object{}}
+	m.add(root)
 	if lib.Interpreter != "" {
-		m.need(first, lib.Interpreter)
+		m.loadNeeded(root, lib.Interpreter)
 		// A loader other than the system's, as Nix has, also searches its own directory.
 		m.fallback = append([]string{path.Dir(l.h.Real(lib.Interpreter))}, fallback...)
 	}
-	if prepare != nil {
-		prepare(m)
-	}
+	return m
+}
+
+// loadDependencies follows DT_NEEDED breadth first, and then checks the symbol versions.
+func (m *Image) loadDependencies() {
 	for i := 0; i < len(m.Objects) && i < maxObjects; i++ { // the list grows meanwhile
 		for _, name := range m.Objects[i].Needed {
-			m.need(m.Objects[i], name)
+			m.loadNeeded(m.Objects[i], name)
 		}
 	}
 	for _, o := range m.Objects {
 		m.checkVersions(o)
 	}
-	return m
 }
 
 func (m *Image) add(o *Object) {
@@ -126,8 +142,8 @@ func (m *Image) add(o *Object) {
 // Object returns what was loaded for a name, or nil.
 func (m *Image) Object(name string) *Object { return m.byName[name] }
 
-func (m *Image) need(by *Object, name string) {
-	if _, asked := m.byName[name]; asked {
+func (m *Image) loadNeeded(by *Object, name string) {
+	if _, searched := m.byName[name]; searched {
 		return
 	}
 	p := m.Find(by, name)
@@ -159,17 +175,17 @@ func (m *Image) Find(by *Object, name string) string {
 	if by.RPath || len(by.RunPath) == 0 {
 		for o := by; o != nil; o = o.NeededBy {
 			if o.RPath {
-				dirs = append(dirs, l.expandAll(o.RunPath, o.origin)...)
+				dirs = append(dirs, l.runPathDirs(o)...)
 			}
 		}
 	}
-	if dirs = append(dirs, m.variable...); !by.RPath {
-		dirs = append(dirs, l.expandAll(by.RunPath, by.origin)...)
+	if dirs = append(dirs, m.libraryPath...); !by.RPath {
+		dirs = append(dirs, l.runPathDirs(by)...)
 	}
-	if p := l.First(In(dirs, name), machine); p != "" {
+	if p := l.First(l.candidates(dirs, name), machine); p != "" {
 		return p
 	}
-	return l.First(append(l.systemFiles(name), In(m.fallback, name)...), machine)
+	return l.First(append(l.systemCandidates(name, machine), In(m.fallback, name)...), machine)
 }
 
 func (m *Image) checkVersions(o *Object) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/format/binfmt"
 )
 
 func TestLoad(t *testing.T) {
@@ -14,6 +15,10 @@ func TestLoad(t *testing.T) {
 		conf  = `text /etc/ld.so.conf "include ld.so.conf.d/*.conf"` + "\ntext /etc/ld.so.conf.d/r.conf /r\n"
 		plain = `library /app "" "" a.so` + "\n"
 		run   = `library /app "" /r a.so` + "\n"
+
+		v2, v3, v4 = "/r/glibc-hwcaps/x86-64-v2/a.so", "/r/glibc-hwcaps/x86-64-v3/a.so", "/r/glibc-hwcaps/x86-64-v4/a.so"
+		hwcaps     = "file /r/a.so\nfile " + v2 + "\nfile " + v3 + "\nfile " + v4 + "\n"
+		level3     = "run cpuid x86-64-level\nout 3\n"
 	)
 	for name, c := range map[string]struct{ machine, want string }{
 		"DT_RUNPATH serves only direct needs":   {run + inner, "/r/a.so; /r/a.so lacks b.so"},
@@ -37,7 +42,22 @@ func TestLoad(t *testing.T) {
 		"an empty entry is the working directory":   {plain + inner + "cwd /r\nenv LD_LIBRARY_PATH /none:", "/r/a.so /r/b.so"},
 		"an empty variable is not":                  {plain + inner + `cwd /r` + "\n" + `env LD_LIBRARY_PATH ""`, "; /app lacks a.so"},
 		"a symbol version":                          {run + `library /r/a.so a.so ""` + "\nrequires /app a.so V1 V2\ndefines /r/a.so V1", "/r/a.so; /app lacks a.so V2"},
-		"a library without versions":                {run + `library /r/a.so a.so ""` + "\nrequires /app a.so V1", "/r/a.so"},
+		"only the first cache entry is tried":       {plain + inner + "cache /etc/ld.so.cache a.so /gone/a.so /r/a.so", "; /app lacks a.so"},
+		"a 32-bit cache entry is not the first": {
+			plain + "machine /app X86_64/64\nfile /r/a.so\ncache /etc/ld.so.cache a.so /usr/libx32/a.so /r/a.so", "/r/a.so",
+		},
+		"a file that may not be read is skipped":           {run + "file /r/a.so\n" + other + `unreadable /v/a.so "permission denied"`, "/r/a.so"},
+		"Debian's loader does not search lib64":            {plain + "file /usr/lib64/a.so\nfile /usr/lib/" + Triplets()[0] + "/libc.so.6", "; /app lacks a.so"},
+		"an empty run path entry is the working directory": {`library /app "" : a.so` + "\ncwd /r\nfile /r/a.so", "/r/a.so"},
+		"a token ends at a word boundary":                  {`library /app "" /$LIBS a.so` + "\nfile /$LIBS/a.so\nfile /libS/a.so", "/$LIBS/a.so"},
+		"ld.so.preload is preloaded too":                   {plain + `library /p.so a.so ""` + "\ntext /etc/ld.so.preload \"# /q.so\\n/p.so\"\nfile /q.so", "/p.so"},
+		"a preload that is not ELF is ignored":             {run + "file /r/a.so\nnotelf /p.so\nenv LD_PRELOAD /p.so", "/r/a.so"},
+		"glibc-hwcaps comes first, up to the CPU's level":  {run + hwcaps + level3, v3},
+		"glibc-hwcaps may hold the only copy":              {run + "file " + v2 + "\n" + level3, v2},
+		"a CPU below every level gets the plain file":      {run + hwcaps + "run cpuid x86-64-level\nout 1", "/r/a.so"},
+		"an unknown CPU has every level":                   {run + hwcaps, v4},
+		"the cache lists glibc-hwcaps too":                 {plain + hwcaps + level3 + "cache /etc/ld.so.cache a.so " + v2 + " " + v3 + " " + v4 + " /r/a.so", v3},
+		"a library without versions":                       {run + `library /r/a.so a.so ""` + "\nrequires /app a.so V1", "/r/a.so"},
 	} {
 		h, err := host.FromSnapshot([]byte("rocm_config snapshot 1\n" + c.machine))
 		if err != nil {
@@ -54,6 +74,17 @@ func TestLoad(t *testing.T) {
 		if again := describe(start(replay)); again != got {
 			t.Errorf("%s: its snapshot gives %q", name, again)
 		}
+	}
+}
+
+func TestEmptyRunPathNamesNoDirectory(t *testing.T) {
+	h, err := host.FromSnapshot([]byte("rocm_config snapshot 1\ncwd /r\nfile /r/a.so"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	image := New(h).Start("/app", binfmt.Library{Needed: []string{"a.so"}, RunPath: []string{""}})
+	if got, want := describe(image), "; /app lacks a.so"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -1,21 +1,25 @@
 package loader
 
 import (
+	"errors"
+	"io/fs"
 	"path"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
-	"rules_rocm/rocm_config/internal/facts/host"
 	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
 const (
-	cacheFile = "/etc/ld.so.cache"
-	confFile  = "/etc/ld.so.conf"
+	cacheFile   = "/etc/ld.so.cache"
+	confFile    = "/etc/ld.so.conf"
+	preloadFile = "/etc/ld.so.preload"
 )
 
-// Triplets are Debian's names for library directories, this CPU's first.
+// Triplets returns Debian's multiarch triplets, with that of this CPU first.
 func Triplets() []string {
 	if runtime.GOARCH == "arm64" {
 		return []string{"aarch64-linux-gnu", "x86_64-linux-gnu", "powerpc64le-linux-gnu"}
@@ -23,26 +27,36 @@ func Triplets() []string {
 	return []string{"x86_64-linux-gnu", "aarch64-linux-gnu", "powerpc64le-linux-gnu"}
 }
 
-// defaultDirs are those that any distribution's loader has built in.
-func defaultDirs() []string {
-	triplet := Triplets()[0]
-	return []string{"/lib/" + triplet, "/usr/lib/" + triplet, "/lib64", "/usr/lib64", "/lib", "/usr/lib"}
+// CPU returns the name of this CPU in a target triple, such as "x86_64".
+func CPU() string {
+	cpu, _, _ := strings.Cut(Triplets()[0], "-")
+	return cpu
 }
 
-// Expand returns the directories that an entry of a run path may stand for. It does not clean them,
-// since a ".." after a link leaves the link's target.
+// defaultDirs returns the directories that are built into the loader. Debian's loader has no lib64
+// among them, and it is recognised by the multiarch directory of its libc.
+func (l *Loader) defaultDirs() []string {
+	multiarch := []string{"/lib/" + Triplets()[0], "/usr/lib/" + Triplets()[0]}
+	if slices.ContainsFunc(In(multiarch, "libc.so.6"), l.h.IsFile) {
+		return append(multiarch, "/lib", "/usr/lib")
+	}
+	return append(multiarch, "/lib64", "/usr/lib64", "/lib", "/usr/lib")
+}
+
+var dynamicStringToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$(?:(?:ORIGIN|LIB|PLATFORM)\b|\{(?:ORIGIN|LIB|PLATFORM)\})`)
+})
+
+// Expand replaces $ORIGIN, $LIB and $PLATFORM in an entry of a run path. Distributions differ on
+// $LIB, so there is one result for each of its values. The results are not cleaned, because a ".."
+// after a symlink leads to the parent of the link's target.
 func Expand(entry, origin string) []string {
-	substitute := func(text, name, value string) string {
-		return strings.NewReplacer("${"+name+"}", value, "$"+name, value).Replace(text)
-	}
-	cpu, _, _ := strings.Cut(Triplets()[0], "-")
 	var dirs []string
-	for _, lib := range []string{"lib/" + Triplets()[0], "lib64", "lib"} { // $LIB is one of these, by distribution
-		if dir := substitute(substitute(substitute(entry, "LIB", lib), "PLATFORM", cpu), "ORIGIN", origin); !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
-		}
+	for _, lib := range []string{"lib/" + Triplets()[0], "lib64", "lib"} {
+		values := map[string]string{"ORIGIN": origin, "LIB": lib, "PLATFORM": CPU()}
+		dirs = append(dirs, dynamicStringToken().ReplaceAllStringFunc(entry, func(token string) string { return values[strings.Trim(token, "${}")] }))
 	}
-	return dirs
+	return slices.Compact(dirs)
 }
 
 func (l *Loader) expandAll(entries []string, origin string) []string {
@@ -55,23 +69,42 @@ func (l *Loader) expandAll(entries []string, origin string) []string {
 	return dirs
 }
 
-// variableDirs returns the directories of LD_LIBRARY_PATH. An empty entry is the working directory,
-// which is not known for a program that has yet to be started, and is left out.
-func (l *Loader) variableDirs(origin string) []string {
-	return l.expandAll(strings.FieldsFunc(l.h.Getenv(envvar.LibraryPath), func(r rune) bool { return r == ':' || r == ';' }), origin)
-}
-
-// systemFiles returns the files that the loader tries for a name once run paths and the variable have failed.
-// A machine without a cache is taken to have one that is up to date.
-func (l *Loader) systemFiles(name string) []string {
-	files, cached := l.h.Cached(cacheFile, name)
-	if !cached {
-		files = In(l.ConfiguredDirs(), name)
+// runPathDirs returns the directories of an object's DT_RUNPATH or DT_RPATH. An empty entry is the
+// working directory, but a run path that is altogether empty names no directory.
+func (l *Loader) runPathDirs(o *Object) []string {
+	if slices.Equal(o.RunPath, []string{""}) {
+		return nil
 	}
-	return slices.Concat(files, In(defaultDirs(), name))
+	return l.expandAll(o.RunPath, o.origin)
 }
 
-// In returns the path of a name in each of some directories.
+// libraryPath returns the entries of LD_LIBRARY_PATH. An empty entry is the working directory.
+func (l *Loader) libraryPath() []string {
+	if list := l.h.Getenv(envvar.LibraryPath); list != "" {
+		return strings.Split(strings.ReplaceAll(list, ";", ":"), ":")
+	}
+	return nil
+}
+
+// libraryPathDirs returns the directories of LD_LIBRARY_PATH for a program whose working directory
+// is not known. It therefore leaves out empty entries.
+func (l *Loader) libraryPathDirs(origin string) []string {
+	return l.expandAll(slices.DeleteFunc(l.libraryPath(), func(entry string) bool { return entry == "" }), origin)
+}
+
+// systemCandidates returns the files that the loader tries after the run paths and LD_LIBRARY_PATH.
+// A machine without ld.so.cache is treated as if ldconfig had just run.
+func (l *Loader) systemCandidates(name, machine string) []string {
+	entries, hasCache := l.h.Cached(cacheFile, name)
+	if !hasCache {
+		return l.candidates(slices.Concat(l.ConfiguredDirs(), l.defaultDirs()), name)
+	}
+	// The loader tries only the best entry. If that file is gone, it goes on to the default directories.
+	entries = slices.DeleteFunc(l.byHWCaps(entries), func(p string) bool { return !l.isForMachine(p, machine) })
+	return slices.Concat(entries[:min(len(entries), 1)], l.candidates(l.defaultDirs(), name))
+}
+
+// In returns the path of name in each of dirs.
 func In(dirs []string, name string) []string {
 	files := make([]string, len(dirs))
 	for i, dir := range dirs {
@@ -80,75 +113,39 @@ func In(dirs []string, name string) []string {
 	return files
 }
 
-// InRunPath returns the path of a name in each directory of an object's run path.
+// InRunPath returns the files that the loader tries for name in an object's run path.
 func (l *Loader) InRunPath(o *Object, name string) []string {
-	return In(l.expandAll(o.RunPath, o.origin), name)
+	return l.candidates(l.runPathDirs(o), name)
 }
 
-// First returns the first of some files that the loader would take for a program of that machine, or "".
-// With "" for the machine, any 64-bit library is taken.
+// First returns the first of files that the loader would accept for a program of that machine, or "".
+// The machine is spelled as in binfmt.Library. If it is "", any 64-bit library is accepted.
 func (l *Loader) First(files []string, machine string) string {
 	for _, p := range files {
 		if !l.h.IsDir(path.Dir(p)) || !l.h.IsFile(p) {
 			continue
 		}
-		switch lib, _ := l.h.Library(p); { // a file that cannot be read is judged by its directory
-		case lib.Machine == "":
-			if !slices.Contains([]string{"lib32", "i386-linux-gnu", "x86"}, path.Base(path.Dir(p))) {
-				return p
-			}
-		case lib.Machine == machine, machine == "" && strings.HasSuffix(lib.Machine, "/64"):
+		if _, err := l.h.Library(p); !errors.Is(err, fs.ErrPermission) && l.isForMachine(p, machine) {
 			return p
 		}
 	}
 	return ""
 }
 
-// ByVariable returns the file that LD_LIBRARY_PATH gives for a name, or "".
-func (l *Loader) ByVariable(name string) string { return l.First(In(l.variableDirs("/"), name), "") }
-
-// BySystem returns the file that a program without a run path or LD_LIBRARY_PATH gets for a name, or "".
-func (l *Loader) BySystem(name string) string { return l.First(l.systemFiles(name), "") }
-
-// ConfiguredDirs returns the directories in ld.so.conf, from which ldconfig makes the cache.
-func (l *Loader) ConfiguredDirs() []string {
-	if l.confFiles == nil {
-		l.readConf(confFile)
+// isForMachine reports whether a library has the CPU and word size of machine. A file whose ELF
+// header cannot be read is judged by the name of its directory.
+func (l *Loader) isForMachine(p, machine string) bool {
+	lib, _ := l.h.Library(p)
+	if lib.Machine == "" {
+		return !slices.Contains([]string{"lib32", "libx32", "i386-linux-gnu", "x86"}, path.Base(path.Dir(p)))
 	}
-	return l.confDirs
+	return lib.Machine == machine || machine == "" && strings.HasSuffix(lib.Machine, "/64")
 }
 
-func (l *Loader) readConf(file string) {
-	if slices.Contains(l.confFiles, l.h.Real(file)) {
-		return
-	}
-	l.confFiles = append(l.confFiles, l.h.Real(file))
-	text, _ := l.h.Text(file)
-	for line := range strings.Lines(text) {
-		line, _, _ = strings.Cut(line, "#")
-		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == "include" {
-			for _, pattern := range fields[1:] {
-				for _, p := range Glob(l.h, path.Dir(file), pattern) {
-					l.readConf(p)
-				}
-			}
-		} else if line = strings.TrimSpace(line); path.IsAbs(line) && !slices.Contains(l.confDirs, path.Clean(line)) {
-			l.confDirs = append(l.confDirs, path.Clean(line))
-		}
-	}
+// ByVariable returns the file that LD_LIBRARY_PATH provides for name, or "".
+func (l *Loader) ByVariable(name string) string {
+	return l.First(l.candidates(l.libraryPathDirs("/"), name), "")
 }
 
-// Glob expands a pattern in the last part of a path, in the order of glob(3).
-func Glob(h *host.Host, base, pattern string) []string {
-	if !path.IsAbs(pattern) {
-		pattern = path.Join(base, pattern)
-	}
-	var paths []string
-	for _, name := range h.List(path.Dir(pattern), "") {
-		if matches, _ := path.Match(path.Base(pattern), name); matches { // a malformed pattern matches nothing
-			paths = append(paths, path.Join(path.Dir(pattern), name))
-		}
-	}
-	slices.Sort(paths)
-	return paths
-}
+// BySystem returns the file that ld.so.cache or the default directories provide for name, or "".
+func (l *Loader) BySystem(name string) string { return l.First(l.systemCandidates(name, ""), "") }

@@ -68,12 +68,12 @@ func TestReadLibrary(t *testing.T) {
 	}
 }
 
-// loaderCache returns a cache that has libz.so.1 for a particular CPU, and for any.
+// loaderCache returns a cache that has libz.so.1 as a glibc-hwcaps entry, a legacy hwcap entry and a plain one.
 func loaderCache() []byte {
 	const names = "libz.so.1\x00/lib/v3/libz.so.1\x00/lib/libz.so.1\x00"
-	order, start := binary.LittleEndian, uint32(cacheHeaderSize+2*cacheEntrySize)
-	data := append(order.AppendUint32([]byte(cacheMagic), 2), make([]byte, 24)...)
-	for _, entry := range [][6]uint32{{0, start, start + 10, 0, 0, 1 << 30}, {0, start, start + 28}} {
+	order, start := binary.LittleEndian, uint32(cacheHeaderSize+3*cacheEntrySize)
+	data := append(order.AppendUint32([]byte(cacheMagic), 3), make([]byte, 24)...)
+	for _, entry := range [][6]uint32{{0, start, start + 10, 0, 0, 1 << 30}, {0, start, start + 10, 0, 2, 0}, {0, start, start + 28}} {
 		for _, field := range entry {
 			data = order.AppendUint32(data, field)
 		}
@@ -86,7 +86,7 @@ func TestReadLoaderCache(t *testing.T) {
 	older := append([]byte(olderMagic+"\x00\x01\x00\x00\x00"), make([]byte, 16)...)
 	for _, file := range [][]byte{data, append(older, data...)} {
 		got, err := ReadLoaderCache(file)
-		if diff := cmp.Diff(LoaderCache{"libz.so.1": {"/lib/libz.so.1"}}, got); diff != "" || err != nil {
+		if diff := cmp.Diff(LoaderCache{"libz.so.1": {"/lib/v3/libz.so.1", "/lib/libz.so.1"}}, got); diff != "" || err != nil {
 			t.Errorf("%v (-want +got):\n%s", err, diff)
 		}
 	}

@@ -13,12 +13,16 @@ const (
 	maxCachedPath                               = 4096
 )
 
+// glibcHWCapsEntry marks an entry from a glibc-hwcaps subdirectory (DL_CACHE_HWCAP_EXTENSION).
+const glibcHWCapsEntry = 1 << 62
+
 var errCache = errors.New("not a cache of glibc's loader")
 
-// LoaderCache lists the files for each soname, in the order in which the loader tries them.
+// LoaderCache lists the files for each soname, in the order of the cache.
 type LoaderCache map[string][]string
 
-// ReadLoaderCache reads ld.so.cache. It leaves out the builds for particular CPUs, which stand beside a plain one.
+// ReadLoaderCache reads ld.so.cache. It leaves out the entries of the legacy hwcap mechanism, such as
+// those in haswell/ and tls/, which glibc ignores since 2.37.
 func ReadLoaderCache(data []byte) (LoaderCache, error) {
 	order := binary.LittleEndian
 	if len(data) >= olderHeaderSize && bytes.HasPrefix(data, []byte(olderMagic)) {
@@ -44,7 +48,7 @@ func ReadLoaderCache(data []byte) (LoaderCache, error) {
 		if name == "" || file == "" {
 			return nil, errCache
 		}
-		if hwcap := order.Uint64(entry[16:]); hwcap == 0 {
+		if hwcap := order.Uint64(entry[16:]); hwcap == 0 || hwcap&glibcHWCapsEntry != 0 {
 			cache[name] = append(cache[name], file)
 		}
 	}

@@ -29,6 +29,8 @@ const (
 	packageHeaderSize = 32
 	packageEntrySize  = 40
 	maxPackageStrings = 256
+	// metadataOnlyFlag is OIF_Metadata, which marks an entry that has no image.
+	metadataOnlyFlag = 1
 )
 
 // readPackages reads a .llvm.offloading section. A source may have an offload binary for each
@@ -128,6 +130,10 @@ func (p *offloadPackage) nextImage() (target string, image *io.SectionReader, er
 	properties, err := p.readProperties(entry)
 	if err != nil {
 		return "", nil, err
+	}
+	// Bitcode whose arch is "generic" is linked into the code for any processor, and is no target itself.
+	if entry.Flags&metadataOnlyFlag != 0 || properties["arch"] == "generic" {
+		return "", nil, nil
 	}
 	// The triple may or may not have an environment; tripleTarget reads both forms.
 	target, err = tripleTarget(properties["triple"] + "-" + properties["arch"])

@@ -35,6 +35,20 @@ func TestOffloadBinariesInAnyMixture(t *testing.T) {
 	})
 }
 
+func TestOffloadEntriesWithoutATarget(t *testing.T) {
+	metadataOnly := offloadBinary(amd("gfx906"), amd("gfx942"))
+	metadataOnly[32+4] = 1 // OIF_Metadata, in the flags of the first entry
+	for name, section := range map[string][]byte{
+		"a metadata entry":          metadataOnly,
+		"bitcode for any processor": offloadBinary(amd("generic"), amd("gfx942")),
+	} {
+		got, err := scanBytes(rdcObject(section))
+		if diff := cmp.Diff(whole(rdc("gfx942")), got); err != nil || diff != "" {
+			t.Errorf("%s: error %v, units (-want +got):\n%s", name, err, diff)
+		}
+	}
+}
+
 func TestEveryTruncatedOffloadBinaryFails(t *testing.T) {
 	binary := offloadBinary(amd("gfx90a"), amd("gfx942"))
 	if _, err := scanBytes(rdcObject(binary)); err != nil {

@@ -161,6 +161,7 @@ func eachMetadata(notes *io.SectionReader, visit func(io.Reader) error) error {
 		what         = "a note"
 		headerSize   = 12
 		metadataType = 32
+		owner        = "AMDGPU\x00" // each owner numbers its note types by itself
 	)
 	aligned := func(size uint32) uint64 { return (uint64(size) + 3) &^ 3 }
 	for offset := uint64(0); offset+headerSize <= uint64(notes.Size()); {
@@ -168,10 +169,14 @@ func eachMetadata(notes *io.SectionReader, visit func(io.Reader) error) error {
 		if err != nil {
 			return err
 		}
-		offset += headerSize + aligned(note.NameSize)
+		nameOffset := offset + headerSize
+		offset = nameOffset + aligned(note.NameSize)
 		content, err := slice(notes, offset, uint64(note.Size), what)
-		if err == nil && note.Type == metadataType {
-			err = visit(content)
+		if err == nil && note.Type == metadataType && note.NameSize == uint32(len(owner)) {
+			var name [len(owner)]byte
+			if name, err = decodeAt[[len(owner)]byte](notes, nameOffset, what); err == nil && string(name[:]) == owner {
+				err = visit(content)
+			}
 		}
 		if err != nil {
 			return err

@@ -53,7 +53,8 @@ func metadataOf(symbols ...string) []byte {
 }
 
 func notesOf(metadata ...[]byte) []byte {
-	notes := slices.Concat(encode[uint32](4, 3, 3), []byte("GNU\x00id!\x00"))
+	// The second note has the type of NT_AMDGPU_METADATA, but another owner.
+	notes := slices.Concat(encode[uint32](4, 3, 3), []byte("GNU\x00id!\x00"), encode[uint32](7, 4, 32), []byte("VENDOR\x00\x00text"))
 	for _, m := range metadata {
 		notes = slices.Concat(notes, encode(7, uint32(len(m)), 32), []byte("AMDGPU\x00\x00"), pad(m, 4))
 	}

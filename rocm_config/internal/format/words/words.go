@@ -16,6 +16,8 @@ func Split(text string) ([]string, error) {
 		switch c := text[i]; {
 		case quote != 0 && c == quote:
 			quote = 0
+		case quote != '\'' && strings.HasPrefix(text[i:], "\\\n"): // a line continuation
+			i++
 		case c == '\\' && i+1 < len(text) && (quote == 0 || quote == '"' && strings.IndexByte("\"\\$`", text[i+1]) >= 0):
 			i++
 			word.WriteByte(text[i])

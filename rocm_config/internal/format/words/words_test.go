@@ -7,10 +7,11 @@ import (
 
 func TestSplit(t *testing.T) {
 	for text, want := range map[string][]string{
-		" \t\r\n":             nil,
-		`-DA="a b" -I'c d'`:   {"-DA=a b", "-Ic d"},
-		`a\ b '' "\$x \n" $y`: {"a b", "", `$x \n`, "$y"},
-		`'a\' *`:              {`a\`, "*"},
+		" \t\r\n":                  nil,
+		`-DA="a b" -I'c d'`:        {"-DA=a b", "-Ic d"},
+		`a\ b '' "\$x \n" $y`:      {"a b", "", `$x \n`, "$y"},
+		"a \\\n b\\\nc \"d\\\ne\"": {"a", "bc", "de"},
+		`'a\' *`:                   {`a\`, "*"},
 	} {
 		if got, err := Split(text); !slices.Equal(got, want) || err != nil {
 			t.Errorf("Split(%q) = %q, %v; want %q", text, got, err, want)
