@@ -169,7 +169,7 @@ func (cmd command) checkOperands(operands []string) error {
 	if len(operands) < cmd.minOperands {
 		return fmt.Errorf("usage: rocm_config %s %s", cmd.name, cmd.usage)
 	}
-	if cmd.maxOperands >= 0 && len(operands) > cmd.maxOperands {
+	if cmd.maxOperands != unlimited && len(operands) > cmd.maxOperands {
 		return fmt.Errorf("%s does not take the argument %q", cmd.name, operands[cmd.maxOperands])
 	}
 	return nil

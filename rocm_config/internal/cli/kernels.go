@@ -59,7 +59,7 @@ func (c *invocation) kernelQuery() (query kernels.Query, err error) {
 	query.Target = strings.ToLower(strings.TrimSpace(c.target))
 	if c.filter != "" {
 		if query.Filter, err = regexp.Compile(c.filter); err != nil {
-			return query, fmt.Errorf("--filter: %w; put \\ before a character that stands for itself", err)
+			return query, fmt.Errorf("--filter: %w; put \\ before a character to match it literally", err)
 		}
 	}
 	if c.blockSize != "" {
@@ -81,7 +81,7 @@ func addKernels(list *kernels.List, h *host.Host, name string) error {
 
 func noKernels(list *kernels.List) error {
 	if len(list.Targets) == 0 {
-		return errors.New("found no code for AMD GPUs; a program's may be in a library that it loads (see ldd)")
+		return errors.New("found no code for AMD GPUs; if this is a program, its kernels may be in a library that it loads (see ldd)")
 	}
 	wanted := "kernel"
 	if list.Target != "" {

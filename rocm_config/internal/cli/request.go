@@ -17,7 +17,7 @@ import (
 func (c *invocation) openHost() (*host.Host, config.Request, error) {
 	h, err := host.Open(c.root)
 	if err != nil {
-		return nil, config.Request{}, fmt.Errorf("--root %s: %w; name a directory that stands for /, or a file from \"rocm_config snapshot\"", c.root, err)
+		return nil, config.Request{}, fmt.Errorf("--root %s: %w; name a directory to use in place of /, or a file from \"rocm_config snapshot\"", c.root, err)
 	}
 	request := config.Request{IgnoreInstallVariables: c.ownInstall}
 	for _, f := range slices.Concat(c.requestFlags(&request), c.configureFlags(&request)) {

@@ -40,10 +40,10 @@ func vendor(c *invocation) exitStatus {
 
 func (c *invocation) checkVendorFlags() error {
 	if c.root+c.rocmPath+c.targets+c.release+c.sysfs != "" {
-		return errors.New("vendor looks at no machine, so it takes none of --root, --rocm-path, --targets, --rocm-version and --sysfs")
+		return errors.New("vendor does not look for an install, so it takes none of --root, --rocm-path, --targets, --rocm-version and --sysfs")
 	}
 	if c.reread && c.compat != "" {
-		return errors.New("--reread follows the tree and --compat a preset: give one of them")
+		return errors.New("--reread takes the behaviours from the tree, and --compat takes them from a preset: give one of them")
 	}
 	if names := config.CompatNames(); c.compat != "" && !slices.Contains(names, c.compat) {
 		return fmt.Errorf("unknown compat %q: use one of %s, or leave it out", c.compat, strings.Join(names, ", "))

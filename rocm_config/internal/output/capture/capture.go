@@ -32,7 +32,7 @@ func Take(h *host.Host, request config.Request, flags map[string]string) (archiv
 		return archive, nil
 	}
 	if _, possible := attempt(nil); !possible {
-		return archive, []string{"this snapshot replays to other answers than the machine gave: attach the output of doctor too"}
+		return archive, []string{"replaying this snapshot gives different output than this machine does: attach the output of doctor too"}
 	}
 	// Redacting some name changes the output, as a user called "hip" would in include/hip. Find which.
 	var safe []replacement
@@ -40,7 +40,7 @@ func Take(h *host.Host, request config.Request, flags map[string]string) (archiv
 		if _, faithful := attempt(append(slices.Clip(safe), name)); faithful {
 			safe = append(safe, name)
 		} else {
-			caveats = append(caveats, fmt.Sprintf("the name %q stays in the snapshot, outside the home directory: the answers depend on that word", name.Real))
+			caveats = append(caveats, fmt.Sprintf("the name %q stays in the snapshot, outside the home directory: redacting it would change the output", name.Real))
 		}
 	}
 	archive, _ = attempt(safe)

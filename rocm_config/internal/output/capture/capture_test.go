@@ -27,8 +27,7 @@ func TestEveryMachineReplays(t *testing.T) {
 	}
 }
 
-// FuzzSnapshot opens any text as a snapshot, asks it all that the commands do, and takes a
-// snapshot of that, which must open in turn.
+// FuzzSnapshot opens any text as a snapshot, runs the commands on it, and checks that a snapshot of that opens too.
 func FuzzSnapshot(f *testing.F) {
 	for _, name := range []string{"doctor-format-1", "doctor-spack"} {
 		data, err := os.ReadFile(fixture.Path(f, "machines/"+name+".txtar"))

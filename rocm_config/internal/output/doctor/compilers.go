@@ -49,7 +49,7 @@ func clangInVariable(e *checker) {
 	if next, ok := install.ClangIn(e.h, e.h.Abs(e.h.Getenv(envvar.LLVMPath)+"/bin")); e.h.Getenv(envvar.LLVMPath) != "" && ok && e.sameLLVM(ofInstall.Path, next.Path) {
 		unset = variable.String()
 	}
-	e.Findings.Add(severity, finding.ForeignClang, variable.String()+" has device code compiled by a clang that is not the install's", "unset "+unset,
+	e.Findings.Add(severity, finding.ForeignClang, variable.String()+" selects a clang for device code that is not the install's", "unset "+unset,
 		"used: "+e.Config.DescribeClang(), "the install's: "+describeClang(ofInstall.Clang))
 }
 
@@ -65,7 +65,7 @@ func clangOnPath(e *checker) {
 		other.Major = compiler.ParseSearchList(answer.Stdout).Major()
 	}
 	e.Findings.Note(finding.ForeignClang, "the first clang on PATH is not the one for this ROCm; these rules do not use it for device code, but other builds may",
-		"for those, put "+path.Dir(used.Path)+" first on PATH",
+		"for other builds, put "+path.Dir(used.Path)+" first on PATH",
 		slices.Concat([]string{"on PATH: " + describeClang(other)}, e.shortcomings(other.Major), []string{"used: " + e.Config.DescribeClang()})...)
 }
 

@@ -63,7 +63,7 @@ func loaderComplaint(stderr string) string {
 }
 
 // killedAdvice is for SIGKILL, which comes from outside the compiler.
-const killedAdvice = "it was killed from outside, most often for want of memory: see sudo dmesg, and the limits of the container or job"
+const killedAdvice = "it was killed from outside, most often for lack of memory: see sudo dmesg, and the limits of the container or job"
 
 func (b *testBuilder) crashedOnce(s step, cmd driver.Command, crashes []host.Result) {
 	cause := crashCause(crashes[0])

@@ -78,7 +78,7 @@ func twoCXXLibraries(e *checker) {
 	if l.WhyNotHostGCC == "" || l.ClangGCC == "" {
 		return
 	}
-	severity := finding.Note // a newer library serves code that was compiled with older headers
+	severity := finding.Note // A newer libstdc++ works with code that was compiled against older headers.
 	if l.ClangGCC.Major() > l.HostGCC.Major() {
 		severity = finding.Warning
 	}
@@ -102,7 +102,7 @@ func cxxLibraryTooNew(e *checker) {
 			"clang takes "+string(gcc), "no "+c.MissingWrapper(e.h, gcc))
 	} else if c.MissingWrapper(e.h, l.ClangGCC) != "" {
 		e.Findings.Note(finding.CXXLibraryTooNew, fmt.Sprintf("%s; these rules give it libstdc++ %d, but other builds may not", failure(l.ClangGCC), gcc.Major()),
-			"for those, pass "+words.Join(e.Config.CXXLibraryFlags(path.Clean)), "clang picks "+string(l.ClangGCC), "no "+c.MissingWrapper(e.h, l.ClangGCC))
+			"for other builds, pass "+words.Join(e.Config.CXXLibraryFlags(path.Clean)), "clang picks "+string(l.ClangGCC), "no "+c.MissingWrapper(e.h, l.ClangGCC))
 	}
 }
 
@@ -128,6 +128,6 @@ func cxxLibraryTooOld(e *checker) {
 	}
 	if where != nil {
 		e.Findings.Warn(finding.CXXLibraryTooOld, fmt.Sprintf("HIP was built with a newer libstdc++ than that of the host compiler, GCC %d, so programs may not link", gcc.Major()),
-			"set "+string(envvar.GCCPath)+" to a newer gcc; or link the install's own first, in .bazelrc: build --linkopt="+words.Quote(loaded.Path), truncate(where)...)
+			"set "+string(envvar.GCCPath)+" to a newer gcc; or link the install's libstdc++ first, in .bazelrc: build --linkopt="+words.Quote(loaded.Path), truncate(where)...)
 	}
 }

@@ -48,7 +48,7 @@ func missingDevices(e *checker) {
 	case len(missing) == 0:
 	case e.sysfsOverride() != "":
 		e.Findings.Note(finding.DeviceMissing, "the GPUs that "+e.sysfsOverride()+" lists have no devices here: programs build, and cannot use them",
-			"nothing, if it describes another machine; else "+pass, where...)
+			"none is needed if it describes another machine; otherwise "+pass, where...)
 	case e.inContainer():
 		e.Findings.Warn(finding.DeviceMissing, "the GPU's devices were not passed into this container: programs build, and find no GPU", pass, where...)
 	default:
@@ -94,8 +94,8 @@ func withheldGPUs(e *checker) {
 		}
 	}
 	if len(where) > 0 && len(e.GPUs) > 0 {
-		e.Findings.Note(finding.HiddenGPU, "programs here cannot reach "+countOf(len(where), "GPU")+" of this machine; masks number only the others",
-			"nothing, if that is meant; else ask the container or the scheduler for more", truncate(where)...)
+		e.Findings.Note(finding.HiddenGPU, "programs here cannot reach "+countOf(len(where), "GPU")+" of this machine; the indices in *_VISIBLE_DEVICES count only the others",
+			"none is needed if that is intended; otherwise ask the container or the scheduler for more", truncate(where)...)
 	}
 }
 

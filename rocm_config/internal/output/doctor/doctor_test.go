@@ -13,7 +13,7 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// TestNoFalseAlarms holds the checks against every known layout of a sound install.
+// TestNoFalseAlarms runs the checks on every known layout of a healthy install.
 func TestNoFalseAlarms(t *testing.T) {
 	files, err := filepath.Glob(fixture.Path(t, "machines/install-*.txtar"))
 	if err != nil {
@@ -33,7 +33,7 @@ func TestNoFalseAlarms(t *testing.T) {
 	}
 }
 
-func TestLooseKernelsOfAWheelAreJudgedTogether(t *testing.T) {
+func TestCodeObjectsInOneDirectoryFormOnePart(t *testing.T) {
 	unit := func(member string, targets ...string) codeobject.Unit {
 		return codeobject.Unit{Member: member, Bundles: []codeobject.Bundle{{Targets: targets}}}
 	}

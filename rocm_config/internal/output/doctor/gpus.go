@@ -162,6 +162,6 @@ func targetsWithoutGPU(e *checker) {
 	}
 	if e.Config.TargetsNamed() && idle != nil && here != nil {
 		e.Findings.Note(finding.TargetWithoutGPU, fmt.Sprintf("%s names %s, which no GPU here runs", render.Origin(e.Config.TargetsFrom), strings.Join(idle, ", ")),
-			"nothing, if you build for other machines; else name \"native\", and builds take less time", "here: "+strings.Join(here, ", "))
+			"none is needed if you build for other machines; otherwise name \"native\", and builds take less time", "here: "+strings.Join(here, ", "))
 	}
 }

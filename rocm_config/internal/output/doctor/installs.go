@@ -44,11 +44,11 @@ func danglingLinks(e *checker) {
 	if where == nil {
 		return
 	}
-	fix := "remove each link, or reinstall the package that it led into"
+	fix := "remove each link, or reinstall the package that held its target"
 	if in := e.Config.Install; in != nil && slices.Equal(seen, []string{install.DefaultRoot}) && !in.Shared(in.Root()) {
 		fix = "sudo ln -sfn " + in.Root() + " " + install.DefaultRoot
 	}
-	e.Findings.Warn(finding.DanglingLink, "found "+countOf(len(where), "link")+" to what does not exist", fix, truncate(where)...)
+	e.Findings.Warn(finding.DanglingLink, "found "+countOf(len(where), "link")+" whose target does not exist", fix, truncate(where)...)
 }
 
 // otherHIP returns the install at root if it has the development files of a HIP other than the chosen one, and nil
@@ -86,7 +86,7 @@ func systemInstall(e *checker) {
 	for _, root := range systemPrefixes() {
 		if found, files := e.systemFiles(root); files != nil {
 			e.Findings.Warn(finding.OtherInstall,
-				fmt.Sprintf("%s has HIP %s, and compilers and the loader find it without being asked; the build uses %s", root, found, e.describeInstall()),
+				fmt.Sprintf("%s has HIP %s, and compilers and the loader find it by default; the build uses %s", root, found, e.describeInstall()),
 				"remove the packages that these files belong to, or set ROCM_PATH="+root+" to use them", truncate(files)...)
 		}
 	}

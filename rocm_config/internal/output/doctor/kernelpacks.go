@@ -99,7 +99,7 @@ func (e *checker) fixMissingPack(components, processors []string) string {
 func (e *checker) howToAddKernels(components, processors []string) string {
 	in := e.Config.Install
 	if in == nil || len(components) == 0 {
-		return "install the package that has its kernel pack for " + strings.Join(processors, ", ") + "; pip calls it the extra device-" + processors[0]
+		return "install the package that has its kernel pack for " + strings.Join(processors, ", ") + "; with pip, that is the extra device-" + processors[0]
 	}
 	purpose := e.Config.Purpose()
 	if purpose.Release.Major == 0 { // Examining only files does not resolve the release.

@@ -100,6 +100,6 @@ func staleKernelCaches(e *checker) {
 	})
 	if len(stale) > 0 {
 		e.Findings.Note(finding.StaleKernelCache, "MIOpen is "+miopen.Found.String()+", and there are kernel caches of other versions",
-			"they are compiled again when needed, so they can go: rm -r "+words.Join(stale), stale...)
+			"they are compiled again when needed, so they can be deleted: rm -r "+words.Join(stale), stale...)
 	}
 }

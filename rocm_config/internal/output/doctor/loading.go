@@ -150,7 +150,7 @@ func (e *checker) reportFailures(images []*loader.Image, verb string, certain fu
 			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the loader does not find "+c.Name, e.fixMissingLibrary(c.Failure), truncate(c.where)...)
 		case c.Found.NotELF:
 			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the "+c.Name+" that the loader takes is not a library",
-				"install "+c.Found.Path+" again, or remove it: a full disk leaves such a file, and so does a copy that keeps no links", truncate(c.where)...)
+				"install "+c.Found.Path+" again, or remove it: such a file is left by a full disk, or by a copy that does not preserve symbolic links", truncate(c.where)...)
 		default:
 			e.Findings.Warn(finding.CannotLoad, subject+" cannot "+verb+": the "+c.Name+" that the loader takes is too old", e.fixOldLibrary(c.Failure), truncate(c.where)...)
 		}

@@ -45,7 +45,7 @@ func ignoredOverrides(e *checker) {
 		case name == envvar.Override || nodes == nil:
 		case !slices.ContainsFunc(e.GPUs, func(g GPU) bool { return !g.Unreachable && gpu.OverrideFor(g.Node) == name }):
 			e.Findings.Warn(finding.VariableIgnored, string(name)+" has no effect: that node is not a GPU",
-				"end the name with a GPU's node number, in which the CPUs count too", truncate(nodes)...)
+				"end the variable's name with a GPU's KFD node number; CPUs are nodes too", truncate(nodes)...)
 		case release.Number != 0 && release.Before(6, 1):
 			e.Findings.Warn(finding.VariableIgnored, fmt.Sprintf("the build obeys %s, and the runtime of ROCm %s does not", name, release),
 				"use "+string(envvar.Override)+" and hide the other GPUs, or use a newer ROCm")
@@ -100,6 +100,6 @@ func overrideMismatch(e *checker) {
 			fix += "; or hide the " + g.Processor + " with " + hide
 		}
 		e.Findings.Warn(finding.OverrideMismatch,
-			fmt.Sprintf("%s=%s makes the runtime take %s for %s, a processor of another generation", g.OverriddenBy, value, g.Processor, g.RunsAs), fix)
+			fmt.Sprintf("%s=%s makes the runtime treat %s as %s, a processor of another generation", g.OverriddenBy, value, g.Processor, g.RunsAs), fix)
 	}
 }

@@ -192,7 +192,7 @@ func (b *testBuilder) fail(s step, err error) Outcome {
 	message := strings.ReplaceAll(err.Error(), b.dir+"/", "")
 	f := buildFailure{
 		code: finding.CompileFailed, what: "a small kernel does not " + s.verb, evidence: strings.Split(message, "\n"),
-		fix: "cure the other findings first; if there are none, report this with the output of rocm_config snapshot",
+		fix: "fix the other findings first; if there are none, report this with the output of rocm_config snapshot",
 	}
 	if strings.Contains(message, "Producer: 'LLVM") || strings.Contains(message, "cannot find ROCm device library") {
 		f.code, f.what = finding.BitcodeMismatch, "clang cannot use the bitcode"

@@ -38,9 +38,9 @@ func RunBazel(aspect string, args []string) (Build, error) {
 	cmd := exec.Command(line[0], line[1:]...)
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	if err := cmd.Run(); errors.As(err, new(*exec.ExitError)) {
-		return Build{}, fmt.Errorf("%s build failed, so %s is left as it was\n  fix: mend the error above, or leave its target out with a pattern such as -//dir:name", line[0], FileName)
+		return Build{}, fmt.Errorf("%s build failed, so %s is left as it was\n  fix: fix the error above, or leave its target out with a pattern such as -//dir:name", line[0], FileName)
 	} else if err != nil {
-		return Build{}, fmt.Errorf("cannot run Bazel: %w\n  fix: name it after the \"--\", as in --bazel=bazelisk", err)
+		return Build{}, fmt.Errorf("cannot run Bazel: %w\n  fix: name the Bazel binary after the \"--\", as in --bazel=bazelisk", err)
 	}
 	written, err := os.Open(events.Name()) // Open it again, in case Bazel replaced the file.
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"rules_rocm/rocm_config/internal/tables/finding"
 )
 
-// The header's side of this property is in tools/e2e, where a C compiler reads it.
+// tools/e2e checks the same property for rocm_config.h, with a C compiler.
 func TestAnyPathSurvives(t *testing.T) {
 	piece := rapid.OneOf(
 		rapid.SampledFrom([]string{`"`, `"""`, "'", `\`, `\n`, "\n", " ", "$", "%{x}", "*", "#", "é", "\xe9", "\u2028", "日本"}),

@@ -62,7 +62,7 @@ func compilerRows(c *config.Config) []Row {
 			p += ", from " + Origin(why)
 		}
 		if !probed {
-			p += " (not asked)"
+			p += " (not run)"
 		}
 		return p
 	}
@@ -106,7 +106,7 @@ func gpuRows(c *config.Config) []Row {
 func describeGPU(g config.GPU) string {
 	switch {
 	case g.Hidden:
-		return "hidden by a mask"
+		return "hidden by a *_VISIBLE_DEVICES variable"
 	case g.LeftOut != "":
 		return "left out: " + g.LeftOut
 	case g.OverriddenBy != "":

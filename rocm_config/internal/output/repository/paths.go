@@ -36,7 +36,7 @@ func (b *builder) checkPaths() finding.List {
 			why := ""
 			switch {
 			case !validForBazel(spelling):
-				why = "Bazel cannot carry a control character, or a name that is not UTF-8"
+				why = "Bazel cannot carry a path that has a control character or is not UTF-8"
 			case strings.Contains(spelling, ":"):
 				why = "a colon ends a directory in an rpath"
 			}

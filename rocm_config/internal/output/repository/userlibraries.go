@@ -55,7 +55,7 @@ func ParseLibraries(text string) (ComponentTable, error) {
 	for _, row := range t.rows {
 		for _, dep := range row.Deps {
 			if t.row(dep) == nil && dep != smiTarget {
-				problems = append(problems, fmt.Errorf("the library %q: deps has %q, which is no library of //rocm: correct it, or add that one too", row.Name, dep))
+				problems = append(problems, fmt.Errorf("the library %q: deps has %q, which is not a library in //rocm: correct it, or add that one too", row.Name, dep))
 			}
 		}
 		if t.dependsOn(row.Name, row.Name, map[string]bool{}) {
@@ -106,7 +106,7 @@ func (t *ComponentTable) add(a userLibrary) (problems []string) {
 	plain := func(p string) bool { return validInLabel(p) && !strings.Contains(p, "*") }
 	headers := paths("headers", `the install's include directory, such as "foo" or "foo.h"`, a.Headers, plain)
 	row.SearchDirs = union(row.SearchDirs, paths("includes", `the install's include directory, such as "foo/detail"`, a.Includes, plain))
-	data := paths("data", `the install's root, such as "share/foo", with "*" in its last name at most`, a.Data, func(p string) bool {
+	data := paths("data", `the install's root, such as "share/foo", with "*" only in its last component`, a.Data, func(p string) bool {
 		return validForBazel(p) && !strings.Contains(path.Dir(p), "*") && !strings.Contains(p, "**")
 	})
 	for _, p := range slices.Concat(headers, row.SearchDirs) {

@@ -42,7 +42,7 @@ func (c *Change) Apply() (err error) {
 	}
 	for _, run := range c.steps(exchange) {
 		if err := run(); err != nil {
-			return errors.Join(fmt.Errorf("%w: the tree is still whole; remove the cause and run again", err), c.clearStaging())
+			return errors.Join(fmt.Errorf("%w: the tree is still consistent; remove the cause and run again", err), c.clearStaging())
 		}
 	}
 	return nil

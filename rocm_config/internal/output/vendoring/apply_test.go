@@ -93,7 +93,7 @@ func TestFailureLeavesNothing(t *testing.T) {
 	dir := writeTree(t, t.TempDir(), upstreamTree())
 	o := release(dir, "1")
 	o.Files["z"+strings.Repeat("-too-long", 40)] = nil
-	wantError(t, plan(t, o).Apply(), "the tree is still whole")
+	wantError(t, plan(t, o).Apply(), "the tree is still consistent")
 	wantTexts(t, readBack(t, dir, ""), upstreamTree())
 }
 

@@ -14,7 +14,7 @@ func indented(text, indent string) string { return strings.ReplaceAll(text, "\n"
 
 func (a attribute) text(indent string) string { return a.key + " = " + indented(a.value, indent) }
 
-// lineIndent returns the blanks that open the line on which x starts.
+// lineIndent returns the white space that opens the line on which x starts.
 func (s *source) lineIndent(x build.Expr) string {
 	before, _ := s.indentation(x)
 	return before[:len(before)-len(strings.TrimLeft(before, " \t"))]

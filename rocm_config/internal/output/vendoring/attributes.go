@@ -59,7 +59,7 @@ func (w *rewiring) attributesFor(at callSite) (set []attribute, drop []string) {
 	case !at.vendored:
 		return w.presetAttributes(at, present), drop
 	}
-	w.note(fmt.Sprintf("%s had compat = %q alone, which an earlier vendor guessed. The call now follows the tree's own text. "+
+	w.note(fmt.Sprintf("%s had compat = %q alone, which an earlier vendor guessed. The call now has the behaviours that the tree's old ROCm rules show. "+
 		"If that preset was your choice, run again with --compat %[2]s.", at.source.name, present))
 	return w.attributesFromTree(at), drop
 }
@@ -131,7 +131,7 @@ func (w *rewiring) attributesFromTree(at callSite) []attribute {
 			"compat %s supplies those that it does not show.", repository, e.compat))
 		set = append(set, attribute{xlaAttribute, quote(label)})
 	} else if e.external {
-		w.note("compat " + e.compat + " is assumed, since the tree has no " + xlatree.DefsFile + " to tell by. Run with --compat to change it.")
+		w.note("compat " + e.compat + " is assumed, since the tree has no " + xlatree.DefsFile + " that would show its age. Run with --compat to change it.")
 	}
 	return set
 }

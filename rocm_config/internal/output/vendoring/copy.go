@@ -87,7 +87,7 @@ func (c *Change) conflicts() []error {
 		case c.present.wasCopied(name):
 			problems = append(problems, fmt.Errorf("%s was changed after it was copied: undo the change, or delete the file to have it replaced", path.Join(c.into, name)))
 		case wanted:
-			problems = append(problems, fmt.Errorf("%s is the tree's own file, and the rules need its name: move it away", path.Join(c.into, name)))
+			problems = append(problems, fmt.Errorf("%s was not copied by vendor, and the rules need that name: move it away", path.Join(c.into, name)))
 		}
 	}
 	return problems

@@ -119,7 +119,7 @@ func (s *source) restOfLine(at int) (code string, next int) {
 	return strings.TrimSpace(code), min(at+len(line)+1, len(s.text))
 }
 
-// indentation returns the blanks before x, and whether x starts its line.
+// indentation returns the text before x, and whether x starts its line.
 func (s *source) indentation(x build.Expr) (string, bool) {
 	start, _ := span(x)
 	before := s.text[s.lineStart(start):start]

@@ -40,7 +40,7 @@ func (r *resolver) probeCompilers() {
 	}
 	if clangErr != nil {
 		r.Findings.Error(finding.CompilerFailed, r.Clang.Path+" "+clangErr.Error(),
-			"run it with --version to see why; reinstall it, or set "+r.request.clangSettings()[0]+" to the directory of another")
+			"run it with --version to see why; then reinstall it, or set "+r.request.clangSettings()[0]+" to the directory of another clang")
 	} else if r.Clang != nil && r.Bitcode != nil {
 		r.Clang.CodeObject = cmp.Or(r.Clang.CodeObject, defaultCodeObject(r.Clang.Major))
 		r.checkClangAgainstBitcode()
@@ -121,7 +121,7 @@ func (r *resolver) lowerCodeObject(evidence []string) {
 		if r.Bitcode.Has(install.ABI(lower)) {
 			r.Findings.Warn(finding.CodeObject,
 				fmt.Sprintf("clang defaults to code object %d, and %s is missing; compiling with -mcode-object-version=%d", c.CodeObject, missing, lower),
-				"pass that flag wherever else this clang is used, or use the install's own", evidence...)
+				"pass that flag wherever else this clang is used, or use the install's clang", evidence...)
 			c.CodeObject, c.NeedsCodeObjectFlag = lower, true
 			return
 		}

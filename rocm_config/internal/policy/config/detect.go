@@ -74,7 +74,7 @@ func (r *resolver) findGPUs(mayRun bool) []gpu.GPU {
 	if !mayRun {
 		view = r.h.Lenient()
 	} else if sysfs.Value != "" && !r.h.IsDir(dir) {
-		r.Findings.Error(finding.BadVariable, sysfs.By.String()+" names "+dir+", which is not a directory", "name a directory that stands for /sys")
+		r.Findings.Error(finding.BadVariable, sysfs.By.String()+" names "+dir+", which is not a directory", "name a directory to use in place of /sys")
 	}
 	if r.Topology = gpu.ReadKFD(view, dir); !mayRun {
 		r.Topology.Faults = nil
@@ -99,7 +99,7 @@ func (r *resolver) findGPUs(mayRun bool) []gpu.GPU {
 		case len(gpus) > 0:
 			return gpus
 		case errors.Is(err, host.ErrNotAsked):
-			outcome = "was not asked"
+			outcome = "was not run"
 		case err != nil:
 			outcome = err.Error()
 		}
@@ -182,7 +182,7 @@ func (r *resolver) noteDetectionChoices(targets []gfx.Target, findings *finding.
 			findings.Note(finding.IntegratedGPU, g.Processor+" is left out of the build: it is "+leftOutIntegrated,
 				"to include it, set "+string(envvar.Targets)+"="+strings.Join(append(gfx.Strings(targets), g.RunsAs), ","))
 		} else if g.OverriddenBy != "" && g.LeftOut == "" && !g.Hidden {
-			findings.Note(finding.Overridden, fmt.Sprintf("%s makes the runtime take %s for %s, so that is built", g.OverriddenBy, cmp.Or(g.Processor, "a GPU"), g.RunsAs),
+			findings.Note(finding.Overridden, fmt.Sprintf("%s makes the runtime treat %s as %s, so the build targets the latter", g.OverriddenBy, cmp.Or(g.Processor, "a GPU"), g.RunsAs),
 				"programs need the same variable when they run")
 		}
 	}

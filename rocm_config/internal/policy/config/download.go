@@ -70,7 +70,7 @@ func RefuseNamedDownloads(getenv func(envvar.Name) string, request Request) find
 func NoteNamedDownloads(getenv func(envvar.Name) string, request Request) finding.List {
 	var list finding.List
 	for _, name := range unresolvedDownloads(getenv, request) {
-		list.Note(finding.Unsupported, asVariables(name)+" asks Bazel for a download by name, and this report is of the machine's own install",
+		list.Note(finding.Unsupported, asVariables(name)+" asks Bazel for a download by name, and this report describes the local install instead",
 			"a tree that has "+xlatree.ListFile+" downloads it; in any other, "+pinOrInstallFix)
 	}
 	return list
@@ -98,15 +98,15 @@ func FindDownload(h *host.Host, trees []string) (xlatree.Download, finding.List)
 		return xlatree.Download{}, findings
 	}
 	if err != nil {
-		findings.Error(finding.Unreadable, "cannot read the list of downloads: "+err.Error(), "write it out as strings, lists, dictionaries and structs; or "+pinOrInstallFix)
+		findings.Error(finding.Unreadable, "cannot read the list of downloads: "+err.Error(), "write the list as literal strings, lists, dictionaries and structs; or "+pinOrInstallFix)
 		return xlatree.Download{}, findings
 	}
 	if !list.Has(name) {
 		var known []string
 		for _, other := range list.Names() {
-			known = append(known, "it has "+asVariables(other))
+			known = append(known, "listed: "+asVariables(other))
 		}
-		findings.Error(finding.BadVariable, asVariables(name)+" is not in "+list.File, "choose one that it has, or add this one to it; or "+pinOrInstallFix, known...)
+		findings.Error(finding.BadVariable, asVariables(name)+" is not in "+list.File, "choose a download that is listed there, or add this one; or "+pinOrInstallFix, known...)
 		return xlatree.Download{}, findings
 	}
 	download, err := list.Get(name)

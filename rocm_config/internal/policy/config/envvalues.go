@@ -51,16 +51,16 @@ func describeStrayText(name envvar.Name, value string) string {
 	case strings.ContainsFunc(value, isInvisible):
 		return rewrite("an invisible character is", without(isInvisible))
 	case isMask && name != envvar.ROCRVisible && strings.ContainsFunc(value, unicode.IsSpace):
-		return rewrite("the blanks are", strings.Join(gfx.Split(value), ","))
+		return rewrite("the spaces are", strings.Join(gfx.Split(value), ","))
 	case value != strings.TrimSpace(value) && strings.Contains(value, "/"):
-		return rewrite("the blanks are", strings.TrimSpace(value))
+		return rewrite("the spaces are", strings.TrimSpace(value))
 	case strings.HasPrefix(value, "~") || strings.HasPrefix(value, "$"):
 		return fmt.Sprintf("no shell has expanded the %c in the value of %s: where it is set, write it out", value[0], name)
 	}
 	return ""
 }
 
-// TakesFlags reports whether a variable is split as by a shell, so that quotes and blanks belong in it.
+// TakesFlags reports whether a variable is split as by a shell, so that quotes and spaces belong in it.
 func TakesFlags(name envvar.Name) bool {
 	return name == envvar.CompileAppend || name == envvar.LinkAppend || name == envvar.LinkAppendTypo
 }
@@ -72,7 +72,7 @@ func ExplainStrayText(h *host.Host, findings finding.List) {
 		cause := describeStrayText(name, h.Getenv(name))
 		for i, f := range findings {
 			if cause != "" && f.Severity != finding.Note && f.Mentions(string(name)) && !strings.Contains(f.Cure, cause) {
-				findings[i].Cure = cause + "; if that is not all, " + f.Cure
+				findings[i].Cure = cause + "; if the problem remains, " + f.Cure
 			}
 		}
 	}

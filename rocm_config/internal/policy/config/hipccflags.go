@@ -30,6 +30,6 @@ func (r *resolver) readHIPCCFlags() {
 		Verbose:       r.h.Getenv(envvar.Verbose) == "1" || verbose != "" && verbose != "0",
 	}
 	if platform := r.h.Getenv(envvar.HIPPlatform); !slices.Contains([]string{"", "amd", "hcc", "rocclr"}, platform) {
-		r.Findings.Warn(finding.BadVariable, "HIP_PLATFORM is "+platform+", but only AMD's platform is built for", "unset HIP_PLATFORM")
+		r.Findings.Warn(finding.BadVariable, "HIP_PLATFORM is "+platform+", but these rules build only for AMD GPUs", "unset HIP_PLATFORM")
 	}
 }

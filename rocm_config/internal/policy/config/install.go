@@ -128,7 +128,7 @@ func (r *resolver) usePinnedToolkit(dir string) {
 	}
 	r.Findings.Error(finding.BadInstall, "the pinned toolkit has no HIP: "+hipMarkerFiles,
 		"pin an archive of a whole ROCm, with its root at the top, one directory down, or in usr or opt/rocm*",
-		"its top has: "+strings.Join(r.h.List(dir, ""), " "))
+		"its top directory has: "+strings.Join(r.h.List(dir, ""), " "))
 }
 
 func (r *resolver) useNamedInstall(named UserValue, otherPrefixes []string, hipPath string) {

@@ -91,7 +91,7 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
-// A directory gives the answers of the snapshot that it was made from, although its binaries are empty.
+// A directory gives the same results as the snapshot that it was made from, although its binaries are empty.
 func TestLayoutsOnDisk(t *testing.T) {
 	for _, file := range layouts(t) {
 		recorded := config.Resolve(open(t, file), config.Request{}, needInstall)

@@ -44,12 +44,12 @@ func ReadLock(h *host.Host, file string) (*Lock, finding.List) {
 	l := &Lock{decoded, file}
 	if cpu := strings.Replace(runtime.GOARCH, "ppc64le", "ppc64el", 1); l.Architecture != cpu {
 		findings.Error(finding.BadLock, fmt.Sprintf("%s holds packages for %q, and this machine is %s", file, l.Architecture, cpu),
-			"give this machine a lock of its own, written with --architecture "+cpu)
+			"for this machine, write a separate lock with --architecture "+cpu)
 	}
 	for _, group := range slices.Sorted(maps.Keys(l.Groups)) {
 		if group != lockfile.Core && !IsKnownComponent(group) {
-			findings.Error(finding.BadLock, fmt.Sprintf("%s has the group %q, which is no component that these rules know", file, group),
-				"use a newer rules_rocm, or lock again with this one's rocm_lock")
+			findings.Error(finding.BadLock, fmt.Sprintf("%s has the group %q, which is not a component that these rules know", file, group),
+				"use a newer rules_rocm, or regenerate the lock with the rocm_lock of this release")
 		}
 	}
 	return l, findings
@@ -101,7 +101,7 @@ func (r *resolver) checkAgainstLock() {
 			found = c.Found.String()
 		}
 		if locked := l.Libraries[c.Name]; locked.Group == r.request.Group && (locked.Version != found || locked.Soname != c.Library.Soname) {
-			r.Findings.Error(finding.BadLock, l.File+" does not describe the "+c.Title+" in its own packages", "restore the lock, or remove it and write it anew with rocm_lock",
+			r.Findings.Error(finding.BadLock, l.File+" does not describe the "+c.Title+" in the packages that it lists", "restore the lock, or remove it and write it anew with rocm_lock",
 				fmt.Sprintf("the lock has version %q and soname %q", locked.Version, locked.Soname), fmt.Sprintf("the packages have %q and %q", found, c.Library.Soname))
 		}
 	}

@@ -30,9 +30,9 @@ func (c *Config) ExplainNoTargets(rewrite func(RocminfoRun) RocminfoRun) finding
 	what, fix := "no AMD GPU was found", "name the targets in "+string(envvar.Targets)+" (in .bazelrc: "+RepoEnv(envvar.Targets, "gfx90a,gfx1030")+")"
 	var where []string
 	if len(c.GPUs) > 0 {
-		what = "no GPU here can be built for"
+		what = "the build can target none of this machine's GPUs"
 		for _, g := range c.GPUs {
-			why := cmp.Or(g.LeftOut, "hidden by a mask")
+			why := cmp.Or(g.LeftOut, "hidden by a *_VISIBLE_DEVICES variable")
 			if g.Unreachable {
 				why = "there is no " + g.RenderNode()
 			}

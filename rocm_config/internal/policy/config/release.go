@@ -63,10 +63,10 @@ func (r *resolver) deriveRelease(looked []string) {
 	r.Release.Number = r.versionNumber("ROCm", install.Found{Version: d.Release}, version.Standard)
 	if d.Others != "" {
 		r.Findings.Warn(finding.ReleaseUncertain,
-			fmt.Sprintf("no file records the ROCm release; HIP %s is taken for ROCm %s, but %s had it too", r.hipVersion, d.Release, d.Others), fix)
+			fmt.Sprintf("no file records the ROCm release; HIP %s suggests ROCm %s, which is used, but %s had that HIP too", r.hipVersion, d.Release, d.Others), fix)
 	} else if d.LastPatch != 0 { // Only the patch number is uncertain.
 		last := version.Version{Major: d.Release.Major, Minor: d.Release.Minor, Patch: d.LastPatch}
 		r.Findings.Note(finding.ReleaseUncertain,
-			fmt.Sprintf("no file records the ROCm release; ROCm %s to %s share HIP %s, and the first is taken", d.Release, last, d.Shared), fix)
+			fmt.Sprintf("no file records the ROCm release; ROCm %s to %s share HIP %s, and the first is assumed", d.Release, last, d.Shared), fix)
 	}
 }

@@ -106,7 +106,7 @@ func (r *resolver) unsetOr(wrong origin.Setting, advice string) string {
 	if _, variable := wrong.(origin.Variable); variable && r.request.IgnoreInstallVariables {
 		return advice
 	}
-	return "unset " + NamesToUnset(r.h, wrong) + " to use the install's own, or " + advice
+	return "unset " + NamesToUnset(r.h, wrong) + " to use the one in the install, or " + advice
 }
 
 // fallbackVariables has a row for each thing that several variables can set. A variable is read only if those before it

@@ -48,7 +48,7 @@ func (l load) snapshot(size int) string {
 	return text.String()
 }
 
-// Work is counted, as paths asked about and as allocations, so that a busy machine cannot fail this.
+// The test counts file accesses and allocations, and not time, so that a busy machine cannot fail it.
 func TestWorkGrowsWithTheMachine(t *testing.T) {
 	for _, l := range loads {
 		count := func(size int) (paths int, allocations float64) {

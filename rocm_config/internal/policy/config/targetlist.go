@@ -122,11 +122,11 @@ func (r *resolver) checkTargets(list UserValue, targets []gfx.Target) {
 			r.Findings.Error(finding.BadTarget, list.By.String()+": "+r.DescribeClang()+" does not take sramecc for "+t.Processor,
 				fmt.Sprintf("name %s, which runs in both modes; or use clang %d", t.Processor, gfx.Describe(t.Processor).SRAMECCSince))
 		} else if t.Processor == gfx.SPIRV && len(targets) > 1 && r.Clang != nil && r.Clang.Major != 0 && r.Clang.Major < firstClangWithMixedSPIRV {
-			r.Findings.Error(finding.BadTarget, list.By.String()+": "+r.DescribeClang()+" builds "+gfx.SPIRV+" only alone", "remove it, or the others")
+			r.Findings.Error(finding.BadTarget, list.By.String()+": "+r.DescribeClang()+" builds "+gfx.SPIRV+" only as the sole target", "remove it, or remove the other targets")
 		}
 	}
 	if err := gfx.CheckCombination(targets); err != nil {
-		r.Findings.Error(finding.BadTarget, list.By.String()+": "+err.Error(), "keep only the plain name, which runs in every mode, or give each ID the same features")
+		r.Findings.Error(finding.BadTarget, list.By.String()+": "+err.Error(), "keep only the processor without features, which runs in every mode, or name the same features in each of its target IDs")
 	}
 }
 

@@ -16,8 +16,8 @@ func naming(list string) config.Request {
 	return config.Request{Targets: config.UserValue{Value: list, By: origin.Flag("targets")}}
 }
 
-// Starlark looks entries up in the table of spellings, and must get what Go would have answered.
-func TestSpellingsAgreeWithTheGrammar(t *testing.T) {
+// Starlark looks entries up in Config.TargetExpansions, and must get the targets that expandTargets returns.
+func TestTargetExpansionsAgreeWithTheParser(t *testing.T) {
 	h := open(t, fixture.Path(t, "machines/workstation.txtar"))
 	spellings := config.Resolve(h, config.Request{}, config.Everything()).TargetExpansions
 	if len(spellings["native"]) == 0 {
@@ -30,7 +30,7 @@ func TestSpellingsAgreeWithTheGrammar(t *testing.T) {
 	}
 }
 
-// FuzzTargetList reads a text as a target.lst. It gives an error, or a list that means itself.
+// FuzzTargetList reads any text as a target.lst. The result is an error, or a list that expands to itself.
 func FuzzTargetList(f *testing.F) {
 	f.Add("gfx000\ngfx90a:xnack+ # one\nGFX110X-all;-gfx1103,fiji")
 	f.Fuzz(func(t *testing.T, text string) {
