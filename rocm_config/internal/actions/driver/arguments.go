@@ -173,7 +173,7 @@ func (all arguments) isHIP() bool {
 	if namesHIP(last) {
 		return !onlyAssembly || len(all.operands()) == 0
 	}
-	// In a compile, a language counts wherever it stands. A link may have sources of several.
+	// In a compile, -x counts wherever it stands. A link may have sources in several languages.
 	return hasSource && (last == "" || all.links())
 }
 

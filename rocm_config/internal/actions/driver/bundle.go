@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -10,7 +9,8 @@ import (
 	"rules_rocm/rocm_config/internal/format/codeobject"
 )
 
-// planBundle takes each target followed by its code object. The entries are sorted, as clang sorts them.
+// planBundle returns the clang-offload-bundler command. In args, each --offload-arch is followed by its code object.
+// The entries are sorted, as clang sorts them.
 func planBundle(s *Settings, args arguments, getenv Getenv) (Command, error) {
 	targets, _, err := chooseTargets(s, args, "")
 	if err != nil {
@@ -28,8 +28,8 @@ func planBundle(s *Settings, args arguments, getenv Getenv) (Command, error) {
 		}
 		entries, inputs = append(entries, s.Steps.DevicePrefix+t.String()), append(inputs, "-input="+args[i+1][0])
 	}
-	line := append([]string{s.Steps.Bundler, "-type=o", "-bundle-align=4096", "-targets=" + strings.Join(entries, ",")}, inputs...)
-	if slices.Concat(args, parseArguments(appended)).enabled("--offload-compress", "--no-offload-compress") && s.since(firstCompression) {
+	line := append([]string{s.Steps.Bundler, "-type=o", fmt.Sprint("-bundle-align=", bundleAlignment), "-targets=" + strings.Join(entries, ",")}, inputs...)
+	if slices.Concat(args, parseArguments(appended)).enabled("--offload-compress", "--no-offload-compress") && s.clangIsAtLeast(firstCompression) {
 		line = append(line, "-compress")
 	}
 	return Command{Args: append(line, "-output="+args.last("-o"))}, nil
@@ -39,22 +39,51 @@ func planBundle(s *Settings, args arguments, getenv Getenv) (Command, error) {
 func (st step) attach(s *Settings, getenv Getenv) (int, error) {
 	output := st.args.last("-o")
 	bundleFile := output + ".hipfb"
-	defer func() { _ = os.Remove(bundleFile) }()
 	cmd, err := planBundle(s, append(st.args, argument{"-o", bundleFile}), getenv)
 	if err != nil {
 		return 1, err
 	}
-	_, _ = st.show(s, cmd, getenv)
-	if status, err := cmd.runChild(os.Stderr); status != 0 || err != nil {
+	_, _ = st.printCommand(s, cmd, getenv)
+	bundle, status, err := s.runBundler(cmd)
+	if status != 0 || err != nil {
 		return status, err
 	}
-	object, objectErr := os.ReadFile(st.object)
-	bundle, bundleErr := os.ReadFile(bundleFile)
-	if err := errors.Join(objectErr, bundleErr); err != nil {
+	object, err := os.ReadFile(st.hostObject)
+	if err != nil {
 		return 1, err
 	}
 	if object, err = codeobject.AttachBundle(object, bundle); err != nil {
-		return 1, fmt.Errorf("cannot put the device code into %s: %w\n  fix: build with --features=-hip_parallel_host", st.object, err)
+		return 1, fmt.Errorf("cannot put the device code into %s: %w\n  fix: build with --features=-hip_parallel_host", st.hostObject, err)
 	}
 	return 0, os.WriteFile(output, object, 0o666)
+}
+
+// runBundler returns the bundle that a command of planBundle writes. It starts the bundler only if the layout is not known yet.
+func (s *Settings) runBundler(cmd Command) (bundle []byte, status int, err error) {
+	args := parseArguments(cmd.Args)
+	var contents [][]byte
+	for _, input := range args.values("-input=") {
+		content, err := os.ReadFile(input)
+		if err != nil {
+			return nil, 1, err
+		}
+		contents = append(contents, content)
+	}
+	targets, isCompressed := args.last("-targets="), args.has("-compress")
+	if layout := s.bundleLayouts[targets]; layout != nil && !isCompressed {
+		return layout.write(contents), 0, nil
+	}
+	output := args.last("-output=")
+	defer func() { _ = os.Remove(output) }()
+	if status, err := cmd.runChild(os.Stderr); status != 0 || err != nil {
+		return nil, status, err
+	}
+	if bundle, err = os.ReadFile(output); err != nil {
+		return nil, 1, err
+	}
+	if s.bundleLayouts == nil {
+		s.bundleLayouts = map[string]bundleLayout{}
+	}
+	s.bundleLayouts[targets] = learnBundleLayout(bundle, contents)
+	return bundle, 0, nil
 }

@@ -14,13 +14,13 @@ import (
 	"rules_rocm/rocm_config/internal/actions/pch"
 )
 
-// compile runs a compile step. It outlives the compiler, to look at what that read.
+// compile runs a compile step. It waits for clang, and then checks the headers that clang read.
 func (st step) compile(s *Settings, getenv Getenv) (int, error) {
-	host, err := readJSON[hostcc.Options](st.options)
+	host, err := readJSON[hostcc.Options](st.hostOptions)
 	if err != nil {
 		return 1, err
 	}
-	units, err := st.units()
+	units, err := st.splitBySource()
 	if err != nil {
 		return 1, err
 	}
@@ -40,7 +40,7 @@ func (st step) compile(s *Settings, getenv Getenv) (int, error) {
 			return 1, err
 		}
 	}
-	if st.declared == "" {
+	if st.declaredHeaders == "" {
 		return 0, nil
 	}
 	return 0, st.checkHeaders(s, read)
@@ -52,23 +52,24 @@ func (st step) compileSource(s *Settings, host hostcc.Options, getenv Getenv) (r
 	if err != nil {
 		return nil, 1, err
 	}
-	precompiled, err := st.fittingHeader(parseArguments(base.Args))
+	precompiled, err := st.usablePrecompiledHeader(parseArguments(base.Args))
 	if err != nil {
 		return nil, 1, err
 	}
 	if base = st.withSourceFlags(s, base); st.isStaged {
-		if _, canStage, _ := st.askBackEnd(s, host, getenv); canStage {
-			base.Args = append(base.Args, frontEndOnly[:]...)
+		if _, canStage, _ := st.queryCodegenJobs(s, host, getenv); canStage {
+			base.Args = append(base.Args, unoptimizedBitcodeFlags[:]...)
 		}
 	}
-	if dryRun, err := st.show(s, st.withHeaders(base, precompiled), getenv); dryRun {
+	if dryRun, err := st.printCommand(s, st.withHeaders(base, precompiled), getenv); dryRun {
 		return nil, 0, err
 	}
 
-	// Clang 15 loses attributes in the second layer, and then refuses good code. So an error counts only without any layer.
+	// Clang 15 loses attributes in a chained precompiled header, and then rejects valid code. So after an
+	// error the compile is repeated with the base header only, and then with none.
 	for ; len(precompiled.Files) > 0; precompiled.Files = precompiled.Files[1:] {
 		cmd := st.withHeaders(base, precompiled)
-		if stands, err := tryPrecompiled(cmd, st.args.last("-o")); stands || err != nil {
+		if succeeded, err := tryPrecompiled(cmd, st.args.last("-o")); succeeded || err != nil {
 			read, readErr := readDependencies(cmd, precompiled)
 			return read, 0, errors.Join(err, readErr)
 		}
@@ -81,17 +82,17 @@ func (st step) compileSource(s *Settings, host hostcc.Options, getenv Getenv) (r
 	return read, 0, err
 }
 
-// runCompiler tries the toolchain's dialect, since libraries choose their types by it. Bazel's own
-// toolchains name one before C++17 unasked, and ROCm's libraries need C++17, so that is the second try.
+// runCompiler first compiles with the C++ toolchain's -std, since libraries choose their types by it. Bazel's
+// default toolchains pass one older than C++17, which ROCm's libraries need, so C++17 is the second try.
 func (st step) runCompiler(cmd Command) (int, error) {
 	dialect := parseArguments(cmd.Args).lastDialect()
-	raised, isOld := raise(dialect)
+	raised, isOld := raiseToCXX17(dialect)
 	if !isOld {
 		return cmd.runChild(os.Stderr)
 	}
-	var complaints bytes.Buffer
-	if status, err := cmd.runChild(&complaints); status != 1 || err != nil {
-		_, _ = complaints.WriteTo(os.Stderr)
+	var diagnostics bytes.Buffer
+	if status, err := cmd.runChild(&diagnostics); status != 1 || err != nil {
+		_, _ = diagnostics.WriteTo(os.Stderr)
 		return status, err
 	}
 	cmd.Args = append(slices.Clip(cmd.Args), raised)
@@ -109,8 +110,9 @@ var (
 	cExtensions   = [...]string{".c", ".s", ".S", ".asm"}
 )
 
-// units returns a step for each source. The source of a step may be a directory, and its output is then one too.
-func (st step) units() ([]step, error) {
+// splitBySource returns one step for each source. A step's source may be a directory of generated sources, and
+// its output is then a directory too.
+func (st step) splitBySource() ([]step, error) {
 	sources, output := st.args.operands(), st.args.last("-o")
 	if len(sources) != 1 {
 		return []step{st}, nil
@@ -137,9 +139,10 @@ func (st step) units() ([]step, error) {
 	return units, errors.Join(err, os.MkdirAll(output, 0o777))
 }
 
-// planJoin links the objects of a directory's sources into one. There may be none, hence the empty source.
+// planJoin links the objects of a directory's sources into one. The directory may be empty, and the
+// linker needs an input, so an empty assembly source is added.
 func (st step) planJoin(s *Settings) (Command, error) {
-	host, err := readJSON[hostcc.Options](st.options)
+	host, err := readJSON[hostcc.Options](st.hostOptions)
 	line := slices.Concat([]string{s.Clang, "-no-canonical-prefixes", "-fuse-ld=lld", "-r", "-nostdlib"}, host.Target, st.args.words())
 	return Command{Args: append(line, "-Wa,--noexecstack", "-x", "assembler", os.DevNull)}, err
 }

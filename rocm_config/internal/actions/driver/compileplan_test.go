@@ -12,7 +12,7 @@ import (
 )
 
 func testHost() hostcc.Options {
-	return hostcc.Options{List: []hostcc.Option{
+	return hostcc.Options{Ordered: []hostcc.Option{
 		{Words: []string{"-UA"}}, {Words: []string{"-O2"}, Pass: hostcc.Host}, {Slot: hostcc.Defines},
 		{Words: []string{"-D_OPENMP=1"}, Pass: hostcc.Device}, {Slot: hostcc.Copts}, {Words: []string{"-DLAST"}},
 	}}
@@ -29,14 +29,14 @@ func TestPlanCompileOrder(t *testing.T) {
 	}{
 		{stepHost, 19, "-UA -O2 -DA T90A -DB -fstack-protector -DH -DLAST"},
 		{stepDevice, 19, "-O3 -UA -DA T90A -D_OPENMP=1 -DB -mllvm -x -DLAST"},
-		{stepWhole, 19, "-Xarch_device -O3 -UA -Xarch_host --optimize=2 -DA T90A -Xarch_device -D_OPENMP=1 -DB -Xarch_host -fstack-protector" +
+		{stepAllTargets, 19, "-Xarch_device -O3 -UA -Xarch_host --optimize=2 -DA T90A -Xarch_device -D_OPENMP=1 -DB -Xarch_host -fstack-protector" +
 			" -Xarch_host -DH -Xarch_device -mllvm=-x -DLAST"},
-		{stepWhole, 15, "-Xarch_device -O3 -UA -Xarch_host --optimize=2 -DA T90A -Xarch_device -D_OPENMP=1 -DB -Xarch_host -fstack-protector" +
+		{stepAllTargets, 15, "-Xarch_device -O3 -UA -Xarch_host --optimize=2 -DA T90A -Xarch_device -D_OPENMP=1 -DB -Xarch_host -fstack-protector" +
 			" -Xarch_host -DH -mllvm -x -DLAST"},
 	} {
 		s := testSettings()
 		s.ClangMajor = c.clang
-		cmd, err := cutStep(split(t, "--hip-step="+string(c.step)+rule)).planPass(s, testHost(), variables{}.get)
+		cmd, err := parseStep(split(t, "--hip-step="+string(c.step)+rule)).planPass(s, testHost(), variables{}.get)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -55,7 +55,7 @@ func TestPlanCompileRefuses(t *testing.T) {
 		{"--hip-step=whole --hip-device-copt=-Xpreprocessor --hip-device-copt=-x T90A", "", "to the device pass alone"},
 		{"--hip-step=device", "", "needs a target"},
 	} {
-		_, err := cutStep(split(t, c.args)).planPass(testSettings(), testHost(), variables{envvar.CompileAppend: c.appended}.get)
+		_, err := parseStep(split(t, c.args)).planPass(testSettings(), testHost(), variables{envvar.CompileAppend: c.appended}.get)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want an error with %q", c.args, err, c.want)
 		}

@@ -15,7 +15,7 @@ import (
 // form of a macro so that another project's toolchain ignores it.
 const precompiledMacro = "-DRULES_ROCM_PRECOMPILED="
 
-// cutPrecompiledDir returns that directory, or "", and the other arguments.
+// cutPrecompiledDir returns the directory of precompiledMacro, or "", and the other arguments.
 func (all arguments) cutPrecompiledDir() (string, arguments) {
 	isMacro := func(a argument) bool { return strings.HasPrefix(a[0], precompiledMacro) }
 	return all.last(precompiledMacro), slices.DeleteFunc(slices.Clone(all), isMacro)
@@ -40,8 +40,8 @@ func (st step) precompileForCrosstool(s *Settings, getenv Getenv) (int, error) {
 		} else {
 			cmd.Args = append(cmd.Args, "--cuda-device-only", "--offload-arch="+st.target)
 		}
-		st.unused = output + ".d"
-		defer func() { _ = os.Remove(st.unused) }()
+		st.unusedInputs = output + ".d"
+		defer func() { _ = os.Remove(st.unusedInputs) }()
 		if manifest, err = st.emitPrecompiled(s, cmd, line, output, getenv); err != nil {
 			return 1, err
 		}
@@ -52,7 +52,7 @@ func (st step) precompileForCrosstool(s *Settings, getenv Getenv) (int, error) {
 // precompiledFlags return the options that give each pass of a single call its precompiled header, or none if those do not fit.
 func precompiledFlags(dir string, args arguments, cmd Command) []string {
 	line := parseArguments(cmd.Args)
-	// A path could not be found in a compressed bundle, and -Wp cuts at commas.
+	// pch.LeaksPath cannot search a compressed bundle, and -Wp splits its value at commas.
 	if dir == "" || cmd.Stdout == "" || args.has("-Xpreprocessor") || line.has("--offload-compress") || strings.Contains(dir, ",") {
 		return nil
 	}
@@ -62,7 +62,7 @@ func precompiledFlags(dir string, args arguments, cmd Command) []string {
 		manifest, err := readJSON[pch.Manifest](path.Join(dir, strings.ReplaceAll(target, ":", "_")+".pch"+manifestSuffix))
 		// GPU targets mostly read the same headers, which then need not be searched again.
 		isKnown := checked != nil && manifest.Files != nil && slices.Equal(manifest.Read, checked.Read)
-		if err != nil || !isKnown && !manifest.Fits(line.forAnySource().forHeaders()) {
+		if err != nil || !isKnown && !manifest.Fits(line.forAnySource().asPCHCommand()) {
 			continue
 		}
 		checked, flags = &manifest, append(flags, "-Xarch_"+target, "-Wp,-include-pch,"+manifest.Files[0])
@@ -70,8 +70,8 @@ func precompiledFlags(dir string, args arguments, cmd Command) []string {
 	return flags
 }
 
-// respellDependencies makes the paths that came from a precompiled header those that Bazel knows.
-func respellDependencies(depfile string) error {
+// relativizeDependencies makes the paths that came from a precompiled header relative to the execution root, as Bazel expects.
+func relativizeDependencies(depfile string) error {
 	rules, err := os.ReadFile(depfile)
 	if err != nil {
 		return err
@@ -79,8 +79,8 @@ func respellDependencies(depfile string) error {
 	return os.WriteFile(depfile, []byte(strings.NewReplacer(" "+pch.WorkingDir, " ", " "+os.DevNull+" ", " ").Replace(string(rules))), 0o666)
 }
 
-// compileAsCompiler does a plain compiler call.
-func (st step) compileAsCompiler(s *Settings, getenv Getenv) (int, error) {
+// runPlainCall handles a call without --hip-step, from the crosstool or from rocm_config cc.
+func (st step) runPlainCall(s *Settings, getenv Getenv) (int, error) {
 	dir, args := st.args.cutPrecompiledDir()
 	plain, err := st.plan(s, getenv)
 	if err != nil {
@@ -89,12 +89,12 @@ func (st step) compileAsCompiler(s *Settings, getenv Getenv) (int, error) {
 	flags := precompiledFlags(dir, args, plain)
 	fast := plain
 	fast.Args = slices.Concat(plain.Args, flags)
-	if dryRun, err := st.show(s, fast, getenv); dryRun {
+	if dryRun, err := st.printCommand(s, fast, getenv); dryRun {
 		return 0, err
 	}
 	if flags != nil {
-		if stands, err := tryPrecompiled(fast, args.last("-o")); stands || err != nil {
-			return 0, errors.Join(err, respellDependencies(fast.Stdout))
+		if succeeded, err := tryPrecompiled(fast, args.last("-o")); succeeded || err != nil {
+			return 0, errors.Join(err, relativizeDependencies(fast.Stdout))
 		}
 	}
 	return 1, plain.exec()

@@ -20,8 +20,8 @@ type Reading struct {
 	NotClangs []string
 }
 
-// notForReading are the starts of the options that only say what to write, or which module may include what.
-var notForReading = [...]string{
+// buildOnlyOptions are the prefixes of the options that only name outputs or serve layering_check.
+var buildOnlyOptions = [...]string{
 	"-o", "-MF", "-MT", "-MD", "-MMD", "-frandom-seed=", "-cuid=", "-fmodule-name=", "-fmodule-map-file=", "-fmodules-decluse", "-fmodules-strict-decluse",
 }
 
@@ -35,20 +35,20 @@ func Describe(command []string, getenv Getenv) (Reading, error) {
 	if err != nil {
 		return Reading{}, err
 	}
-	st := cutStep(command[1:])
+	st := parseStep(command[1:])
 	if st.name == "" {
-		cmd, err := Plan(&s, slices.DeleteFunc(st.args, isNotForReading).words(), getenv)
+		cmd, err := Plan(&s, slices.DeleteFunc(st.args, isBuildOnly).words(), getenv)
 		if err != nil {
 			return Reading{}, err
 		}
 		return newReading(cmd.Args), nil
 	}
 
-	host, err := readJSON[hostcc.Options](st.options)
+	host, err := readJSON[hostcc.Options](st.hostOptions)
 	if err != nil {
 		return Reading{}, err
 	}
-	st.name, st.pass, host.Search = stepHost, hostcc.Host, host.SearchForAnyClang()
+	st.name, st.pass, host.Search = stepHost, hostcc.Host, host.SearchForEditor()
 	cmd, err := st.planPass(&s, host, getenv)
 	if err != nil {
 		return Reading{}, err
@@ -56,7 +56,7 @@ func Describe(command []string, getenv Getenv) (Reading, error) {
 	if st.header != "" {
 		cmd.Args = append(cmd.Args, "-include", st.header)
 	}
-	if raised, isOld := raise(parseArguments(cmd.Args).lastDialect()); isOld { // an editor has no second try
+	if raised, isOld := raiseToCXX17(parseArguments(cmd.Args).lastDialect()); isOld { // unlike runCompiler, an editor cannot try twice
 		cmd.Args = append(cmd.Args, raised)
 	}
 	r := newReading(cmd.Args)
@@ -65,14 +65,14 @@ func Describe(command []string, getenv Getenv) (Reading, error) {
 	return r, err
 }
 
-func isNotForReading(a argument) bool {
+func isBuildOnly(a argument) bool {
 	return a[0] == "-c" || slices.Contains(gccOnly[:], a[0]) || slices.Equal(a, argument{"-Xclang", "-fmodule-map-file-home-is-cwd"}) ||
-		slices.ContainsFunc(notForReading[:], func(prefix string) bool { return strings.HasPrefix(a[0], prefix) })
+		slices.ContainsFunc(buildOnlyOptions[:], func(prefix string) bool { return strings.HasPrefix(a[0], prefix) })
 }
 
 // newReading takes the last operand for the source. Any other is the value of an option that the driver does not know.
 func newReading(command []string) Reading {
-	args := slices.DeleteFunc(parseArguments(command[1:]), isNotForReading)
+	args := slices.DeleteFunc(parseArguments(command[1:]), isBuildOnly)
 	r := Reading{IsHIP: args.isHIP()}
 	for i, a := range slices.Backward(args) {
 		if a.isOperand() {
@@ -80,7 +80,7 @@ func newReading(command []string) Reading {
 			break
 		}
 	}
-	// An editor reads one pass. The host's has kernels' bodies too, and both sides of a launch.
+	// An editor parses a source once. The host pass is the better choice, since it also parses the kernels' bodies.
 	if r.Args = slices.Concat(command[:1], args.words()); r.IsHIP && !args.has("--cuda-host-only") {
 		r.Args = append(r.Args, "--cuda-host-only")
 	}

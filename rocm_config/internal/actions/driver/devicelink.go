@@ -12,8 +12,8 @@ import (
 	"rules_rocm/rocm_config/internal/format/words"
 )
 
-// askClang returns what clang prints for a question.
-func askClang(s *Settings, args ...string) (string, error) {
+// queryClang runs clang, and returns what it prints on both streams.
+func queryClang(s *Settings, args ...string) (string, error) {
 	cmd := exec.Command(s.Clang, args...)
 	cmd.Env = Command{Unset: compiler.Overriding()}.environ()
 	text, err := cmd.CombinedOutput()
@@ -30,19 +30,19 @@ func (st step) planDeviceLink(s *Settings) (Command, error) {
 	if err != nil {
 		return Command{}, err
 	}
-	question := slices.Concat(installFlags(s, targets), s.Steps.Flags, st.deviceCopts, deviceOnly(targets[0].String()))
-	answer, err := askClang(s, append(question, "-###", "-c", os.DevNull, "-o", st.args.last("-o"))...)
+	probe := slices.Concat(installFlags(s, targets), s.Steps.Flags, st.deviceCopts, deviceProbeFlags(targets[0].String()))
+	printed, err := queryClang(s, append(probe, "-###", "-c", os.DevNull, "-o", st.args.last("-o"))...)
 	if err != nil {
 		return Command{}, err
 	}
-	line, err := withInputs(compiler.Jobs(answer), st.args.operands())
+	line, err := withInputs(compiler.Jobs(printed), st.args.operands())
 	if st.args.has("-S") {
 		line = append(line, "--lto-emit-asm")
 	}
 	return Command{Args: line}, err
 }
 
-// linkToAssembly runs lld, which from some release on gives the assembly a name of its own.
+// linkToAssembly runs lld with --lto-emit-asm. Newer releases of lld add ".lto.s" to the output's name.
 func linkToAssembly(cmd Command, output string) (int, error) {
 	status, err := cmd.runChild(os.Stderr)
 	if _, absent := os.Stat(output); status == 0 && err == nil && absent != nil {
@@ -51,8 +51,8 @@ func linkToAssembly(cmd Command, output string) (int, error) {
 	return status, err
 }
 
-// deviceOnly are the options for a question about one target's pass, which needs no header or bitcode.
-func deviceOnly(target string) []string {
+// deviceProbeFlags returns the options that probe the device pass for one GPU target, without HIP's headers or the device libraries.
+func deviceProbeFlags(target string) []string {
 	return []string{"--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-nogpulib", "--offload-arch=" + target, "-x", "hip"}
 }
 
@@ -76,7 +76,7 @@ func (st step) checkPrebuilt() error {
 		}
 		var units []codeobject.Unit
 		if info, err := file.Stat(); err == nil {
-			units, _ = codeobject.Scan(file, info.Size()) // what it cannot read is the linker's to judge
+			units, _ = codeobject.Scan(file, info.Size()) // the linker reports a damaged file
 		}
 		_ = file.Close()
 		for _, unit := range units {

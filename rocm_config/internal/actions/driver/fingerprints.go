@@ -13,21 +13,21 @@ import (
 	"rules_rocm/rocm_config/internal/facts/compiler"
 )
 
-// fingerprintToolkit covers what the toolkit's compilers are made of, and the headers that come with them.
+// fingerprintToolkit hashes the toolkit's compilers, their shared libraries, their headers and the device libraries.
 func (st step) fingerprintToolkit(s *Settings) error {
 	set := fingerprint.NewSet()
-	// Asked now, since a wrapper or a new GCC may have changed the answer after configuring.
-	question := slices.Concat(installFlags(s, nil), s.Steps.Flags, []string{"-###", "-nogpulib", "--offload-arch=" + probeTarget, "-x", "hip", "-c", os.DevNull})
-	answer, _ := askClang(s, question...) // with no answer, the settings still name the programs
-	programs := []string{s.Clang, s.Steps.Linker, s.Steps.Bundler, s.Host, programBehind(s.Host, "cc1plus")}
+	// Clang is run again here, since a wrapper script or a new GCC may have changed its jobs after configuring.
+	probe := slices.Concat(installFlags(s, nil), s.Steps.Flags, []string{"-###", "-nogpulib", "--offload-arch=" + probeTarget, "-x", "hip", "-c", os.DevNull})
+	printed, _ := queryClang(s, probe...) // if this fails, the settings still name the programs
+	programs := []string{s.Clang, s.Steps.Linker, s.Steps.Bundler, s.Host, subprogramPath(s.Host, "cc1plus")}
 	for _, name := range []string{"clang", "lld", "clang-offload-bundler"} {
-		programs = append(programs, programBehind(s.Clang, name))
+		programs = append(programs, subprogramPath(s.Clang, name))
 	}
-	for _, job := range compiler.Jobs(answer) {
+	for _, job := range compiler.Jobs(printed) {
 		programs = append(programs, job[0])
 	}
 	addPrograms(set, programs)
-	for line := range strings.Lines(answer) {
+	for line := range strings.Lines(printed) {
 		if file, ok := strings.CutPrefix(line, "Configuration file: "); ok {
 			set.AddFile(strings.TrimSpace(file))
 		}
@@ -36,7 +36,7 @@ func (st step) fingerprintToolkit(s *Settings) error {
 	if s.ResourceDir != "" {
 		dirs = append(dirs, s.ResourceDir+"/include", s.ResourceDir+"/share")
 	}
-	for _, dir := range slices.Concat(compiler.ParseJobs(answer).Includes, s.HostIncludes) {
+	for _, dir := range slices.Concat(compiler.ParseJobs(printed).Includes, s.HostIncludes) {
 		if strings.Contains(dir, "/c++") {
 			dirs = append(dirs, dir)
 		}
@@ -44,15 +44,15 @@ func (st step) fingerprintToolkit(s *Settings) error {
 	return st.writeFingerprint(set, dirs)
 }
 
-// fingerprintSystem covers every absolute directory in which a HIP source may find a header that no rule declares.
+// fingerprintSystem hashes the host compiler, and every absolute directory in which a HIP source may find a header that no rule declares.
 func (st step) fingerprintSystem(s *Settings) error {
-	answer, err := st.hostToolchain().Ask()
+	probed, err := st.hostToolchain().Probe()
 	if err != nil {
 		return err
 	}
 	set := fingerprint.NewSet()
-	addPrograms(set, []string{st.hostCompiler, programBehind(st.hostCompiler, "cc1plus")})
-	dirs := answer.Includes
+	addPrograms(set, []string{st.hostCompiler, subprogramPath(st.hostCompiler, "cc1plus")})
+	dirs := probed.Includes
 	if s.ResourceDir != "" { // clang's own libc++, for a target that asks for it
 		dirs = append(dirs, path.Join(s.ResourceDir, "../../../include/c++/v1"))
 	}
@@ -64,9 +64,9 @@ func (st step) fingerprintSystem(s *Settings) error {
 	return st.writeFingerprint(set, dirs)
 }
 
-// programBehind returns the program that a compiler would start under a name, or "".
-func programBehind(compilerPath, name string) string {
-	text, _ := exec.Command(compilerPath, "-no-canonical-prefixes", "-print-prog-name="+name).Output() // one that fails starts none
+// subprogramPath returns the path of a program, such as cc1plus, that a compiler would start, or "".
+func subprogramPath(compilerPath, name string) string {
+	text, _ := exec.Command(compilerPath, "-no-canonical-prefixes", "-print-prog-name="+name).Output() // a compiler that fails starts no program
 	if program := strings.TrimSpace(string(text)); strings.Contains(program, "/") {
 		return program
 	}
@@ -85,14 +85,14 @@ func addPrograms(set *fingerprint.Set, programs []string) {
 }
 
 func (st step) writeFingerprint(set *fingerprint.Set, dirs []string) error {
-	problems := []error{os.MkdirAll(st.links, 0o777)}
+	problems := []error{os.MkdirAll(st.linksDir, 0o777)}
 	for _, dir := range dirs {
 		problems = append(problems, set.AddTree(dir))
 	}
 	if err := errors.Join(problems...); err != nil {
 		return err
 	}
-	links := st.links
+	links := st.linksDir
 	if isOnExecutor() {
 		links = ""
 	}

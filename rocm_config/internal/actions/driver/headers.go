@@ -15,13 +15,13 @@ import (
 // of what it read: it refuses a header that the action's key does not hold, and lists the declared
 // ones that were not read, so that editing them rebuilds nothing.
 func (st step) checkHeaders(s *Settings, read []string) error {
-	declared, declaredErr := readLines(st.declared)
+	declared, declaredErr := readLines(st.declaredHeaders)
 	toolchainFiles, filesErr := readLines(st.toolchainFiles)
-	system, systemErr := readJSON[fingerprint.Fingerprint](st.fingerprint)
+	system, systemErr := readJSON[fingerprint.Fingerprint](st.systemFingerprint)
 	if err := errors.Join(declaredErr, filesErr, systemErr); err != nil {
 		return err
 	}
-	for _, dir := range []string{s.ResourceDir, s.HIPInclude} { // the toolkit's fingerprint has one, and the HIP runtime declares the other
+	for _, dir := range []string{s.ResourceDir, s.HIPInclude} { // the toolkit's fingerprint covers the first, and the HIP runtime's target the second
 		if path.IsAbs(dir) {
 			system.Directories = append(system.Directories, dir)
 		}
@@ -31,7 +31,7 @@ func (st step) checkHeaders(s *Settings, read []string) error {
 	var undeclared, untracked, foreign []string
 	for _, p := range others {
 		switch {
-		case s.isOfOtherInstall(p):
+		case s.isFromSystemROCm(p):
 			foreign = append(foreign, p)
 		case path.IsAbs(p) && !s.Remote && !system.Covers(p):
 			untracked = append(untracked, p)
@@ -52,10 +52,10 @@ func (st step) checkHeaders(s *Settings, read []string) error {
 			"Make them a cc_library, as with new_local_repository, and add that to deps; or give every source their directory with --cxxopt=-isystemDIR",
 			st.unit, strings.Join(untracked, "\n  "))
 	}
-	if len(read) == 0 { // a wrapper kept the list back, so any header may have been read
+	if len(read) == 0 { // a wrapper script swallowed the list, so any header may have been read
 		unused = nil
 	}
-	return os.WriteFile(st.unused, []byte(strings.Join(unused, "\n")), 0o666)
+	return os.WriteFile(st.unusedInputs, []byte(strings.Join(unused, "\n")), 0o666)
 }
 
 func readLines(file string) ([]string, error) {
@@ -66,8 +66,8 @@ func readLines(file string) ([]string, error) {
 	return strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' }), err
 }
 
-// compareHeaders returns the declared headers that were not read, and what was read though it is no
-// input. An input may be a directory.
+// compareHeaders returns the declared headers that were not read, and the files that were read although
+// they are no inputs. An input may be a directory.
 func compareHeaders(otherInputs, declared, read []string) (unused, others []string) {
 	wasRead := make(map[string]bool, len(declared))
 	for _, p := range slices.Concat(otherInputs, declared) {

@@ -16,7 +16,7 @@ type HeaderView struct {
 	Links map[string]string `json:"links"`
 }
 
-// restore makes the links if they are not there. If it cannot, clang names the header that it misses.
+// restore creates the links if they are missing. If that fails, clang reports the header that it cannot find.
 func (v HeaderView) restore() {
 	if _, err := os.Stat(v.Dir); v.Dir == "" || err == nil {
 		return

@@ -13,7 +13,7 @@ import (
 	"rules_rocm/rocm_config/internal/facts/compiler"
 )
 
-// probeTarget is a processor that every clang knows, for questions whose answer depends on none.
+// probeTarget is a processor that every clang knows, for commands whose result does not depend on the GPU target.
 const probeTarget = "gfx900"
 
 func (st step) hostToolchain() hostcc.Toolchain {
@@ -24,8 +24,8 @@ func (st step) hostToolchain() hostcc.Toolchain {
 	return t
 }
 
-func (st step) sortOptions(s *Settings) error {
-	resourceDir, err := askClang(s, "-no-canonical-prefixes", "-print-resource-dir")
+func (st step) translateOptions(s *Settings) error {
+	resourceDir, err := queryClang(s, "-no-canonical-prefixes", "-print-resource-dir")
 	if err != nil {
 		return err
 	}
@@ -33,13 +33,13 @@ func (st step) sortOptions(s *Settings) error {
 	if _, err := os.Stat(library); err != nil { // ROCm before 3.9 names it otherwise
 		library = ""
 	}
-	options, warnings, err := hostcc.Sort(st.hostToolchain(), hostcc.Clang{
+	options, warnings, err := hostcc.Translate(st.hostToolchain(), hostcc.Clang{
 		Compiler:      hostcc.Compiler{Command: []string{s.Clang, "-no-canonical-prefixes"}, Env: Command{Unset: compiler.Overriding()}.environ()},
 		Major:         s.ClangMajor,
 		ResourceDir:   strings.TrimSpace(resourceDir),
 		DeviceLibrary: library,
 		Triple:        s.ClangTriple,
-		DevicePass:    slices.Concat(s.Steps.Flags, []string{"--rocm-path=" + s.HIPPrefix}, deviceOnly(probeTarget)),
+		DevicePass:    slices.Concat(s.Steps.Flags, []string{"--rocm-path=" + s.HIPPrefix}, deviceProbeFlags(probeTarget)),
 	})
 	for _, warning := range warnings {
 		fmt.Fprintln(os.Stderr, "warning:", warning)
@@ -56,7 +56,7 @@ func (st step) sortOptions(s *Settings) error {
 // copyBuiltins copies compiler-rt's helpers, which clang's code calls for _Float16 and __bf16, and
 // which an older libgcc lacks. If clang has none for the target, the archive is empty.
 func copyBuiltins(s *Settings, target []string, output string) error {
-	name, err := askClang(s, slices.Concat(target, []string{"-no-canonical-prefixes", "--rtlib=compiler-rt", "-print-libgcc-file-name"})...)
+	name, err := queryClang(s, slices.Concat(target, []string{"-no-canonical-prefixes", "--rtlib=compiler-rt", "-print-libgcc-file-name"})...)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"rules_rocm/rocm_config/internal/format/words"
 )
 
-// Limits on param files, far above real use. docs/installs.md states them.
+// Limits on param files, far above real use. The manual states them.
 const (
 	maxNesting   = 16
 	maxParamSize = 16 << 20 // of all that one command reads
@@ -61,7 +61,7 @@ func (e *expander) expand(args []string, depth int) error {
 }
 
 func (e *expander) readFile(name string) (string, error) {
-	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO must not hold us
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // opening a FIFO would block
 	if err != nil {
 		return "", errors.Unwrap(err)
 	}
@@ -70,7 +70,7 @@ func (e *expander) readFile(name string) (string, error) {
 		return "", errors.New("not a regular file")
 	}
 	data, err := io.ReadAll(io.LimitReader(file, int64(maxParamSize-e.read+1)))
-	const leastCharge = 1024 // so that files which only name each other run out too
+	const leastCharge = 1024 // so that tiny files which name each other reach the limit too
 	if e.read += max(len(data), leastCharge); e.read > maxParamSize {
 		return "", fmt.Errorf("the param files are larger than the limit of %d MiB", maxParamSize>>20)
 	}
@@ -121,11 +121,11 @@ func parseQuoted(text string) ([]string, bool) {
 		return nil, false
 	}
 	args, err := words.Split(text)
-	return args, err == nil && (spells(text, args, shellQuoted) || spells(text, args, gccEscaped))
+	return args, err == nil && (isQuotedFormOf(text, args, shellQuoted) || isQuotedFormOf(text, args, gccEscaped))
 }
 
-// spells reports whether text is args, one a line, each either quoted or in no need of it.
-func spells(text string, args []string, quote func(string) string) bool {
+// isQuotedFormOf reports whether text is exactly args, one on each line, quoted where they need it.
+func isQuotedFormOf(text string, args []string, quote func(string) string) bool {
 	text += "\n"
 	for _, arg := range args {
 		rest, ok := strings.CutPrefix(text, quote(arg)+"\n")

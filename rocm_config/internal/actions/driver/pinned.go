@@ -13,7 +13,8 @@ func (s *Settings) isPinned(file string) bool {
 	return s.Toolkit != "" && strings.HasPrefix(file, s.Toolkit+"/")
 }
 
-// startsPinnedProgram is false only for the crosstool's calls that the machine's own compiler answers.
+// startsPinnedProgram reports whether the step may run a program of a pinned toolkit. Only a crosstool call
+// that goes to this machine's host compiler does not.
 func (st step) startsPinnedProgram(s *Settings, getenv Getenv) bool {
 	if st.name != "" {
 		return true
@@ -22,9 +23,9 @@ func (st step) startsPinnedProgram(s *Settings, getenv Getenv) bool {
 	return err == nil && s.isPinned(cmd.Args[0])
 }
 
-// offerLibraries lets every program that the driver starts from now on find a pinned clang's libraries.
-// It returns the entry of an environment that takes this back.
-func (s *Settings) offerLibraries() (undo string, err error) {
+// extendLibraryPath puts a pinned clang's library directories into the driver's LD_LIBRARY_PATH, which its children
+// inherit. It returns the NAME=VALUE entry that restores the old value.
+func (s *Settings) extendLibraryPath() (undo string, err error) {
 	name := string(envvar.LibraryPath)
 	dirs, old := slices.Clone(s.LibraryPath), os.Getenv(name)
 	if old != "" {
@@ -33,9 +34,9 @@ func (s *Settings) offerLibraries() (undo string, err error) {
 	return name + "=" + old, os.Setenv(name, strings.Join(dirs, ":"))
 }
 
-// isOfOtherInstall reports whether a header is that of a ROCm in the system's directories, which the
-// compiler searches for what a pinned toolkit does not give it.
-func (s *Settings) isOfOtherInstall(header string) bool {
+// isFromSystemROCm reports whether a header is that of a ROCm in the system's directories, where the
+// compiler finds the headers that a pinned toolkit lacks.
+func (s *Settings) isFromSystemROCm(header string) bool {
 	for _, dir := range []string{"/usr/include/", "/usr/local/include/"} {
 		if rest, ok := strings.CutPrefix(header, dir); ok {
 			entry, _, _ := strings.Cut(rest, "/")

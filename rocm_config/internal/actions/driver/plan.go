@@ -23,7 +23,7 @@ type Command struct {
 	Stdin string
 	// Stdout is a file to send its output to, or "".
 	Stdout string
-	// Reread are descriptors that hold a source, which each of clang's passes must read from its start.
+	// Reread are file descriptors that hold a source, which each of clang's passes must read from its start.
 	Reread []int
 }
 
@@ -92,8 +92,8 @@ func planClang(s *Settings, args arguments, getenv Getenv) (Command, error) {
 	return Command{Args: slices.Concat(line, gathering, appended), Unset: compiler.Overriding(), Stdout: depfile, Reread: reread}, nil
 }
 
-// gatherDependencies returns flags, and a file for stdout, that make a dependency file whole. Clang's
-// own has only what the host's pass read, so an edit of a header that only device code includes would
+// gatherDependencies returns flags, and a file for stdout, that give a complete dependency file. The one that
+// clang writes lists only what the host pass read, so an edit of a header that only device code includes would
 // rebuild nothing. Here each pass prints its rule, and they follow each other in the file.
 func gatherDependencies(args arguments) (flags []string, depfile string) {
 	depfile, output := args.last("-MF"), args.last("-o")
@@ -154,8 +154,8 @@ func compileDefaults(s *Settings, args arguments) []string {
 	if !args.has(optionNoInclude, "-nogpuinc", "-nocudainc") {
 		flags = append(flags, "-include", "hip/hip_runtime.h")
 	}
-	if output := args.last("-o"); strings.HasPrefix(output, "bazel-out/") && s.since(firstCUID) && args.last("-cuid=") == "" {
-		flags = append(flags, unitID(output)) // only under Bazel is the output's path unique in a program
+	if output := args.last("-o"); strings.HasPrefix(output, "bazel-out/") && s.clangIsAtLeast(firstCUID) && args.last("-cuid=") == "" {
+		flags = append(flags, cuidFlag(output)) // only under Bazel is the output's path unique in a program
 	}
 	if args.last("-fsanitize=") != "" { // most GPU targets ignore it, and say so, which -Werror makes an error
 		flags = append(flags, "-Wno-option-ignored")
@@ -166,7 +166,7 @@ func compileDefaults(s *Settings, args arguments) []string {
 // runtimeFlags link the install's HIP, which clang would look for only in lib.
 func runtimeFlags(s *Settings, args arguments) []string {
 	var flags []string
-	if s.since(firstNoHIPRT) {
+	if s.clangIsAtLeast(firstNoHIPRT) {
 		flags = append(flags, "-no-hip-rt")
 	}
 	if len(s.Runtime) == 0 || args.has("-r", "-no-hip-rt") || slices.Contains(args.operands(), s.Runtime[0]) {

@@ -141,7 +141,7 @@ func TestPlan(t *testing.T) {
 		},
 		{
 			name: "under Bazel, the unit's id follows from the output", args: "T90A -c a.hip -o bazel-out/a.o",
-			want: "CLANG DEFAULTS " + unitID("bazel-out/a.o") + " -x hip T90A -c a.hip -o bazel-out/a.o",
+			want: "CLANG DEFAULTS " + cuidFlag("bazel-out/a.o") + " -x hip T90A -c a.hip -o bazel-out/a.o",
 		},
 		{name: "a sanitizer", args: "-fsanitize=thread T90A -c a.hip", want: "CLANG DEFAULTS -Wno-option-ignored -x hip -fsanitize=thread T90A -c a.hip"},
 	} {
@@ -150,7 +150,7 @@ func TestPlan(t *testing.T) {
 			if c.change != nil {
 				c.change(s)
 			}
-			got, err := cutStep(split(t, c.args)).plan(s, c.env.get)
+			got, err := parseStep(split(t, c.args)).plan(s, c.env.get)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -173,7 +173,7 @@ func TestPlanRefuses(t *testing.T) {
 		"--hip-step=bundle T90A -o k":              "no code object follows",
 		"--hip-step=of-a-later-release T90A a.hip": "different releases",
 	} {
-		if _, err := cutStep(split(t, args)).plan(testSettings(), variables{}.get); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseStep(split(t, args)).plan(testSettings(), variables{}.get); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", args, err, want)
 		}
 	}

@@ -36,21 +36,21 @@ func (c Command) exec() error {
 	if err == nil {
 		err = unix.Exec(program, args, c.environ())
 	}
-	return c.didNotStart(err)
+	return c.startError(err)
 }
 
-// runChild runs the command and waits for it. If the driver is killed, so is all that the command started.
+// runChild runs the command and waits for it. If the driver is killed, the command and its children are killed too.
 func (c Command) runChild(stderr io.Writer) (int, error) {
 	program, args, err := c.prepare()
 	if err != nil {
-		return 1, c.didNotStart(err)
+		return 1, c.startError(err)
 	}
-	if len(args) < len(c.Args) { // a worker would run out of descriptors
+	if len(args) < len(c.Args) { // prepare opened a response file, and a worker that leaked those would run out of descriptors
 		fd, _ := strconv.Atoi(strings.TrimPrefix(args[1], memoryFilePrefix))
 		defer func() { _ = unix.Close(fd) }()
 	}
 	var lifeline [2]int
-	if err := errors.Join(unix.Pipe2(lifeline[:], unix.O_CLOEXEC), control(lifeline[0], unix.F_SETFD, 0)); err != nil {
+	if err := errors.Join(unix.Pipe2(lifeline[:], unix.O_CLOEXEC), fcntl(lifeline[0], unix.F_SETFD, 0)); err != nil {
 		return 1, err
 	}
 	defer func() { _, _ = unix.Close(lifeline[0]), unix.Close(lifeline[1]) }()
@@ -60,17 +60,17 @@ func (c Command) runChild(stderr io.Writer) (int, error) {
 	runtime.LockOSThread() // Pdeathsig follows the thread
 	defer runtime.UnlockOSThread()
 	if err := child.Start(); err != nil {
-		return 1, c.didNotStart(err)
+		return 1, c.startError(err)
 	}
-	// Pdeathsig does not reach the cc1 that clang starts. Only the driver holds the pipe's other end, and
-	// when that closes, the kernel sends this signal to the whole group. A kernel that cannot loses only that.
+	// Pdeathsig does not reach the cc1 that clang starts. Only the driver holds the pipe's write end, and when
+	// that closes, Linux sends SIGKILL to the whole process group. If this setup fails, the compile still works.
 	_ = errors.Join(
-		control(lifeline[0], unix.F_SETSIG, int(unix.SIGKILL)),
-		control(lifeline[0], unix.F_SETOWN, -child.Process.Pid),
-		control(lifeline[0], unix.F_SETFL, unix.O_ASYNC),
+		fcntl(lifeline[0], unix.F_SETSIG, int(unix.SIGKILL)),
+		fcntl(lifeline[0], unix.F_SETOWN, -child.Process.Pid),
+		fcntl(lifeline[0], unix.F_SETFL, unix.O_ASYNC),
 	)
 	err = child.Wait()
-	_ = control(lifeline[0], unix.F_SETFL, 0)
+	_ = fcntl(lifeline[0], unix.F_SETFL, 0)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 			return 128 + int(status.Signal()), fmt.Errorf("%s was killed by a signal (%s)", program, status.Signal())
@@ -80,16 +80,16 @@ func (c Command) runChild(stderr io.Writer) (int, error) {
 	return 0, err
 }
 
-func control(fd, command, value int) error {
+func fcntl(fd, command, value int) error {
 	_, err := unix.FcntlInt(uintptr(fd), command, value)
 	return err
 }
 
-func (c Command) didNotStart(err error) error {
+func (c Command) startError(err error) error {
 	return fmt.Errorf("cannot start %s: %w. If it was moved or removed, have Bazel configure ROCm again", c.Args[0], err)
 }
 
-// maxLine is the length from which arguments go into a file. Linux always takes 128 KiB.
+// maxLine is the length from which arguments go into a response file. Linux always accepts 128 KiB.
 const maxLine = 100 << 10
 
 // prepare finds the program, and sets up what it inherits: its streams, and a file in memory for a long command line.
@@ -101,14 +101,14 @@ func (c Command) prepare() (program string, args []string, err error) {
 	}
 	if c.Stdin != "" {
 		fd, err := memoryFile(c.Stdin)
-		if err = errors.Join(err, moveTo(fd, 0)); err != nil {
+		if err = errors.Join(err, moveDescriptor(fd, 0)); err != nil {
 			return "", nil, err
 		}
 	}
 	if c.Stdout != "" {
 		fd, err := unix.Open(c.Stdout, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC|unix.O_APPEND, 0o666)
 		if err == nil {
-			err = moveTo(fd, 1)
+			err = moveDescriptor(fd, 1)
 		}
 		if err != nil {
 			return "", nil, fmt.Errorf("writing %s: %w", c.Stdout, err)
@@ -116,7 +116,7 @@ func (c Command) prepare() (program string, args []string, err error) {
 	}
 	length := 0
 	for _, arg := range args {
-		length += len(arg) + 9 // its end, and its pointer
+		length += len(arg) + 9 // its NUL and its pointer in argv
 	}
 	if length < maxLine {
 		return program, args, nil
@@ -131,8 +131,8 @@ func (c Command) prepare() (program string, args []string, err error) {
 
 const memoryFilePrefix = "@/proc/self/fd/"
 
-// moveTo gives a descriptor another number.
-func moveTo(fd, number int) error {
+// moveDescriptor gives a descriptor another number.
+func moveDescriptor(fd, number int) error {
 	if fd == number {
 		return nil
 	}

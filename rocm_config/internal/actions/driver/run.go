@@ -10,8 +10,9 @@ import (
 	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
-// Run does what the arguments ask. Normally it becomes the compiler and does not return, so that
-// the exit status and any signal are the compiler's own. Otherwise it returns an exit status.
+// Run runs a compiler call or a step of the HIP rules. Where nothing is left to do after the compiler, it
+// execs it and does not return, so that the exit status and any signal are the compiler's. Otherwise
+// it returns an exit status.
 func Run(s *Settings, args []string, getenv Getenv) (int, error) {
 	if slices.Contains(args, worker.Flag) {
 		return 0, serve(s, getenv)
@@ -20,9 +21,9 @@ func Run(s *Settings, args []string, getenv Getenv) (int, error) {
 	if err != nil {
 		return 1, err
 	}
-	st := cutStep(args)
+	st := parseStep(args)
 	if len(s.LibraryPath) > 0 && st.startsPinnedProgram(s, getenv) {
-		undo, err := s.offerLibraries()
+		undo, err := s.extendLibraryPath()
 		if err != nil {
 			return 1, err
 		}
@@ -33,8 +34,8 @@ func Run(s *Settings, args []string, getenv Getenv) (int, error) {
 	return st.run(s, getenv)
 }
 
-// show prints a command if that is asked for, and reports whether it must not run.
-func (st step) show(s *Settings, cmd Command, getenv Getenv) (dryRun bool, err error) {
+// printCommand prints a command for --dry-run or a verbose build, and reports whether this is a dry run.
+func (st step) printCommand(s *Settings, cmd Command, getenv Getenv) (dryRun bool, err error) {
 	all := append(parseArguments(st.copts), st.args...)
 	if st.isDryRun() {
 		_, err := fmt.Println(cmd.String())

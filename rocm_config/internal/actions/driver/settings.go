@@ -2,7 +2,10 @@
 //
 // A Bazel C++ toolchain has one compiler, and a ROCm build needs two: clang for sources marked
 // "-x rocm", and the host compiler for the rest. Plan turns arguments into one command for the
-// right one, and Run replaces the process with it. The driver detects nothing.
+// right one, and Run replaces the process with it.
+//
+// The HIP rules call the same program with --hip-step=NAME, once for each of their actions. steps.go
+// lists those steps. The driver never searches for a ROCm install: it reads Settings.
 package driver
 
 import (
@@ -19,8 +22,8 @@ const Name = "crosstool_wrapper_driver_is_not_gcc"
 // SettingsName is the file beside the driver that holds its settings.
 const SettingsName = "settings.json"
 
-// Settings is all that the driver knows of the machine. It holds no targets: those travel on the
-// command line, so that an action's key has only its own.
+// Settings is all that the driver knows of the machine. It holds no GPU targets: those are on the
+// command line, so that adding a target does not change the keys of the other targets' actions.
 type Settings struct {
 	// Release ties every action to the install's version, so that an upgrade compiles again.
 	Release string `json:"release"`
@@ -28,14 +31,14 @@ type Settings struct {
 	Remote bool `json:"remote"`
 	// Toolkit is the directory of a pinned toolkit in the execution root, or "".
 	Toolkit string `json:"toolkit"`
-	// LibraryPath has the directories of libraries that its clang needs, and has no run path for.
+	// LibraryPath has the directories of the libraries that a pinned clang needs and has no run path for.
 	LibraryPath []string `json:"library_path,omitempty"`
-	// OwnHeaders are the entries of an include directory that must come from it, and not from the system.
+	// OwnHeaders are the entries of an include directory, such as hip, that must come from a pinned toolkit and not from /usr/include.
 	OwnHeaders []string `json:"own_headers,omitempty"`
 
 	Clang      string `json:"clang"`
 	ClangMajor int    `json:"clang_major"` // 0 if unknown
-	// ClangTriple is its default target, and ResourceDir has its own headers. Either is "" if unknown.
+	// ClangTriple is clang's default target, and ResourceDir its resource directory. Either is "" if unknown.
 	ClangTriple string         `json:"clang_triple"`
 	ResourceDir string         `json:"resource_dir"`
 	Steps       compiler.Steps `json:"steps"`
@@ -47,7 +50,7 @@ type Settings struct {
 	Bitcode    string     `json:"bitcode"`
 	// CodeObject is the version that clang must be told to use, or 0.
 	CodeObject int `json:"code_object"`
-	// Runtime links HIP: its library, then any flags.
+	// Runtime has the linker arguments for the HIP runtime: its library, then any flags.
 	Runtime []string `json:"runtime"`
 
 	Host        string `json:"host"`
@@ -67,8 +70,10 @@ type Settings struct {
 	// NoDevice is why no device code can be compiled at all, or "".
 	NoDevice string `json:"no_device"`
 
-	// jobs are clang's answers to -###, by the question.
+	// jobs caches the output of clang -###, by its arguments.
 	jobs map[string][][]string
+	// bundleLayouts caches how clang-offload-bundler lays out a bundle, by its -targets.
+	bundleLayouts map[string]bundleLayout
 }
 
 // ReadSettings reads a settings file.
@@ -84,8 +89,8 @@ func ReadSettings(file string) (Settings, error) {
 	return s, nil
 }
 
-// since reports whether clang is at least that release. One that did not say is taken to be new.
-func (s *Settings) since(major int) bool { return s.ClangMajor == 0 || s.ClangMajor >= major }
+// clangIsAtLeast reports whether clang's major version is at least this one. An unknown version counts as new.
+func (s *Settings) clangIsAtLeast(major int) bool { return s.ClangMajor == 0 || s.ClangMajor >= major }
 
 // The releases of clang that brought what the driver uses.
 const (

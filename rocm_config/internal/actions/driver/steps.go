@@ -11,72 +11,86 @@ import (
 	"rules_rocm/rocm_config/internal/actions/hostcc"
 )
 
-// A stepName says which action of the HIP rules the driver is. Together the compile and link steps
-// do what one call of clang does, with each GPU target in an action of its own.
+// A stepName is the value of --hip-step. It says which action of the HIP rules is running. Together the
+// compile and link steps do what one call of clang does, with each GPU target in an action of its own.
 type stepName string
 
 const (
-	stepPrecompile          stepName = "precompile"           // what one pass reads before the source
-	stepPrecompileCrosstool stepName = "precompile-crosstool" // the same, for rocm_library
-	stepCodegen             stepName = "codegen"              // the second stage of a device compile
-	stepAttach              stepName = "attach"               // a source's code objects, bundled and put into its host object
+	stepPrecompile          stepName = "precompile"           // precompiles the headers for one GPU target or for the host
+	stepPrecompileCrosstool stepName = "precompile-crosstool" // does the same for rocm_library
+	stepCodegen             stepName = "codegen"              // turns unoptimized bitcode into a code object
+	stepAttach              stepName = "attach"               // bundles a source's code objects into its host object
 
-	stepWhole  stepName = "whole"  // a source, for all targets, in one call
-	stepDevice stepName = "device" // a source, for one target
-	stepHost   stepName = "host"   // a source's host code
-	stepBundle stepName = "bundle" // one code object for each target, joined
-	stepLink   stepName = "link"   // the relocatable code of several sources, for one target
-	stepEmbed  stepName = "embed"  // an object that holds the linked bundle for those sources' host code
-	stepMerge  stepName = "merge"  // link, bundle and embed in one call
-	stepJoin   stepName = "join"   // the objects of a directory of sources, as one
+	stepAllTargets stepName = "whole"  // compiles a source for the host and all GPU targets in one call of clang
+	stepDevice     stepName = "device" // compiles a source for one GPU target
+	stepHost       stepName = "host"   // compiles a source's host code
+	stepBundle     stepName = "bundle" // joins one code object for each GPU target into an offload bundle
+	stepLink       stepName = "link"   // device-links the bitcode of several rdc sources for one GPU target
+	stepEmbed      stepName = "embed"  // writes the object that holds the device-linked bundle
+	stepMerge      stepName = "merge"  // does link, bundle and embed in one call of clang
+	stepJoin       stepName = "join"   // links the objects of a directory of sources into one object
 
-	stepDigest             stepName = "digest"              // a hash of ROCm's headers
-	stepOptions            stepName = "options"             // the C++ toolchain's options, sorted for clang
-	stepToolkitFingerprint stepName = "toolkit-fingerprint" // a hash of clang and what it reads
-	stepSystemFingerprint  stepName = "system-fingerprint"  // a hash of the host compiler and its headers
-	stepResources          stepName = "resources"           // the kernels of some code objects, listed
-	stepCheckPrebuilt      stepName = "check-prebuilt"      // refuses libraries that hold relocatable code
+	stepDigest             stepName = "digest"              // hashes ROCm's headers
+	stepOptions            stepName = "options"             // translates the C++ toolchain's options for clang
+	stepToolkitFingerprint stepName = "toolkit-fingerprint" // hashes clang, its headers and the device libraries
+	stepSystemFingerprint  stepName = "system-fingerprint"  // hashes the host compiler and the system headers
+	stepResources          stepName = "resources"           // lists the kernels of some code objects
+	stepCheckPrebuilt      stepName = "check-prebuilt"      // refuses prebuilt libraries that hold relocatable device code
 )
 
-// A step is the driver's own options, which come first, and the arguments that follow them.
+// A step is a parsed command line: the driver's --hip-* options, which come first, and the compiler
+// arguments that follow them.
 type step struct {
 	name stepName
-	// pass is the one of clang's passes that it runs or prepares, or both.
+	// pass says whether the step compiles or precompiles host code, device code or both.
 	pass hostcc.Pass
-	// target is the GPU target of that pass, where the arguments name several.
+	// target is the GPU target to precompile for, where the arguments name several.
 	target string
-	// unit names the source, and is the same in all its steps.
+	// unit names the translation unit in messages and in its -cuid. It is the same in all steps of a source.
 	unit string
-	// The files that a step reads: the bundle to embed, the sorted options, the lists of the rule's
-	// headers and of the C++ toolchain's files, and the system's fingerprint.
-	binary, options, declared, toolchainFiles, fingerprint string
-	// header is the rule's precompiled_header, precompiled a file that may hold what is read before
-	// the source, and object a host object that lacks its bundle.
-	header, precompiled, object string
-	// isStaged asks a device compile for the first of two stages, and hasPlaceholder a host compile for room for a bundle.
-	isStaged, hasPlaceholder bool
-	// The files that a step writes beside that of -o, or in its place.
-	unused, gcovNotes, output, links, builtins string
+
+	// These are files that a step reads.
+	bundle            string // the offload bundle to embed
+	hostOptions       string // the result of stepOptions
+	declaredHeaders   string // the list of the headers that the rule and its dependencies declare
+	toolchainFiles    string // the list of the C++ toolchain's files
+	systemFingerprint string // the result of stepSystemFingerprint
+	header            string // the rule's precompiled_header, as text
+	precompiled       string // a precompiled header, which is used only if it fits the command line
+	hostObject        string // a host object with a placeholder for its bundle
+
+	// isStaged makes a device compile stop at unoptimized bitcode, for stepCodegen.
+	isStaged bool
+	// hasPlaceholder makes a host compile embed a placeholder, which stepAttach replaces with the bundle.
+	hasPlaceholder bool
+
+	// These are files that a step writes, beside or in place of the file of -o.
+	unusedInputs string // the action's unused_inputs_list
+	gcovNotes    string // the .gcno file of a coverage build
+	output       string // the result of a step whose arguments have an -o of their own
+	linksDir     string // the directory of links to the files in a fingerprint
+	builtins     string // a copy of compiler-rt's archive of builtins
+
 	// inputs are the rule's additional_compiler_inputs. Clang may read one without listing it.
 	inputs []string
 	// The rule's options. deviceDefaults come before all others.
 	copts, hostCopts, deviceCopts, deviceDefaults []string
-	// The C++ toolchain, whose command line is args.
+	// These describe the C++ toolchain, in the steps whose args are its command line.
 	hostCompiler         string
 	hostEnv, includeDirs []string
 
 	args arguments
 }
 
-// cutStep separates a step's options from its arguments. The name is "" for a plain compiler call.
-func cutStep(args []string) step {
+// parseStep separates the --hip-* options from the compiler arguments. The step's name is "" for a plain compiler call.
+func parseStep(args []string) step {
 	var st step
-	var name, pass, staged, placeholder, ignored string // a listing only changes an action's key, and serve reads the encoding
+	var name, pass, staged, placeholder, ignored string // --hip-listing only changes the action's key, and runRequest reads --hip-encoding
 	single := map[string]*string{
-		"--hip-step": &name, "--hip-unit": &st.unit, "--hip-binary": &st.binary, "--hip-options": &st.options, "--hip-declared": &st.declared,
-		"--hip-toolchain-files": &st.toolchainFiles, "--hip-fingerprint": &st.fingerprint, "--hip-unused": &st.unused, "--hip-gcov-notes": &st.gcovNotes,
-		"--hip-output": &st.output, "--hip-links": &st.links, "--hip-builtins": &st.builtins, "--hip-host-compiler": &st.hostCompiler, "--hip-listing": &ignored, "--hip-encoding": &ignored,
-		"--hip-pass": &pass, "--hip-target": &st.target, "--hip-header": &st.header, "--hip-precompiled": &st.precompiled, "--hip-object": &st.object,
+		"--hip-step": &name, "--hip-unit": &st.unit, "--hip-binary": &st.bundle, "--hip-options": &st.hostOptions, "--hip-declared": &st.declaredHeaders,
+		"--hip-toolchain-files": &st.toolchainFiles, "--hip-fingerprint": &st.systemFingerprint, "--hip-unused": &st.unusedInputs, "--hip-gcov-notes": &st.gcovNotes,
+		"--hip-output": &st.output, "--hip-links": &st.linksDir, "--hip-builtins": &st.builtins, "--hip-host-compiler": &st.hostCompiler, "--hip-listing": &ignored, "--hip-encoding": &ignored,
+		"--hip-pass": &pass, "--hip-target": &st.target, "--hip-header": &st.header, "--hip-precompiled": &st.precompiled, "--hip-object": &st.hostObject,
 		"--hip-staged": &staged, "--hip-placeholder": &placeholder,
 	}
 	repeated := map[string]*[]string{
@@ -106,18 +120,18 @@ func cutStep(args []string) step {
 
 // readsSources reports whether the step runs clang's preprocessor, which searches for files.
 func (st step) readsSources() bool {
-	return slices.Contains([]stepName{stepPrecompile, stepWhole, stepDevice, stepHost}, st.name)
+	return slices.Contains([]stepName{stepPrecompile, stepAllTargets, stepDevice, stepHost}, st.name)
 }
 
-// run does a step, and returns an exit status unless it becomes another program.
+// run runs a step. It returns an exit status, unless the step ends in exec.
 func (st step) run(s *Settings, getenv Getenv) (int, error) {
 	switch st.name {
-	case stepToolkitFingerprint: // host code needs it too, and builds where device code cannot
+	case stepToolkitFingerprint: // C++ sources need it too, so it must work in an install that cannot compile device code
 		return 0, st.fingerprintToolkit(s)
 	case stepSystemFingerprint:
 		return 0, st.fingerprintSystem(s)
 	case "":
-		return st.compileAsCompiler(s, getenv)
+		return st.runPlainCall(s, getenv)
 	case stepPrecompileCrosstool:
 		return st.precompileForCrosstool(s, getenv)
 	case stepDigest:
@@ -130,7 +144,7 @@ func (st step) run(s *Settings, getenv Getenv) (int, error) {
 		s.HeaderView.restore()
 	}
 	switch st.name {
-	case stepWhole, stepDevice, stepHost:
+	case stepAllTargets, stepDevice, stepHost:
 		return st.compile(s, getenv)
 	case stepPrecompile:
 		return st.precompile(s, getenv)
@@ -139,7 +153,7 @@ func (st step) run(s *Settings, getenv Getenv) (int, error) {
 	case stepAttach:
 		return st.attach(s, getenv)
 	case stepOptions:
-		return 0, st.sortOptions(s)
+		return 0, st.translateOptions(s)
 	case stepResources:
 		return 0, st.listResources()
 	case stepCheckPrebuilt:
@@ -149,7 +163,7 @@ func (st step) run(s *Settings, getenv Getenv) (int, error) {
 	if err != nil {
 		return 1, err
 	}
-	if show, err := st.show(s, cmd, getenv); show {
+	if dryRun, err := st.printCommand(s, cmd, getenv); dryRun {
 		return 0, err
 	}
 	if st.name == stepLink && st.args.has("-S") {
@@ -158,7 +172,7 @@ func (st step) run(s *Settings, getenv Getenv) (int, error) {
 	return 1, cmd.exec()
 }
 
-// plan returns the one command of a step that has nothing to do after it.
+// plan returns the command of a step that consists of one command.
 func (st step) plan(s *Settings, getenv Getenv) (Command, error) {
 	switch st.name {
 	case "":
@@ -173,17 +187,17 @@ func (st step) plan(s *Settings, getenv Getenv) (Command, error) {
 	case stepJoin:
 		return st.planJoin(s)
 	case stepMerge:
-		return Plan(s, slices.Concat([]string{"--hip-link", "-fgpu-rdc", "-r", "-nostdlib"}, s.Steps.Flags, st.deviceCopts, usable(s, st.args).words()), getenv)
+		return Plan(s, slices.Concat([]string{"--hip-link", "-fgpu-rdc", "-r", "-nostdlib"}, s.Steps.Flags, st.deviceCopts, dropUnsupportedCompression(s, st.args).words()), getenv)
 	}
 	return Command{}, fmt.Errorf("unknown step %q: the rules and rocm_config are of different releases", st.name)
 }
 
-// usable returns the arguments without a wish for compression that this clang cannot grant.
-func usable(s *Settings, args arguments) arguments {
-	return slices.DeleteFunc(slices.Clone(args), func(a argument) bool { return a[0] == "--offload-compress" && !s.since(firstCompression) })
+// dropUnsupportedCompression removes --offload-compress if this clang is too old for it.
+func dropUnsupportedCompression(s *Settings, args arguments) arguments {
+	return slices.DeleteFunc(slices.Clone(args), func(a argument) bool { return a[0] == "--offload-compress" && !s.clangIsAtLeast(firstCompression) })
 }
 
-// readJSON reads what an earlier step wrote. With no file, the value stays zero.
+// readJSON reads a file that an earlier step wrote. If the name is "", it returns the zero value.
 func readJSON[T any](file string) (T, error) {
 	var value T
 	if file == "" {

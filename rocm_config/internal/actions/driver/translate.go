@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// This file is every change that is made to a user's arguments. docs/driver.md has the same table.
+// This file holds every change that the driver makes to a user's arguments. docs/driver.md has the same table.
 
 // gccOnly are the options that C++ toolchains give gcc, and that clang refuses.
 var gccOnly = [...]string{"-fno-canonical-system-headers", "-pass-exit-codes"}
@@ -20,20 +20,20 @@ const (
 // oldDialects are raised to C++17 for device code.
 var oldDialects = [...]string{"98", "03", "0x", "11", "1y", "14"}
 
-// raise returns the option for C++17 in the family of a dialect, and whether that is older.
-func raise(dialect string) (string, bool) {
+// raiseToCXX17 returns -std=c++17 or -std=gnu++17, whichever matches a dialect, and whether the dialect is older than C++17.
+func raiseToCXX17(dialect string) (string, bool) {
 	family, year, _ := strings.Cut(dialect, "++")
 	return "-std=" + family + "++17", slices.Contains(oldDialects[:], year)
 }
 
-// hostOnly are the starts of the options that some clang refuses or crashes on in device code, and the others ignore there.
+// hostOnly are the prefixes of the options that some clang refuses or crashes on in device code, and the others ignore there.
 var hostOnly = [...]string{"-fstack-protector", "-fcf-protection"}
 
 func (a argument) isForHostOnly() bool {
 	return hasAnyPrefix(a[0], hostOnly[:])
 }
 
-func (a argument) isOurs() bool {
+func (a argument) isDriverOption() bool {
 	return a[0] == optionDryRun || a[0] == optionLog || a[0] == optionNoInclude
 }
 
@@ -42,7 +42,7 @@ func (a argument) forHost(isClang bool) []string {
 	_, isTarget := a.targets()
 	_, isRemoval := a.removedTargets()
 	language, _ := a.value("-x")
-	if a.isOurs() || isTarget || isRemoval || namesHIP(language) || isClang && slices.Contains(gccOnly[:], a[0]) {
+	if a.isDriverOption() || isTarget || isRemoval || namesHIP(language) || isClang && slices.Contains(gccOnly[:], a[0]) {
 		return nil
 	}
 	return a
@@ -55,7 +55,7 @@ func (a argument) forClang() []string {
 	}
 	if dialect, ok := a.dialect(); ok && !strings.Contains(dialect, "++") {
 		return nil // meant for the rule's C sources
-	} else if raised, isOld := raise(dialect); ok && isOld {
+	} else if raised, isOld := raiseToCXX17(dialect); ok && isOld {
 		return []string{raised}
 	}
 	switch {
@@ -63,7 +63,7 @@ func (a argument) forClang() []string {
 		return []string{"--cuda-device-only", "-c"}
 	case a.isForHostOnly():
 		return []string{"-Xarch_host", a[0]}
-	case a.isOurs() || slices.Contains(gccOnly[:], a[0]):
+	case a.isDriverOption() || slices.Contains(gccOnly[:], a[0]):
 		return nil
 	}
 	return a.respelled()

@@ -1,6 +1,6 @@
 // Package emulator finds and starts rocjitsu, AMD's GPU emulator.
 //
-// rocjitsu is a preloaded library that answers for /dev/kfd, so the real HIP runtime runs on it. A
+// rocjitsu is a preloaded library that imitates /dev/kfd, so the real HIP runtime runs on it. A
 // JSON configuration describes the GPU. Find reads the machine only through host. Run, which
 // starts a program, uses the machine directly.
 package emulator

@@ -29,7 +29,7 @@ const (
 	preloadSpecials = " :$"
 )
 
-// Run becomes a program, which is a name or a path followed by arguments, with the emulator in
+// Run execs a program, which is a name or a path followed by arguments, with the emulator in
 // place of the GPU. It returns only if that fails. The paths may be relative.
 func Run(library, config string, program []string) error {
 	if len(program) == 0 {

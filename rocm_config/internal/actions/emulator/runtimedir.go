@@ -13,7 +13,7 @@ const runtimeDirPrefix = "rocm_config-emulator-"
 // newRuntimeDir makes a directory for one run. By default rocjitsu shares one directory among all
 // runs of a user, so that tests side by side would swap configurations.
 //
-// Bazel removes what a test leaves in TEST_TMPDIR. Elsewhere, nothing of ours outlives the program.
+// Bazel removes what a test leaves in TEST_TMPDIR. Elsewhere, no process of ours remains to remove it.
 // The program therefore inherits a lock on its directory, and each run removes the unlocked ones.
 func newRuntimeDir() (string, error) {
 	parent := os.Getenv("TEST_TMPDIR")

@@ -1,5 +1,6 @@
-// Package fingerprint sums up files that Bazel does not know, for the keys of the actions that read them.
-// bzl/private/fingerprint.bzl says how Bazel comes to notice a change of one.
+// Package fingerprint hashes files that are no inputs of any action, such as a local clang and the system
+// headers. The hash is an input of the compiles, and so part of their keys.
+// bzl/private/fingerprint.bzl explains how Bazel notices that one of the files has changed.
 package fingerprint
 
 import (
@@ -17,15 +18,16 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
-// MaxFiles is far above the largest /usr/include. docs/installs.md states it.
+// MaxFiles is far above the largest /usr/include. The manual states it.
 const MaxFiles = 500_000
 
-// A Fingerprint is what an action's key holds of a Set.
+// A Fingerprint is the hash of a Set.
 type Fingerprint struct {
 	SHA256 string `json:"sha256"`
-	// Directories are those whose files it covers, as they were given and as they really are.
+	// Directories are those whose files it covers, both as they were given and with links resolved.
 	Directories []string `json:"directories"`
 }
 
@@ -44,7 +46,7 @@ func (f Fingerprint) Covers(file string) bool {
 	return err == nil && inside(resolved)
 }
 
-// A Set is some files of this machine. A relative path is a declared input, which Bazel tracks itself, so it is passed over.
+// A Set is some files of this machine. A relative path is a declared input, which Bazel tracks itself, so it is ignored.
 type Set struct {
 	files, directories, walked map[string]bool
 }
@@ -52,7 +54,7 @@ type Set struct {
 // NewSet returns an empty set.
 func NewSet() *Set { return &Set{map[string]bool{}, map[string]bool{}, map[string]bool{}} }
 
-// AddFile adds a file, if it exists. It keeps the path as it is spelled, so that a flipped link is a change.
+// AddFile adds a file, if it exists. It keeps the path as it is spelled, so that pointing a link elsewhere changes the hash.
 func (s *Set) AddFile(file string) {
 	if info, err := os.Stat(file); path.IsAbs(file) && err == nil && info.Mode().IsRegular() {
 		s.files[file] = true
@@ -73,7 +75,8 @@ func (s *Set) AddTree(dir string) error {
 	return nil
 }
 
-// walk reads each real directory once, which also ends a loop of links. What it cannot read, no compiler can.
+// walk reads each real directory once, which also ends a loop of links. It skips a directory that it cannot
+// read, since the compiler cannot read it either.
 func (s *Set) walk(dir, resolved string) {
 	if s.walked[resolved] || len(s.files) > MaxFiles {
 		return
@@ -81,7 +84,7 @@ func (s *Set) walk(dir, resolved string) {
 	s.walked[resolved] = true
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		name := dir + "/" + entry.Name() // path.Join would take ".." back across a link
+		name := dir + "/" + entry.Name() // path.Join would remove ".." as text, which is wrong after a link
 		switch {
 		case entry.Type().IsRegular():
 			s.files[name] = true
@@ -101,11 +104,11 @@ func (s *Set) Sum(links string) (Fingerprint, error) {
 	files := slices.Sorted(maps.Keys(s.files))
 	sums := make([][]byte, len(files))
 	var group sync.WaitGroup
-	workers := runtime.GOMAXPROCS(0)
-	for worker := range workers {
+	var taken atomic.Int64 // libLLVM is larger than all headers together, so the files are not dealt out in advance
+	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() {
 			buffer := make([]byte, 256<<10)
-			for i := worker; i < len(files); i += workers {
+			for i := taken.Add(1) - 1; i < int64(len(files)); i = taken.Add(1) - 1 {
 				sums[i] = hashFile(files[i], buffer)
 			}
 		})
@@ -142,7 +145,7 @@ func hashFile(name string, buffer []byte) []byte {
 	}
 	defer func() { _ = file.Close() }()
 	hash := sha256.New()
-	if _, err := io.CopyBuffer(hash, io.LimitReader(file, 1<<62), buffer); err != nil { // a bare file would bring a buffer of its own
+	if _, err := io.CopyBuffer(hash, io.LimitReader(file, 1<<62), buffer); err != nil { // LimitReader hides File.WriteTo, which would allocate a buffer for each file
 		return nil
 	}
 	return hash.Sum(nil)

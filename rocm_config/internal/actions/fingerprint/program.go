@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// compilerLibraries are the starts of the names of the shared libraries that hold a compiler's own code.
+// compilerLibraries are the prefixes of the names of the shared libraries that hold a compiler's own code.
 var compilerLibraries = [...]string{"libLLVM", "libclang", "liblld"}
 
 // AddProgram adds a compiler or a linker, and those of its libraries that the loader would find in this environment.

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// isCompilersOwn reports whether a directory holds a compiler's intrinsics, which no other compiler can read.
-func isCompilersOwn(dir string) bool {
+// holdsIntrinsics reports whether a directory holds a compiler's intrinsics, which no other compiler can read.
+func holdsIntrinsics(dir string) bool {
 	has := func(name string) bool {
 		_, err := os.Stat(dir + "/" + name)
 		return err == nil
@@ -19,9 +19,9 @@ func isCompilersOwn(dir string) bool {
 // searchOptions gives clang the toolchain's system directories, in their order, with clang's own
 // headers in the place of the other compiler's. They are cc1's options, since -isystem would come
 // before clang's cuda_wrappers, whose <new> and <algorithm> device code needs.
-func searchOptions(searched, plainDirs []string, clangsOwn string) []string {
+func searchOptions(searched, plainDirs []string, clangIntrinsics string) []string {
 	dirs := slices.DeleteFunc(slices.Clone(searched), func(dir string) bool { return slices.Contains(plainDirs, path.Clean(dir)) })
-	i := slices.IndexFunc(dirs, isCompilersOwn)
+	i := slices.IndexFunc(dirs, holdsIntrinsics)
 	if i < 0 { // after the C++ library, which wraps some of them
 		for j, dir := range dirs {
 			if strings.Contains(dir, "/c++/") {
@@ -31,7 +31,7 @@ func searchOptions(searched, plainDirs []string, clangsOwn string) []string {
 		i++
 	}
 	options := []string{"-nostdinc"}
-	for _, dir := range slices.Insert(slices.DeleteFunc(dirs, isCompilersOwn), i, clangsOwn) {
+	for _, dir := range slices.Insert(slices.DeleteFunc(dirs, holdsIntrinsics), i, clangIntrinsics) {
 		options = append(options, "-Xclang", "-internal-isystem", "-Xclang", dir)
 	}
 	return options

@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// A property is a number on which C++ and HIP code must agree. Options do not tell it: a compiler
+// A property is a number on which C++ and HIP code must agree. It must be measured, since a compiler
 // can be built, or wrapped, with other defaults.
 type property struct {
 	title string
 	// expression is a constant, or the name of a macro whose being defined counts as 1.
 	expression string
-	// options gives clang each value.
+	// options maps a value to the option that makes clang produce it.
 	options map[int]string
 }
 
@@ -44,7 +44,7 @@ var properties = [...]property{
 	onOff("__AVX512F__", "-mavx512f", "-mno-avx512f"),
 }
 
-// propertiesSource spells each property in the name of a function, where any compiler's assembly shows it.
+// propertiesSource returns C++ that puts each property into a function's mangled name, which gcc and clang both write to assembly.
 func propertiesSource() string {
 	var text strings.Builder
 	text.WriteString("enum rules_rocm_enum { rules_rocm_value };\nstruct rules_rocm_padded { char rules_rocm_a; double rules_rocm_b; };\n" +

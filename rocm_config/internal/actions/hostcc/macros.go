@@ -32,19 +32,19 @@ func parseMacros(text string) macros {
 	return all
 }
 
-// abiMacros are the starts of the built-in macros by which libraries choose a layout or a symbol.
+// abiMacros are the prefixes of the built-in macros by which libraries choose a layout or a symbol.
 // Distributions build some of them into gcc, and clang lacks others.
 var abiMacros = [...]string{"_FORTIFY_SOURCE", "_GLIBCXX_", "_LIBCPP_", "_FILE_OFFSET_BITS", "_TIME_BITS", "_REENTRANT", "__SANITIZE_"}
 
-// hostPassMacros are the starts of those that clang may set in the host pass alone.
+// hostPassMacros are the prefixes of those that clang may set in the host pass alone.
 var hostPassMacros = [...]string{"_OPENMP", "__SSE", "__SSSE", "__AVX", "__FMA", "__F16C", "__BMI", "__ARM_FEATURE_", "__ARM_NEON"}
 
 func hasAnyPrefix(name string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
-// missingFrom returns the options that give another compiler or pass those of the macros that matter.
-// The command line's count too, since a wrapper script may have added to it.
+// missingFrom returns the -D and -U options that give another compiler or pass the macros with these prefixes.
+// Macros from the command line are included, since a wrapper script may have added some.
 func (m macros) missingFrom(other macros, pass Pass, prefixes []string) []Option {
 	var options []Option
 	for _, name := range slices.Sorted(maps.Keys(m)) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// A Pass is one of clang's two readings of a HIP source.
+// A Pass is one of the two ways in which clang compiles a HIP source: as host code or as device code.
 type Pass string
 
 // The passes that an option can be for.
@@ -24,7 +24,7 @@ const (
 	Copts   Slot = "copts"
 )
 
-// slotOf knows the markers that bzl/private/hip/host.bzl has the toolchain write.
+// slotOf recognises the markers that the HIP rules put into the toolchain's command line.
 func slotOf(a []string) Slot {
 	switch strings.Join(a, "") {
 	case "-DRULES_ROCM_DEFINES":
@@ -46,19 +46,20 @@ type Option struct {
 type Options struct {
 	// Target is the option that names the host's target, or none if it is clang's own.
 	Target []string `json:"target"`
-	List   []Option `json:"list"`
+	// Ordered are the translated options, in the toolchain's order.
+	Ordered []Option `json:"list"`
 	// Search are the options that give clang the toolchain's system directories.
 	Search []string `json:"search"`
-	// Unknown are the toolchain's options that clang does not take. They are here for a user to read.
+	// Unknown are the toolchain's options that clang does not accept, and that were dropped.
 	Unknown []string `json:"unknown"`
 }
 
-// ownSearch are the starts of the options by which a target chooses other system directories.
-var ownSearch = [...]string{"-stdlib=", "--stdlib=", "--sysroot", "-isysroot", "--gcc-", "-nostdinc", "-nostdlibinc"}
+// searchChangingOptions are the prefixes of the options by which a target chooses other system directories.
+var searchChangingOptions = [...]string{"-stdlib=", "--stdlib=", "--sysroot", "-isysroot", "--gcc-", "-nostdinc", "-nostdlibinc"}
 
 // SearchFor returns Search, unless a target's own options choose the directories. Clang then searches by those.
 func (o Options) SearchFor(options []string) []string {
-	if slices.ContainsFunc(options, func(option string) bool { return hasAnyPrefix(option, ownSearch[:]) }) {
+	if slices.ContainsFunc(options, func(option string) bool { return hasAnyPrefix(option, searchChangingOptions[:]) }) {
 		return nil
 	}
 	return o.Search
@@ -66,7 +67,7 @@ func (o Options) SearchFor(options []string) []string {
 
 // Fill returns the options with a target's own in their slots, or last if the toolchain has no place for them.
 func (o Options) Fill(defines, copts []Option) []Option {
-	list := o.List
+	list := o.Ordered
 	for _, slot := range []struct {
 		name    Slot
 		options []Option

@@ -2,7 +2,7 @@ package hostcc
 
 import "strings"
 
-// A kind says what becomes of one of the C++ toolchain's options.
+// A kind says how one of the C++ toolchain's options is translated.
 type kind int
 
 const (
@@ -17,24 +17,24 @@ const (
 	hostTuning
 	// instrumentation options need the run-time library of the compiler that links.
 	instrumentation
-	// preprocessor options and forced includes go to both passes, unasked.
+	// preprocessor options and forced includes go to both passes without being tried.
 	preprocessor
 	forcedInclude
-	// systemDir options give way to the search list that the toolchain's compiler reports.
+	// systemDir options are replaced by the search list that the toolchain's compiler reports.
 	systemDir
-	// replaced options give way to what that compiler says of itself.
+	// replaced options are covered by the dialect, target and directories that the compiler reports.
 	replaced
 	// dropped options name the toolchain's own outputs and formats, or belong to the HIP rules.
 	dropped
 )
 
-// A row matches an option by its whole name, or by its start if the name ends in "*".
+// A row matches an option by its whole name, or by a prefix if the name ends in "*".
 type row struct {
 	kind  kind
 	names string
 }
 
-// table is searched from the top. docs/hip.md sums it up.
+// table is searched from the top. The manual sums it up.
 var table = [...]row{
 	{dropped, "-c -S -E -o -x* -MD -MMD -MP -MF* -MT* -MQ* -frandom-seed* -save-temps* -ftime-trace* -fstack-usage -fdump-* --serialize-diagnostics"},
 	{dropped, "-flto* -fno-lto -ffat-lto-objects -fwhole-program* -fthin* -fsplit-lto-unit -gsplit-dwarf* -fplugin* -fpass-plugin* -fmodule*"},

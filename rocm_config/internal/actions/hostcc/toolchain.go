@@ -1,8 +1,8 @@
 // Package hostcc makes clang compile a HIP source's host code as the user's C++ toolchain would.
 //
-// It takes the toolchain's command line, and asks the toolchain's compiler what that means: the
-// target, the include directories, the macros and the layout of types. It then sorts the options
-// for clang's host and device passes, and checks that clang agrees. It runs inside a build action.
+// It runs the toolchain's compiler with the toolchain's command line, to learn the target triple, the
+// include directories, the macros and the layout of types. It then translates the options for clang's
+// host and device passes, and checks that clang gets the same results. It runs inside a build action.
 package hostcc
 
 import (
@@ -27,13 +27,13 @@ type Compiler struct {
 
 // run compiles a source from the standard input, and returns both output streams.
 func (c Compiler) run(source string, args ...string) (stdout, stderr string, err error) {
-	var out, complaints bytes.Buffer
+	var out, diagnostics bytes.Buffer
 	cmd := exec.Command(c.Command[0], slices.Concat(c.Command[1:], args, []string{"-"})...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(slices.Clip(c.Env), "LC_ALL=C"), strings.NewReader(source), &out, &complaints
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(slices.Clip(c.Env), "LC_ALL=C"), strings.NewReader(source), &out, &diagnostics
 	if err = cmd.Run(); err != nil {
-		err = errors.New(cmp.Or(firstError(complaints.String()), err.Error()))
+		err = errors.New(cmp.Or(firstError(diagnostics.String()), err.Error()))
 	}
-	return out.String(), complaints.String(), err
+	return out.String(), diagnostics.String(), err
 }
 
 func firstError(stderr string) string {
@@ -52,31 +52,31 @@ type Toolchain struct {
 	Arguments [][]string
 }
 
-// An Answer is what a compiler says of itself under some options.
-type Answer struct {
+// A ProbeResult is a compiler's version, target, include directories and macros under some options.
+type ProbeResult struct {
 	compiler.Identity
 	macros macros
 }
 
-// Ask has the toolchain's compiler preprocess an empty source.
-func (t Toolchain) Ask() (Answer, error) {
-	stdout, stderr, err := t.run("", append(t.questionOptions(), "-w", "-E", "-dD", "-v", "-x", "c++")...)
-	answer := Answer{compiler.ParseSearchList(stderr), parseMacros(stdout)}
-	if err == nil && (answer.Triple == "" || answer.macros["__cplusplus"].value == "") {
+// Probe runs the toolchain's preprocessor on an empty source.
+func (t Toolchain) Probe() (ProbeResult, error) {
+	stdout, stderr, err := t.run("", append(t.probeOptions(), "-w", "-E", "-dD", "-v", "-x", "c++")...)
+	probed := ProbeResult{compiler.ParseSearchList(stderr), parseMacros(stdout)}
+	if err == nil && (probed.Triple == "" || probed.macros["__cplusplus"].value == "") {
 		err = errors.New(`it does not answer "-E -dD -v" as gcc and clang do`)
 	}
 	if err != nil {
-		return Answer{}, fmt.Errorf("HIP's host code is compiled as the C++ toolchain would compile it, and %s fails on an empty source: %w\n"+
+		return ProbeResult{}, fmt.Errorf("HIP's host code is compiled as the C++ toolchain would compile it, and %s fails on an empty source: %w\n"+
 			"  fix: correct --copt and --cxxopt, or use a toolchain of gcc or clang", t.Command[0], err)
 	}
-	for i, dir := range answer.Includes {
-		answer.Includes[i] = inExecRoot(dir)
+	for i, dir := range probed.Includes {
+		probed.Includes[i] = relativeToExecRoot(dir)
 	}
-	return answer, nil
+	return probed, nil
 }
 
-// questionOptions leaves out the options that read or write a file of the real compile.
-func (t Toolchain) questionOptions() []string {
+// probeOptions returns the toolchain's options without those that read or write a file of the real compile.
+func (t Toolchain) probeOptions() []string {
 	var words []string
 	for _, a := range t.Arguments {
 		if k := classify(a).kind; k != dropped && k != forcedInclude && k != instrumentation && slotOf(a) == "" {
@@ -86,9 +86,9 @@ func (t Toolchain) questionOptions() []string {
 	return words
 }
 
-// inExecRoot keeps this action's own directory out of a path that other actions will use.
-func inExecRoot(dir string) string {
-	cwd, _ := os.Readlink("/proc/self/cwd") // without it, there is only the other spelling to remove
+// relativeToExecRoot makes a path in this action's sandbox relative, since other actions will use it.
+func relativeToExecRoot(dir string) string {
+	cwd, _ := os.Readlink("/proc/self/cwd") // if this fails, only the literal prefix is removed
 	for _, prefix := range []string{cwd, "/proc/self/cwd"} {
 		if rest, ok := strings.CutPrefix(dir, prefix+"/"); ok && prefix != "" {
 			return rest

@@ -5,8 +5,8 @@ import (
 	"math/big"
 )
 
-// LeaksPath reports whether an object or a bitcode file names a header as only a precompiled header
-// spells it. __builtin_FILE in a template does that, and so does the name of a lambda in __PRETTY_FUNCTION__.
+// LeaksPath reports whether an object or a bitcode file holds a header's path in the form that
+// only a precompiled header gives it. __builtin_FILE in a template does that, and so does the name of a lambda in __PRETTY_FUNCTION__.
 func LeaksPath(output []byte) bool {
 	// Bitcode packs a string at 7 or 8 bits a character, from any bit of a byte, lowest bit first.
 	for _, width := range []int{7, 8} {

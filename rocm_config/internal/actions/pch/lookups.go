@@ -33,7 +33,7 @@ func (l Lookups) Scan(headers, forced []string) (Lookups, error) {
 		}
 		isComputed = l.scanText(text) || isComputed
 	}
-	if isComputed { // any end of any header's path may be the name that a macro stood for
+	if isComputed { // with #include MACRO, any suffix of any header's path may have been the name
 		for _, header := range headers {
 			for name, more := header, true; more; _, name, more = strings.Cut(name, "/") {
 				l.Angled = append(l.Angled, name)

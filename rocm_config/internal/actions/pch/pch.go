@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// WorkingDir is how a precompiled header spells the directory of the compile, so that it holds in any sandbox.
+// WorkingDir is how a precompiled header names the working directory, so that it is valid in any sandbox.
 const WorkingDir = "/proc/self/cwd/"
 
 // A SearchDir is an include directory.
@@ -22,7 +22,7 @@ type SearchDir struct {
 	Path   string `json:"path"`
 }
 
-// A Command is what matters of a command line to the headers that are read before the source.
+// A Command holds the parts of a command line that can change a precompiled header.
 type Command struct {
 	// Options are all that are neither macros, include directories nor warnings.
 	Options []string `json:"options"`
@@ -40,7 +40,7 @@ type Manifest struct {
 	Files []string `json:"files"`
 	// Read are the headers in it.
 	Read []string `json:"read"`
-	// Lookups are the names that those may have searched for, whether or not they were found.
+	// Lookups are the names that those headers may have included, whether or not they were found.
 	Lookups Lookups `json:"lookups"`
 }
 
@@ -53,16 +53,17 @@ func (m Manifest) Fits(c Command) bool {
 	return isSuperset && !slices.ContainsFunc(added, m.Lookups.foundIn) && !m.mentions(changedMacros(m.Command.Macros, c.Macros))
 }
 
-// addedDirs returns the directories that only all has, and whether it has the others in their order.
-func addedDirs(some, all []SearchDir) (added []SearchDir, isSuperset bool) {
-	for _, dir := range all {
-		if len(some) > 0 && some[0] == dir {
-			some = some[1:]
+// addedDirs returns the directories that a compile adds to those of the precompiled header, and whether it
+// keeps the latter in their order.
+func addedDirs(precompiled, compile []SearchDir) (added []SearchDir, isSuperset bool) {
+	for _, dir := range compile {
+		if len(precompiled) > 0 && precompiled[0] == dir {
+			precompiled = precompiled[1:]
 		} else {
 			added = append(added, dir)
 		}
 	}
-	return added, len(some) == 0
+	return added, len(precompiled) == 0
 }
 
 func changedMacros(before, after map[string]string) []string {

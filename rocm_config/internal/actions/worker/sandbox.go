@@ -30,14 +30,15 @@ func NewSandbox() (*Sandbox, error) {
 	entries, _ := os.ReadDir(sandboxes) // it may not exist yet
 	for _, entry := range entries {
 		if pid, err := strconv.Atoi(entry.Name()); err == nil && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
-			_ = os.RemoveAll(path.Join(sandboxes, entry.Name())) // another worker may be at it too
+			_ = os.RemoveAll(path.Join(sandboxes, entry.Name())) // another worker may be removing it too
 		}
 	}
 	// The root has a parent of its own, since an input's path may start with "../".
 	return &Sandbox{execRoot: execRoot, root: path.Join(execRoot, sandboxes, strconv.Itoa(os.Getpid()), "execroot")}, nil
 }
 
-// Run calls run in a directory that holds only these inputs and whole directories. What is written into one of those is written through.
+// Run calls run in a directory that holds only links to these inputs and to the whole of each of dirs.
+// A file that is written into one of dirs therefore lands in the execution root.
 func (s *Sandbox) Run(inputs []Input, dirs []string, run func()) error {
 	wanted := make(map[string]bool, len(inputs))
 	for _, dir := range dirs {

@@ -29,8 +29,8 @@ type Input struct {
 	Path string `json:"path"`
 }
 
-// DecodeAgain mends a request of a Bazel that took each byte of UTF-8 text for a Latin-1 character.
-func (r Request) DecodeAgain() {
+// UndoDoubleEncoding repairs a request from a Bazel that took each byte of UTF-8 text for a Latin-1 character.
+func (r Request) UndoDoubleEncoding() {
 	mend := func(text *string) {
 		if mended, err := charmap.ISO8859_1.NewEncoder().String(*text); err == nil && utf8.ValidString(mended) {
 			*text = mended
@@ -68,11 +68,11 @@ func Serve(handle func(Request) int) error {
 		} else if err != nil {
 			return err
 		}
-		answer, err := capture(func() int { return handle(request) })
+		result, err := capture(func() int { return handle(request) })
 		if err := errors.Join(err, redirect(streams[2], 2)); err != nil {
 			return err
 		}
-		if err := responses.Encode(answer); err != nil {
+		if err := responses.Encode(result); err != nil {
 			return err
 		}
 	}

@@ -9,16 +9,14 @@ import (
 	"rules_rocm/rocm_config/internal/actions/pch"
 )
 
-// This file uses precompiled headers, and precompile.go makes them.
-
-// fittingHeader returns the manifest of the precompiled header that the rule offers, or the zero
+// usablePrecompiledHeader returns the manifest of the precompiled header that the rule offers, or the zero
 // value if it offers none that this command line may use.
-func (st step) fittingHeader(line arguments) (pch.Manifest, error) {
+func (st step) usablePrecompiledHeader(line arguments) (pch.Manifest, error) {
 	if st.precompiled == "" {
 		return pch.Manifest{}, nil
 	}
 	manifest, err := readJSON[pch.Manifest](st.precompiled + manifestSuffix)
-	if err != nil || manifest.Header != "" && manifest.Header != st.header || !manifest.Fits(line.forHeaders()) {
+	if err != nil || manifest.Header != "" && manifest.Header != st.header || !manifest.Fits(line.asPCHCommand()) {
 		return pch.Manifest{}, err
 	}
 	return manifest, nil
@@ -34,13 +32,13 @@ func (st step) withHeaders(cmd Command, precompiled pch.Manifest) Command {
 	if precompiled.Files != nil {
 		cmd.Args = append(cmd.Args, "-Xclang", "-include-pch", "-Xclang", precompiled.Files[0])
 	}
-	if st.unused != "" { // checkHeaders then replaces the file
-		cmd.Args, cmd.Stdout = append(cmd.Args, dependencyFlags("-", true)...), st.unused
+	if st.unusedInputs != "" { // checkHeaders then replaces the file
+		cmd.Args, cmd.Stdout = append(cmd.Args, dependencyFlags("-", true)...), st.unusedInputs
 	}
 	return cmd
 }
 
-// readDependencies returns the files that a finished command read, itself or through a precompiled header.
+// readDependencies returns the files that a finished compile read, directly or through a precompiled header.
 func readDependencies(cmd Command, precompiled pch.Manifest) ([]string, error) {
 	if cmd.Stdout == "" {
 		return nil, nil
@@ -56,11 +54,11 @@ func readDependencies(cmd Command, precompiled pch.Manifest) ([]string, error) {
 	return slices.Compact(read), err
 }
 
-// tryPrecompiled runs a compile that has a precompiled header, and reports whether its result stands.
+// tryPrecompiled runs a compile that has a precompiled header, and reports whether its output can be kept.
 func tryPrecompiled(cmd Command, output string) (bool, error) {
 	var diagnostics bytes.Buffer
 	if status, err := cmd.runChild(&diagnostics); status != 0 || err != nil {
-		return false, nil // the plain compile reports it
+		return false, nil // the compile without a precompiled header reports the error
 	}
 	result, err := os.ReadFile(output)
 	if err != nil || pch.LeaksPath(result) {
@@ -70,8 +68,8 @@ func tryPrecompiled(cmd Command, output string) (bool, error) {
 	return true, err
 }
 
-// forHeaders sorts a command line by how each argument bears on a precompiled header.
-func (all arguments) forHeaders() pch.Command {
+// asPCHCommand splits a command line into the macros, include directories and other options that can change a precompiled header.
+func (all arguments) asPCHCommand() pch.Command {
 	c := pch.Command{Macros: map[string]string{}}
 	for _, a := range all {
 		if option, value, ok := a.oneOf("-D", "-U"); ok {
@@ -85,7 +83,7 @@ func (all arguments) forHeaders() pch.Command {
 	return c
 }
 
-// isWarning reports whether an option only chooses warnings, and none in the system's headers.
+// isWarning reports whether an option only selects warnings outside system headers.
 func (a argument) isWarning() bool {
 	return strings.HasPrefix(a[0], "-W") && !strings.Contains(a[0], ",") && !strings.HasSuffix(a[0], "system-headers")
 }
