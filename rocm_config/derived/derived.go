@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/facts/loader"
 	"rules_rocm/rocm_config/internal/format/starlark"
 	"rules_rocm/rocm_config/internal/output/repository"
 	"rules_rocm/rocm_config/internal/tables/envvar"
@@ -40,7 +41,7 @@ func inputs() string {
 		}
 	}
 	listed := []string{".", ".kpack", "include", "lib", "lib64"}
-	for _, triplet := range slices.Sorted(slices.Values(install.Triplets())) {
+	for _, triplet := range slices.Sorted(slices.Values(loader.Triplets())) {
 		listed = append(listed, "lib/"+triplet)
 	}
 	return starlark.File(`What configuring depends on. Written by "go run ./tools/generate".`,

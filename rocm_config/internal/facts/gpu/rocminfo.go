@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,10 +86,7 @@ func fromAgent(node int, processor string, agent map[string]string) GPU {
 	return g
 }
 
+// stripColours removes the escape sequences with which rocminfo colours its messages.
 func stripColours(text string) string {
-	parts := strings.Split(text, "\x1b[")
-	for i := 1; i < len(parts); i++ {
-		parts[i] = strings.TrimPrefix(strings.TrimLeft(parts[i], "0123456789;"), "m")
-	}
-	return strings.Join(parts, "")
+	return regexp.MustCompile(`\x1b\[[0-9;]*m?`).ReplaceAllString(text, "")
 }

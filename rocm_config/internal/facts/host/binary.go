@@ -2,8 +2,6 @@ package host
 
 import (
 	"os"
-
-	"golang.org/x/sys/unix"
 )
 
 // OpenBinary opens a file that is too large to be read whole, and returns its size. A snapshot
@@ -16,15 +14,15 @@ func (h *Host) OpenBinary(p string) (*os.File, int64, error) {
 		}
 		p = d.root + at
 	}
-	info, err := statFollowing(p)
+	info, err := infoOf(os.Stat(p))
 	if err == nil {
 		err = regular(info)
 	}
 	if err != nil {
 		return nil, 0, err
 	}
-	file, err := os.OpenFile(p, os.O_RDONLY|unix.O_NONBLOCK, 0)
-	return file, info.Size, cause(err)
+	file, err := disk{}.open(p)
+	return file, info.Size, err
 }
 
 // OfBinaries returns the machine on which OpenBinary finds its files.

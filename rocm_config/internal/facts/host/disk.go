@@ -2,153 +2,91 @@ package host
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
-
-	"golang.org/x/sys/unix"
+	"syscall"
 
 	"rules_rocm/rocm_config/internal/format/binfmt"
 )
 
-// disk is the real file system under a directory; "" is all of it.
+// disk is the real file system under the directory root. An empty root is the whole file system.
 type disk struct{ root string }
 
-func infoOf(st *unix.Stat_t) Info {
-	mode := fs.FileMode(st.Mode & 0o777)
-	switch st.Mode & unix.S_IFMT {
-	case unix.S_IFREG:
-	case unix.S_IFDIR:
-		mode |= fs.ModeDir
-	case unix.S_IFLNK:
-		mode |= fs.ModeSymlink
-	case unix.S_IFIFO:
-		mode |= fs.ModeNamedPipe
-	default:
-		mode |= fs.ModeDevice
+// infoOf converts the result of a stat call. It keeps only the kinds of file that a snapshot can hold.
+func infoOf(info fs.FileInfo, err error) (Info, error) {
+	if err != nil {
+		return Info{}, cause(err)
 	}
-	return Info{mode, st.Size, st.Gid}
-}
-
-// restarted repeats a system call that a signal interrupted, as can happen on network file systems.
-func restarted(call func() error) error {
-	for {
-		if err := call(); !errors.Is(err, unix.EINTR) {
-			return err
-		}
+	kind := info.Mode().Type()
+	if kind&^(fs.ModeDir|fs.ModeSymlink|fs.ModeNamedPipe) != 0 {
+		kind = fs.ModeDevice
 	}
+	return Info{kind | info.Mode().Perm(), info.Size(), info.Sys().(*syscall.Stat_t).Gid}, nil
 }
 
-func statFollowing(p string) (Info, error) {
-	var st unix.Stat_t
-	err := restarted(func() error { return unix.Stat(p, &st) })
-	return infoOf(&st), err
-}
-
-func (d disk) lstat(p string) (Info, error) {
-	var st unix.Stat_t
-	err := restarted(func() error { return unix.Lstat(d.root+p, &st) })
-	return infoOf(&st), err
-}
+func (d disk) lstat(p string) (Info, error) { return infoOf(os.Lstat(d.root + p)) }
 
 func (d disk) readlink(p string) (string, error) {
 	target, err := os.Readlink(d.root + p)
 	return target, cause(err)
 }
 
-// descriptor is an open file, without the poller that os.File would start for it.
-type descriptor int
+// open opens p for reading. O_NONBLOCK keeps it from waiting for the writer of a FIFO.
+func (d disk) open(p string) (*os.File, error) {
+	file, err := os.OpenFile(d.root+p, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return file, cause(err)
+}
 
-// using opens p for the time of a call. It never waits for a FIFO's writer.
-func (d disk) using(p string, call func(descriptor) error) error {
-	var fd int
-	err := restarted(func() (err error) {
-		fd, err = unix.Open(d.root+p, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
-		return err
-	})
+// withFile opens p and returns what read makes of it.
+func withFile[T bool | string | []byte | []string | binfmt.Library](d disk, p string, read func(*os.File) (T, error)) (result T, err error) {
+	file, err := d.open(p)
 	if err != nil {
-		return err
+		return result, err
 	}
-	defer func() { _ = unix.Close(fd) }()
-	return call(descriptor(fd))
+	defer func() { _ = file.Close() }()
+	result, err = read(file)
+	return result, cause(err)
 }
 
-func (fd descriptor) ReadAt(buffer []byte, offset int64) (int, error) {
-	for done := 0; done < len(buffer); {
-		var n int
-		err := restarted(func() (err error) {
-			n, err = unix.Pread(int(fd), buffer[done:], offset+int64(done))
-			return err
-		})
-		if err != nil {
-			return done, err
-		}
-		if n == 0 {
-			return done, io.EOF
-		}
-		done += n
-	}
-	return len(buffer), nil
-}
-
+// names returns at most one name more than maxEntries, so that the caller can tell that there are too many.
 func (d disk) names(p string) ([]string, error) {
-	var names []string
-	err := d.using(p, func(fd descriptor) error {
-		buffer := make([]byte, 8<<10)
-		for len(names) <= maxEntries {
-			var n int
-			err := restarted(func() (err error) {
-				n, err = unix.ReadDirent(int(fd), buffer)
-				return err
-			})
-			if err != nil || n == 0 {
-				return err
-			}
-			_, _, names = unix.ParseDirent(buffer[:n], -1, names)
-		}
-		return nil
-	})
+	names, err := withFile(d, p, func(dir *os.File) ([]string, error) { return dir.Readdirnames(maxEntries + 1) })
+	if errors.Is(err, io.EOF) { // the directory is empty
+		return nil, nil
+	}
 	return names, err
 }
 
-// read does not trust a file's size, which sysfs makes up.
+// read applies the limit to the bytes that it gets, because sysfs does not report true sizes.
 func (d disk) read(p string, limit int) ([]byte, error) {
-	var data []byte
-	err := d.using(p, func(fd descriptor) error {
-		for chunk := 2048; len(data) <= limit; chunk = min(4*chunk, limit+1-len(data)) {
-			start := len(data)
-			data = append(data, make([]byte, chunk)...)
-			n, err := fd.ReadAt(data[start:], int64(start))
-			if data = data[:start+n]; errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				return err
-			}
-		}
-		return tooLarge(limit)
-	})
+	data, err := withFile(d, p, func(file *os.File) ([]byte, error) { return io.ReadAll(io.LimitReader(file, int64(limit)+1)) })
 	if err != nil {
 		return nil, err
+	}
+	if len(data) > limit {
+		return nil, fmt.Errorf("larger than the limit of %d MiB", limit>>20)
 	}
 	return data, nil
 }
 
 func (d disk) library(p string) (binfmt.Library, error) {
-	var lib binfmt.Library
-	err := d.using(p, func(fd descriptor) (err error) {
-		lib, err = binfmt.ReadLibrary(fd)
-		return err
-	})
-	return lib, err
+	return withFile(d, p, func(file *os.File) (binfmt.Library, error) { return binfmt.ReadLibrary(file) })
 }
 
 func (d disk) producer(p string) (string, error) {
-	var producer string
-	err := d.using(p, func(fd descriptor) error {
+	return withFile(d, p, func(file *os.File) (string, error) {
 		prefix := make([]byte, binfmt.ProducerPrefix)
-		n, _ := fd.ReadAt(prefix, 0) // too little gives no producer
-		producer = binfmt.Producer(prefix[:n])
-		return nil
+		n, _ := file.ReadAt(prefix, 0) // a file that is too short has no producer
+		return binfmt.Producer(prefix[:n]), nil
 	})
-	return producer, err
+}
+
+// cause drops the operation and the path from an error, because callers name the path themselves.
+func cause(err error) error {
+	if wrapped, ok := errors.AsType[*os.PathError](err); ok {
+		return wrapped.Err
+	}
+	return err
 }

@@ -44,8 +44,9 @@ type question struct {
 	library    binfmt.Library
 	libraryErr error
 	cache      binfmt.LoaderCache
-	names      []string // of a directory, or those that were asked of the cache
-	prefixes   []string
+	sonames    []string // those that were looked up in the cache
+	names      []string // the entries of a directory
+	prefixes   []string // those that the entries were filtered by
 	listErr    error
 }
 
@@ -56,7 +57,7 @@ func (r *record) question(p string) *question {
 	q := r.questions[p]
 	if q == nil {
 		if r.questions == nil {
-			r.questions = make(map[string]*question, 56)
+			r.questions = map[string]*question{}
 		}
 		q = new(question)
 		r.questions[p] = q

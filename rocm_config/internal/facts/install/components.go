@@ -66,14 +66,22 @@ func Components() []*Component {
 	return all
 }
 
-// Named returns the row with that name, which must exist.
-func Named(name string) *Component {
-	for i := range components {
-		if components[i].Name == name {
-			return &components[i]
-		}
+// Named returns the built-in component with that name, which must exist.
+func Named(name string) *Component { return mustExist(componentAmong(Components(), name), name) }
+
+// componentAmong returns the component with that name, or nil.
+func componentAmong(table []*Component, name string) *Component {
+	if i := slices.IndexFunc(table, func(c *Component) bool { return c.Name == name }); i >= 0 {
+		return table[i]
 	}
-	panic("no component " + name)
+	return nil
+}
+
+func mustExist(c *Component, name string) *Component {
+	if c == nil {
+		panic("no component " + name)
+	}
+	return c
 }
 
 // WithRows returns the install as another table of components sees it.
@@ -93,8 +101,7 @@ func (in *Install) Rows() []*Component {
 
 // Row returns the row of that table with that name, which must exist.
 func (in *Install) Row(name string) *Component {
-	rows := in.Rows()
-	return rows[slices.IndexFunc(rows, func(c *Component) bool { return c.Name == name })]
+	return mustExist(componentAmong(in.Rows(), name), name)
 }
 
 var components = [...]Component{

@@ -40,13 +40,19 @@ var families = [...]struct {
 	{archFamily, []string{"arch"}, "sudo pacman -S"},
 }
 
-func distributionOf(h *host.Host) distribution {
+// OSRelease returns the variables of /etc/os-release.
+func OSRelease(h *host.Host) map[string]string {
 	text, _ := h.Lenient().Text("/etc/os-release")
 	values := map[string]string{}
 	for line := range strings.Lines(text) {
 		key, value, _ := strings.Cut(line, "=")
 		values[key] = strings.Trim(value, "\"' \n")
 	}
+	return values
+}
+
+func distributionOf(h *host.Host) distribution {
+	values := OSRelease(h)
 	ids := strings.Fields(values["ID"] + " " + values["ID_LIKE"])
 	for _, row := range families {
 		if slices.ContainsFunc(ids, func(id string) bool { return slices.Contains(row.ids, id) }) {

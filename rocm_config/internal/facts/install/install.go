@@ -50,16 +50,13 @@ func (in *Install) under(names ...string) []string {
 	return dirs
 }
 
-// Triplets are Debian's names for library directories, this CPU's first.
-func Triplets() []string { return loader.Triplets() }
-
 // LibDirs returns the library directories. Plain lib is last where lib64 is a directory of its
 // own, for there it holds 32-bit code.
 func (in *Install) LibDirs() []string {
 	var dirs []string
 	for _, prefix := range in.Prefixes {
 		var names []string
-		for _, triplet := range Triplets() {
+		for _, triplet := range loader.Triplets() {
 			names = append(names, "lib/"+triplet)
 		}
 		if lib64 := path.Join(prefix, "lib64"); in.h.IsDir(lib64) && !in.h.Same(lib64, path.Join(prefix, "lib")) {
@@ -103,7 +100,7 @@ func (in *Install) Tool(name string) string {
 // and with "-isystem /usr/include" the C++ library no longer finds math.h.
 func (in *Install) SearchedAnyway(dir string) bool {
 	system := []string{"/usr/include", "/usr/local/include", "/usr/lib", "/usr/lib64"}
-	for _, triplet := range Triplets() {
+	for _, triplet := range loader.Triplets() {
 		system = append(system, "/usr/lib/"+triplet)
 	}
 	return slices.Contains(system, dir) || slices.Contains(system, in.h.Real(dir))

@@ -101,18 +101,3 @@ func (in *Install) Data(c *Component) []Runtime {
 	}
 	return data
 }
-
-// prefixOf returns the prefix that p is spelled under, or the root.
-func (in *Install) prefixOf(p string) string {
-	for _, prefix := range in.Prefixes {
-		if Within(p, prefix) {
-			return prefix
-		}
-	}
-	return in.Root()
-}
-
-// Within reports whether p is dir or is spelled under it.
-func Within(p, dir string) bool {
-	return p == dir || strings.HasPrefix(p, strings.TrimSuffix(dir, "/")+"/")
-}

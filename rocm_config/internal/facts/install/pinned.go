@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"rules_rocm/rocm_config/internal/facts/loader"
 )
@@ -18,7 +17,7 @@ func (in *Install) packagedLibDirs() []string {
 	if in.Trees == nil {
 		return nil
 	}
-	tops, triplet := slices.Clone(in.Trees), Triplets()[0]
+	tops, triplet := slices.Clone(in.Trees), loader.Triplets()[0]
 	for _, prefix := range in.Prefixes { // an archive may have everything one directory down
 		for dir := path.Dir(prefix); in.inTrees(dir); dir = path.Dir(dir) {
 			tops = appendNew(tops, dir)
@@ -93,24 +92,4 @@ func (in *Install) LLVMTools(c Clang) []string {
 // OwnHeaders returns ROCm's entries in an include directory that it shares with other software.
 func (in *Install) OwnHeaders() []string {
 	return slices.DeleteFunc(in.ownIncludes(), func(name string) bool { return name == Libdrm })
-}
-
-// Lock is what a cure must know of the lock that a toolkit comes from.
-type Lock struct {
-	// Command updates it, and Components are those that it was asked for.
-	Command    string
-	Components []string
-}
-
-func (l *Lock) cure(parts []string) string {
-	var offered []string
-	for _, part := range parts {
-		if part == OpenMPPart || part == EmulatorPart || slices.ContainsFunc(Components(), func(c *Component) bool { return c.Name == part }) {
-			offered = append(offered, part)
-		}
-	}
-	if offered == nil {
-		return "add the package that has it to the lock: " + l.Command + " --packages NAME"
-	}
-	return "add it to the lock: " + l.Command + " --components " + strings.Join(appendNew(slices.Clone(l.Components), offered...), ",")
 }

@@ -91,6 +91,3 @@ func (in *Install) releaseInLibraryName() Found {
 	}
 	return Found{}
 }
-
-// TheRock reports whether the install was built by TheRock, AMD's build system from ROCm 7.9.
-func (in *Install) TheRock() bool { return len(in.under("share/therock", "lib/rocm_sysdeps")) > 0 }

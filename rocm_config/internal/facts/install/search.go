@@ -110,25 +110,6 @@ func Inside(h *host.Host, dir string) iter.Seq[string] {
 	}
 }
 
-// wheels returns the unpacked wheels in a Python prefix or a directory of packages, the full tree first.
-func wheels(h *host.Host, dir string) []string {
-	places := []string{dir}
-	for _, lib := range []string{"lib", "lib64"} {
-		for _, python := range h.Newest(path.Join(dir, lib), "python") {
-			places = append(places, python+"/site-packages", python+"/dist-packages")
-		}
-	}
-	var roots []string
-	for _, wheel := range []string{"_rocm_sdk_devel", "_rocm_sdk_core"} {
-		for _, place := range places {
-			for _, name := range h.List(place, wheel) {
-				roots = append(roots, path.Join(place, name))
-			}
-		}
-	}
-	return roots
-}
-
 // Unpacked yields the places where an archive that was unpacked into dir may have its root.
 func Unpacked(h *host.Host, dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {

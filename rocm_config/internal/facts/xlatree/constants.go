@@ -1,6 +1,7 @@
 package xlatree
 
 import (
+	"encoding/json"
 	"fmt"
 	"path"
 
@@ -14,8 +15,29 @@ const maxIndirections = 32
 // maxWork bounds the expressions read and the bytes of their strings, since names that repeat each other can double both on each line.
 const maxWork = 4 << 20
 
-// constants reads the data in one directory's .bzl files: strings, lists, dictionaries and structs,
-// and names for them. A list is a []any, and a dictionary or a struct a map[string]any.
+// A constant is the value of a Starlark expression that is plain data. Only the field of its kind is
+// set. A struct is read as a dictionary, and None as an empty string.
+type constant struct {
+	text string
+	list []constant
+	dict map[string]constant
+}
+
+func (c constant) isString() bool { return c.list == nil && c.dict == nil }
+
+// MarshalJSON lets encoding/json check a constant's shape and copy it into a Go struct.
+func (c constant) MarshalJSON() ([]byte, error) {
+	switch {
+	case c.list != nil:
+		return json.Marshal(c.list)
+	case c.dict != nil:
+		return json.Marshal(c.dict)
+	}
+	return json.Marshal(c.text)
+}
+
+// constants evaluates the plain data in one directory's .bzl files: literals, structs, sums, and names
+// for them. It runs no function, so it is safe on any tree.
 type constants struct {
 	tree Tree
 	dir  string
@@ -30,20 +52,20 @@ type scope struct {
 }
 
 // named returns the value that a file gives a name.
-func (c constants) named(base, name string, depth int) (any, error) {
+func (c constants) named(base, name string, depth int) (constant, error) {
 	file := path.Join(c.dir, base)
 	text := c.tree(file)
 	*c.work += len(text) / 8
 	parsed, err := build.ParseBzl(file, []byte(text))
 	if err != nil {
-		return nil, err
+		return constant{}, err
 	}
 	return scope{c, parsed, depth}.lookUp(name)
 }
 
-func (s scope) lookUp(name string) (any, error) {
+func (s scope) lookUp(name string) (constant, error) {
 	if s.depth++; s.depth > maxIndirections {
-		return nil, fmt.Errorf("%s: %s is defined by itself", s.file.Path, name)
+		return constant{}, fmt.Errorf("%s: %s is defined by itself", s.file.Path, name)
 	}
 	for _, statement := range s.file.Stmt {
 		switch x := statement.(type) {
@@ -59,26 +81,27 @@ func (s scope) lookUp(name string) (any, error) {
 			}
 		}
 	}
-	return nil, fmt.Errorf("%s does not define %s", s.file.Path, name)
+	return constant{}, fmt.Errorf("%s does not define %s", s.file.Path, name)
 }
 
-func (s scope) value(x build.Expr) (any, error) {
+func (s scope) value(x build.Expr) (constant, error) {
 	if *s.work++; *s.work > maxWork {
-		return nil, fmt.Errorf("%s: its names expand to more data than the limit of %d MiB", s.file.Path, maxWork>>20)
+		return constant{}, fmt.Errorf("%s: its names expand to more data than the limit of %d MiB", s.file.Path, maxWork>>20)
 	}
 	switch x := x.(type) {
 	case *build.StringExpr:
 		*s.work += len(x.Value)
-		return x.Value, nil
+		return constant{text: x.Value}, nil
 	case *build.ParenExpr:
 		return s.value(x.X)
 	case *build.Ident:
 		if x.Name == "None" {
-			return "", nil
+			return constant{}, nil
 		}
 		return s.lookUp(x.Name)
 	case *build.ListExpr:
-		return s.list(x.List)
+		items, err := s.list(x.List)
+		return constant{list: items}, err
 	case *build.DictExpr:
 		var keys, values []build.Expr
 		for _, entry := range x.List {
@@ -90,7 +113,7 @@ func (s scope) value(x build.Expr) (any, error) {
 	case *build.BinaryExpr:
 		return s.sum(x)
 	}
-	return nil, s.notData(x)
+	return constant{}, s.notData(x)
 }
 
 func (s scope) notData(x build.Expr) error {
@@ -98,8 +121,8 @@ func (s scope) notData(x build.Expr) error {
 	return fmt.Errorf("%s:%d: this is not plain data", s.file.Path, start.Line)
 }
 
-func (s scope) list(items []build.Expr) ([]any, error) {
-	values := make([]any, len(items))
+func (s scope) list(items []build.Expr) ([]constant, error) {
+	values := make([]constant, len(items))
 	for i, item := range items {
 		var err error
 		if values[i], err = s.value(item); err != nil {
@@ -109,51 +132,46 @@ func (s scope) list(items []build.Expr) ([]any, error) {
 	return values, nil
 }
 
-func (s scope) fields(whole build.Expr, keys, values []build.Expr) (any, error) {
+func (s scope) fields(whole build.Expr, keys, values []build.Expr) (constant, error) {
 	all, err := s.list(append(keys, values...))
 	if err != nil {
-		return nil, err
+		return constant{}, err
 	}
-	fields := map[string]any{}
+	fields := map[string]constant{}
 	for i := range keys {
-		key, ok := all[i].(string)
-		if !ok {
-			return nil, s.notData(whole)
+		if !all[i].isString() {
+			return constant{}, s.notData(whole)
 		}
-		fields[key] = all[len(keys)+i]
+		fields[all[i].text] = all[len(keys)+i]
 	}
-	return fields, nil
+	return constant{dict: fields}, nil
 }
 
-func (s scope) structure(call *build.CallExpr) (any, error) {
+func (s scope) structure(call *build.CallExpr) (constant, error) {
 	if function, ok := call.X.(*build.Ident); !ok || function.Name != "struct" {
-		return nil, s.notData(call)
+		return constant{}, s.notData(call)
 	}
 	var keys, values []build.Expr
 	for _, arg := range call.List {
 		assign, ok := arg.(*build.AssignExpr)
 		if !ok {
-			return nil, s.notData(arg)
+			return constant{}, s.notData(arg)
 		}
 		keys, values = append(keys, &build.StringExpr{Value: build.FormatString(assign.LHS)}), append(values, assign.RHS)
 	}
 	return s.fields(call, keys, values)
 }
 
-func (s scope) sum(x *build.BinaryExpr) (any, error) {
+func (s scope) sum(x *build.BinaryExpr) (constant, error) {
 	terms, err := s.list([]build.Expr{x.X, x.Y})
 	if err != nil {
-		return nil, err
+		return constant{}, err
 	}
-	switch left := terms[0].(type) {
-	case string:
-		if right, ok := terms[1].(string); ok && x.Op == "+" {
-			return left + right, nil
-		}
-	case []any:
-		if right, ok := terms[1].([]any); ok && x.Op == "+" {
-			return append(left, right...), nil
-		}
+	switch left, right := terms[0], terms[1]; {
+	case x.Op == "+" && left.isString() && right.isString():
+		return constant{text: left.text + right.text}, nil
+	case x.Op == "+" && left.list != nil && right.list != nil:
+		return constant{list: append(left.list, right.list...)}, nil
 	}
-	return nil, s.notData(x)
+	return constant{}, s.notData(x)
 }

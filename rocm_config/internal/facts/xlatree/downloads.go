@@ -44,28 +44,27 @@ type List struct {
 	File string
 	// NameWins is set if the tree's own rule prefers a name to ROCM_PATH.
 	NameWins bool
-	entries  map[Name]any
+	entries  map[Name]constant
 }
 
 // Downloads reads the tree's list. Its File is "" if the tree has none.
 func (t Tree) Downloads() (List, error) {
 	f := t.Find(ListFile)
-	list := List{File: f.Name, NameWins: t.nameWins(), entries: map[Name]any{}}
+	list := List{File: f.Name, NameWins: t.nameWins(), entries: map[Name]constant{}}
 	if !f.Exists() {
 		return list, nil
 	}
-	value, err := constants{t, path.Dir(f.Name), new(int)}.named(path.Base(f.Name), "rocm_redist", 0)
-	top, isDict := value.(map[string]any)
-	if err == nil && !isDict {
+	redist, err := constants{t, path.Dir(f.Name), new(int)}.named(path.Base(f.Name), "rocm_redist", 0)
+	if err == nil && redist.dict == nil {
 		err = errors.New(f.Name + ": rocm_redist is not a dictionary")
 	}
-	for key, entry := range top {
-		fields, _ := entry.(map[string]any)
-		if fields["packages"] != nil || fields["archives"] != nil {
+	for key, entry := range redist.dict {
+		_, hasPackages := entry.dict["packages"]
+		if _, hasArchives := entry.dict["archives"]; hasPackages || hasArchives {
 			list.entries[Name{Release: key}] = entry
 			continue
 		}
-		for release, entry := range fields {
+		for release, entry := range entry.dict { // the key is an operating system
 			list.entries[Name{key, release}] = entry
 		}
 	}
@@ -93,7 +92,10 @@ func (l List) Names() []Name {
 }
 
 // Has reports whether the list has a name.
-func (l List) Has(name Name) bool { return l.entries[name] != nil }
+func (l List) Has(name Name) bool {
+	_, ok := l.entries[name]
+	return ok
+}
 
 // Get returns the download of a name that the list has, if all of its entry is sound.
 func (l List) Get(name Name) (Download, error) {

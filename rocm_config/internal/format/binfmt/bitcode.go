@@ -2,6 +2,9 @@ package binfmt
 
 import "bytes"
 
+// BitcodeMagic starts an LLVM bitcode file.
+const BitcodeMagic = "BC\xc0\xde"
+
 // ProducerPrefix is how much of a bitcode file Producer needs.
 const ProducerPrefix = 256
 
@@ -12,7 +15,7 @@ func Producer(prefix []byte) string {
 	const fixed, array, char6 = 1, 3, 4
 	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"
 
-	data, ok := bytes.CutPrefix(prefix, []byte("BC\xc0\xde"))
+	data, ok := bytes.CutPrefix(prefix, []byte(BitcodeMagic))
 	r := bitReader{data: data}
 	if !ok || r.fixed(2) != enterBlock || r.vbr(8) != identification {
 		return ""

@@ -33,23 +33,17 @@ const (
 // bundle to its end: searching for the magic would also hit device code.
 func (s *scanner) readBundles(r *io.SectionReader) ([]Bundle, error) {
 	var bundles []Bundle
-	for off := int64(0); ; {
-		start, err := skipPadding(r, off)
-		if err != nil {
-			return nil, err
-		}
-		if start == r.Size() {
-			return bundles, nil
-		}
-		bundle, size, err := s.readBundle(tail(r, start))
-		if err != nil {
-			return nil, fmt.Errorf("bundle at offset %d: %w", start, err)
-		}
+	err := eachPadded(r, "bundle", func(rest *io.SectionReader) (int64, error) {
+		bundle, size, err := s.readBundle(rest)
 		if len(bundle.Targets) > 0 {
 			bundles = append(bundles, bundle)
 		}
-		off = start + size
+		return size, err
+	})
+	if err != nil {
+		return nil, err
 	}
+	return bundles, nil
 }
 
 // readBundle reads the bundle that r starts with and returns its size.

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -135,40 +134,4 @@ func (f *failures) add(err error) bool {
 	}
 	*f = append(*f, errors.New("the remaining members were not read"))
 	return false
-}
-
-type format int
-
-const (
-	formatUnknown format = iota
-	formatELF
-	formatBundle
-	formatArchive
-	formatThinArchive
-	formatZip
-	formatBitcode
-)
-
-// sniff tells a file's format from its first bytes.
-func sniff(r io.ReaderAt) (format, error) {
-	var buf [len(bundleMagic)]byte
-	n, err := r.ReadAt(buf[:], 0)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return formatUnknown, err
-	}
-	switch head := string(buf[:n]); {
-	case strings.HasPrefix(head, "\x7fELF"):
-		return formatELF, nil
-	case head == bundleMagic, strings.HasPrefix(head, compressedMagic):
-		return formatBundle, nil
-	case strings.HasPrefix(head, archiveMagic):
-		return formatArchive, nil
-	case strings.HasPrefix(head, "!<thin>\n"):
-		return formatThinArchive, nil
-	case strings.HasPrefix(head, "PK\x03\x04"), strings.HasPrefix(head, "PK\x05\x06"):
-		return formatZip, nil
-	case strings.HasPrefix(head, "BC\xc0\xde"):
-		return formatBitcode, nil
-	}
-	return formatUnknown, nil
 }

@@ -1,7 +1,6 @@
 package codeobject
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -20,30 +19,21 @@ const maxZstdWindow = 512 << 20
 // match there can reach further back, so it decodes the same under this header.
 const smallWindowFrame = zstdMagic + "\x00\x50"
 
-// A zstdFrame is what a frame's header says of its layout (RFC 8878, 3.1.1.1).
-type zstdFrame struct {
-	headerSize  int64
-	hasChecksum bool
-}
-
-func readZstdFrame(r *io.SectionReader) (zstdFrame, error) {
-	start, err := decodeAt[[5]byte](r, 0, "the zstd stream")
+func readZstdHeader(r *io.SectionReader) (zstd.Header, error) {
+	const what = "the zstd stream"
+	var header zstd.Header
+	start, err := readAll(io.NewSectionReader(r, 0, min(r.Size(), zstd.HeaderMaxSize)), zstd.HeaderMaxSize, what)
 	if err != nil {
-		return zstdFrame{}, err
+		return header, err
 	}
-	if string(start[:4]) != zstdMagic {
-		return zstdFrame{}, errors.New("the zstd stream does not start as one: the file is damaged")
+	if err = header.Decode(start); err == nil && header.Skippable {
+		err = zstd.ErrMagicMismatch
 	}
-	descriptor := start[4]
-	contentSize, dictionary, window := [...]int64{0, 2, 4, 8}[descriptor>>6], [...]int64{0, 1, 2, 4}[descriptor&3], int64(1)
-	if singleSegment := descriptor&0x20 != 0; singleSegment {
-		contentSize, window = max(contentSize, 1), 0
-	}
-	return zstdFrame{int64(len(start)) + window + dictionary + contentSize, descriptor&4 != 0}, nil
+	return header, reading(what, err)
 }
 
 func (s *scanner) readZstd(h compressedHeader) (codeTable, int64, error) {
-	frame, err := readZstdFrame(h.body)
+	frame, err := readZstdHeader(h.body)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -51,7 +41,7 @@ func (s *scanner) readZstd(h compressedHeader) (codeTable, int64, error) {
 		s.tableDecoder, err = newZstdDecoder(nil)
 	}
 	if err == nil {
-		err = s.tableDecoder.Reset(io.MultiReader(strings.NewReader(smallWindowFrame), tail(h.body, frame.headerSize)))
+		err = s.tableDecoder.Reset(io.MultiReader(strings.NewReader(smallWindowFrame), tail(h.body, int64(frame.HeaderSize))))
 	}
 	if err != nil {
 		return nil, 0, reading("the zstd stream", err)
@@ -71,12 +61,12 @@ func newZstdDecoder(stream io.Reader) (*zstd.Decoder, error) {
 }
 
 // zstdFrameSize finds a frame's end from its block headers (RFC 8878, 3.1.1.2).
-func zstdFrameSize(r *io.SectionReader, frame zstdFrame) (int64, error) {
+func zstdFrameSize(r *io.SectionReader, frame zstd.Header) (int64, error) {
 	const (
 		what     = "the zstd stream"
 		runBlock = 1 // stores one byte, whatever size it stands for
 	)
-	end := uint64(frame.headerSize)
+	end := uint64(frame.HeaderSize)
 	for last := false; !last; {
 		b, err := decodeAt[[3]byte](r, end, what)
 		if err != nil {
@@ -93,7 +83,7 @@ func zstdFrameSize(r *io.SectionReader, frame zstdFrame) (int64, error) {
 		}
 		end += uint64(len(b)) + size
 	}
-	if frame.hasChecksum {
+	if frame.HasCheckSum {
 		end += 4
 	}
 	_, err := slice(r, 0, end, what)

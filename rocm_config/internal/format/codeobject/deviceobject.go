@@ -6,6 +6,8 @@ import (
 	"debug/elf"
 	"errors"
 	"io"
+
+	"github.com/vmihailenco/msgpack/v5"
 )
 
 // readDeviceObject returns the one target of a bare code object. The metadata
@@ -65,22 +67,8 @@ func metadataTarget(notes io.Reader) (string, error) {
 			return "", reading(what, err)
 		}
 		if value, ok := bytes.CutPrefix(next, []byte(targetKey[1:])); ok {
-			return tripleTarget(shortString(value))
+			target, _ := decoder{msgpack.NewDecoder(bytes.NewReader(value))}.text() // without one, e_flags gives the target
+			return tripleTarget(target)
 		}
 	}
-}
-
-// shortString decodes the MessagePack fixstr or str 8 that b starts with, or returns "".
-func shortString(b []byte) string {
-	var start, length int
-	switch {
-	case len(b) >= 1 && b[0]&0xe0 == 0xa0:
-		start, length = 1, int(b[0]&0x1f)
-	case len(b) >= 2 && b[0] == 0xd9:
-		start, length = 2, int(b[1])
-	}
-	if start+length > len(b) {
-		return ""
-	}
-	return string(b[start : start+length])
 }

@@ -19,8 +19,8 @@ func (h *Host) Cached(p, soname string) ([]string, bool) {
 		q.use = useCache
 		q.cache, _ = h.tree.cache(at) // nil says that it cannot be read
 	}
-	if !slices.Contains(q.names, soname) {
-		q.names = append(q.names, soname)
+	if !slices.Contains(q.sonames, soname) {
+		q.sonames = append(q.sonames, soname)
 	}
 	return q.cache[soname], q.cache != nil
 }
@@ -50,7 +50,7 @@ func (q *question) askedOfCache() binfmt.LoaderCache {
 		return nil
 	}
 	asked := binfmt.LoaderCache{}
-	for _, soname := range q.names {
+	for _, soname := range q.sonames {
 		if files := q.cache[soname]; files != nil {
 			asked[soname] = files
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rules_rocm/rocm_config/internal/facts/host"
+	"rules_rocm/rocm_config/internal/facts/loader"
 	"rules_rocm/rocm_config/internal/format/version"
 	"rules_rocm/rocm_config/internal/format/words"
 	"rules_rocm/rocm_config/internal/tables/gfx"
@@ -107,11 +108,10 @@ func cure(parts []string, command func([]string) string, namesOf func(packages) 
 	return strings.Join(steps, "; ")
 }
 
+// titleOf returns the name of a component or another part as messages spell it.
 func titleOf(part string) string {
-	for _, c := range Components() {
-		if c.Name == part {
-			return c.Title
-		}
+	if c := componentAmong(Components(), part); c != nil {
+		return c.Title
 	}
 	return part
 }
@@ -119,7 +119,7 @@ func titleOf(part string) string {
 // systemCure is for a distribution's own ROCm.
 func (in *Install) systemCure(d distribution, p Purpose, parts []string) string {
 	if d.family == unnamedFamily {
-		if len(in.under("lib/"+Triplets()[0])) > 0 {
+		if len(in.under("lib/"+loader.Triplets()[0])) > 0 {
 			d.family = debianFamily
 		} else if len(in.under("lib/llvm")) == 0 { // that directory is Gentoo's
 			d.family = fedoraFamily
@@ -235,13 +235,4 @@ func PairedClang(hip version.Version, clangs []Clang) int {
 		return 0
 	}
 	return clangs[0].Major
-}
-
-func appendNew(list []string, more ...string) []string {
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

@@ -66,6 +66,22 @@ func reading(what string, err error) error {
 	return fmt.Errorf("reading %s: %w", what, err)
 }
 
+// eachPadded calls read at the start of each item of a section in which a linker has concatenated
+// items with zero padding between them. read gets the rest of the section and returns the item's size.
+func eachPadded(r *io.SectionReader, item string, read func(*io.SectionReader) (int64, error)) error {
+	for off := int64(0); ; {
+		start, err := skipPadding(r, off)
+		if err != nil || start == r.Size() {
+			return err
+		}
+		size, err := read(tail(r, start))
+		if err != nil {
+			return fmt.Errorf("%s at offset %d: %w", item, start, err)
+		}
+		off = start + size
+	}
+}
+
 // skipPadding returns the offset of the first non-zero byte of r from off, or
 // r's size if there is none.
 func skipPadding(r *io.SectionReader, off int64) (int64, error) {

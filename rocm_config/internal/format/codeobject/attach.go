@@ -13,15 +13,13 @@ import (
 // BundlePlaceholder stands for the bundle when the host code is compiled.
 const BundlePlaceholder = "The bundle is not attached yet."
 
-const sectionName = ".hip_fatbin"
-
 // AttachBundle returns the object with the bundle in place of the placeholder.
 func AttachBundle(object, bundle []byte) ([]byte, error) {
 	file, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil || file.Class != elf.ELFCLASS64 {
 		return nil, errors.New("it is no 64-bit ELF object")
 	}
-	index := slices.IndexFunc(file.Sections, func(s *elf.Section) bool { return s.Name == sectionName })
+	index := slices.IndexFunc(file.Sections, func(s *elf.Section) bool { return s.Name == hipSection })
 	if index < 0 { // the source has no kernel and no device variable
 		return object, nil
 	}
@@ -46,7 +44,7 @@ func AttachBundle(object, bundle []byte) ([]byte, error) {
 	// Some releases of clang end the bundle with a NUL.
 	end, ok := bytes.CutPrefix(contents[index], []byte(BundlePlaceholder))
 	if !ok || len(end) > 1 {
-		return nil, errors.New("its section " + sectionName + " holds more than the bundle")
+		return nil, errors.New("its section " + hipSection + " holds more than the bundle")
 	}
 	contents[index] = slices.Concat(bundle, end)
 	oldSize := sections[index].Size

@@ -37,25 +37,16 @@ const (
 // target, and nothing says which belong together, so all their images make one bundle.
 func (s *scanner) readPackages(r *io.SectionReader, unlinked bool) ([]Bundle, error) {
 	var targets []string
-	for off := int64(0); ; {
-		start, err := skipPadding(r, off)
+	err := eachPadded(r, "offload binary", func(rest *io.SectionReader) (int64, error) {
+		p, err := openPackage(rest)
 		if err != nil {
-			return nil, err
+			return 0, err
 		}
-		if start == r.Size() {
-			break
-		}
-		p, err := openPackage(tail(r, start))
-		if err == nil {
-			targets, err = s.addPackageTargets(targets, p)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("offload binary at offset %d: %w", start, err)
-		}
-		off = start + p.data.Size()
-	}
-	if len(targets) == 0 {
-		return nil, nil
+		targets, err = s.addPackageTargets(targets, p)
+		return p.data.Size(), err
+	})
+	if err != nil || len(targets) == 0 {
+		return nil, err
 	}
 	return []Bundle{{Targets: targets, Relocatable: unlinked}}, nil
 }

@@ -1,9 +1,6 @@
-// Package compiler asks clang and the host compiler about themselves. It makes no choices, and its
-// functions may run side by side.
 package compiler
 
 import (
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -13,21 +10,6 @@ import (
 	"rules_rocm/rocm_config/internal/format/words"
 	"rules_rocm/rocm_config/internal/tables/envvar"
 )
-
-// Identity is what any compiler says of itself.
-type Identity struct {
-	IsClang bool
-	Version string // such as "17.0.0"; "" if it did not say
-	Banner  string
-	Triple  string
-	// GCC is the directory of the GCC whose C++ library a clang takes.
-	GCC string
-	// Includes are its built-in include directories, as it spells them. Some may not exist.
-	Includes []string
-}
-
-// Major is the major version, or 0.
-func (i Identity) Major() int { return version.Major(i.Version) }
 
 // Device is what clang would do to compile HIP.
 type Device struct {
@@ -91,33 +73,6 @@ func Overriding() []envvar.Name {
 	return []envvar.Name{envvar.ROCmPath, envvar.HIPPath, envvar.HIPDeviceLibPath}
 }
 
-func askVersion(h *host.Host, program string) (Identity, error) {
-	result, err := h.Run(host.Command{Args: []string{program, "--version"}})
-	if err == nil && result.Status != 0 {
-		err = errors.New(result.Complaint())
-	}
-	return parseIdentity(result.Stdout + result.Stderr), err
-}
-
-func parseIdentity(text string) Identity {
-	var id Identity
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if triple, ok := strings.CutPrefix(line, "Target: "); ok {
-			id.Triple = triple
-		} else if dir, ok := strings.CutPrefix(line, "Selected GCC installation: "); ok {
-			id.GCC = dir
-		}
-		for _, name := range []string{"clang version ", "gcc version "} {
-			if _, rest, ok := strings.Cut(line, name); ok && id.Version == "" && version.Major(rest) > 0 {
-				id.IsClang, id.Banner = name[0] == 'c', line
-				id.Version = rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789."))]
-			}
-		}
-	}
-	return id
-}
-
 // ParseJobs reads the output of clang -### -v.
 func ParseJobs(text string) Device {
 	d := Device{Identity: parseIdentity(text)}
@@ -172,26 +127,4 @@ func (d *Device) readJob(job []string) {
 			}
 		}
 	}
-}
-
-// AskProcessors returns the processors that clang knows, or nil if it does not say.
-func AskProcessors(h *host.Host, clang string) []string {
-	result, err := h.Run(host.Command{Args: []string{clang, "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"}})
-	if err != nil || result.Status != 0 {
-		return nil
-	}
-	var names []string
-	for line := range strings.Lines(result.Stdout + result.Stderr) {
-		if name := strings.TrimSpace(line); strings.HasPrefix(name, "gfx") {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// AskTarget reports whether clang takes a target ID, and whether it said.
-func AskTarget(h *host.Host, clang, id string) (takes, said bool) {
-	result, err := h.Run(host.Command{Args: []string{clang, "-###", "-nogpulib", "-nogpuinc", "-x", "hip", "-c", "/dev/null", "--offload-arch=" + id}})
-	refused := strings.Contains(result.Stderr, "invalid target ID")
-	return !refused, err == nil && (refused || result.Status == 0)
 }

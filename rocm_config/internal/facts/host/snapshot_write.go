@@ -33,7 +33,7 @@ func (h *Host) Snapshot(flags map[string]string, redact func(string) string) []b
 	for _, name := range slices.Sorted(maps.Keys(flags)) {
 		w.line("flag", name, flags[name])
 	}
-	for _, name := range slices.Sorted(slices.Values(h.variables)) {
+	for _, name := range h.variables {
 		if value, set := h.LookupEnv(name); set {
 			w.line("env", string(name), value)
 		}

@@ -1,0 +1,29 @@
+package compiler
+
+import (
+	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/host"
+)
+
+// AskProcessors returns the processors that clang knows, or nil if it does not say.
+func AskProcessors(h *host.Host, clang string) []string {
+	result, err := h.Run(host.Command{Args: []string{clang, "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"}})
+	if err != nil || result.Status != 0 {
+		return nil
+	}
+	var names []string
+	for line := range strings.Lines(result.Stdout + result.Stderr) {
+		if name := strings.TrimSpace(line); strings.HasPrefix(name, "gfx") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// AskTarget reports whether clang takes a target ID, and whether it said.
+func AskTarget(h *host.Host, clang, id string) (takes, said bool) {
+	result, err := h.Run(host.Command{Args: []string{clang, "-###", "-nogpulib", "-nogpuinc", "-x", "hip", "-c", "/dev/null", "--offload-arch=" + id}})
+	refused := strings.Contains(result.Stderr, "invalid target ID")
+	return !refused, err == nil && (refused || result.Status == 0)
+}

@@ -1,0 +1,98 @@
+package binfmt
+
+import (
+	"debug/elf"
+	"errors"
+	"io"
+	"strings"
+)
+
+// Limits, far above those of the largest ROCm library.
+const (
+	maxDynamicStrings = 256 << 20
+	maxDynamicEntries = 4096
+	maxNameBytes      = 1 << 20 // of all the names that are read from one file
+)
+
+var errDamaged = errors.New("damaged dynamic section")
+
+// dynamic reads the dynamic entries of a file. The methods of elf.File would load the whole string
+// table, megabytes of symbol names, for each question, and need a section table.
+type dynamic struct {
+	file    *elf.File
+	values  map[elf.DynTag][]uint64
+	strings io.ReaderAt
+	read    int
+	err     error
+}
+
+func openDynamic(f *elf.File) (*dynamic, error) {
+	d := &dynamic{file: f, values: map[elf.DynTag][]uint64{}}
+	var table io.ReaderAt
+	var size uint64
+	if section := f.SectionByType(elf.SHT_DYNAMIC); section != nil && int(section.Link) < len(f.Sections) {
+		table, size, d.strings = section.ReaderAt, section.Size, f.Sections[section.Link].ReaderAt
+	}
+	for _, p := range f.Progs {
+		if p.Type == elf.PT_DYNAMIC && table == nil {
+			table, size = p, p.Filesz
+		}
+	}
+	if table == nil || size == 0 {
+		return nil, errors.New("no dynamic section")
+	}
+	width := 4 * int(f.Class)
+	data := make([]byte, min(size, uint64(2*width*maxDynamicEntries)))
+	if _, err := table.ReadAt(data, 0); err != nil {
+		return nil, errDamaged
+	}
+	word := func(b []byte) uint64 {
+		if width == 4 {
+			return uint64(f.ByteOrder.Uint32(b))
+		}
+		return f.ByteOrder.Uint64(b)
+	}
+	for ; len(data) >= 2*width && word(data) != uint64(elf.DT_NULL); data = data[2*width:] {
+		tag := elf.DynTag(word(data))
+		d.values[tag] = append(d.values[tag], word(data[width:]))
+	}
+	if d.strings == nil {
+		d.strings = d.tableAt(elf.DT_STRTAB)
+	}
+	return d, nil
+}
+
+// tableAt returns the bytes from the address that a tag holds, or nil.
+func (d *dynamic) tableAt(tag elf.DynTag) io.ReaderAt {
+	for _, address := range d.values[tag] {
+		for _, p := range d.file.Progs {
+			if p.Type == elf.PT_LOAD && address >= p.Vaddr && address-p.Vaddr < p.Filesz {
+				return io.NewSectionReader(p, int64(address-p.Vaddr), int64(p.Filesz-(address-p.Vaddr)))
+			}
+		}
+	}
+	return nil
+}
+
+func (d *dynamic) names(tag elf.DynTag) []string {
+	var names []string
+	for _, offset := range d.values[tag] {
+		names = append(names, d.stringAt(d.strings, offset))
+	}
+	return names
+}
+
+func (d *dynamic) stringAt(table io.ReaderAt, offset uint64) string {
+	if table != nil && offset < maxDynamicStrings && d.read < maxNameBytes && d.err == nil {
+		for size := 256; size <= 64<<10; size *= 16 {
+			buffer := make([]byte, size)
+			n, _ := table.ReadAt(buffer, int64(offset)) // a short read is judged by the missing NUL
+			if text, _, ended := strings.Cut(string(buffer[:n]), "\x00"); ended {
+				d.read += len(text) + 16 // so that empty names run out too
+				return text
+			}
+		}
+	}
+	d.err = errDamaged
+	return ""
+}
