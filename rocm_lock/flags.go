@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,18 +19,18 @@ const usage = `rocm_lock writes a lock of ROCm's packages, from which Bazel down
 
 Usage:
   rocm_lock --repository URL --suite S --keyring FILE [--components A,B] [--targets T] [--output FILE]
-  rocm_lock [--output FILE]            update a lock from what it records; flags replace parts of that
+  rocm_lock [--output FILE]            update a lock; flags override the settings that it records
   rocm_lock [--output FILE] --check    write nothing, and fail unless the lock is current
 
-A repository. Repeat --repository for several; the first that has a package gives it. The other
-flags belong to the --repository before them, and a single --suite or --keyring serves all.
+Repositories. Repeat --repository for several; each package comes from the first that has it. The
+other flags apply to the --repository before them, but a single --suite or --keyring applies to all.
   --repository URL      the URL above "dists"
-  --suite S             such as bookworm, noble or stable
+  --suite S             such as bookworm, noble or stable; ./ for a flat repository
   --keyring FILE        its OpenPGP keys, armored or binary
   --sections A,B        apt's components (default main)
   --mirror URL          another URL with the same files; may be repeated
-  --allow-unsigned      take a repository that has no signature
-  --allow-expired       take an index that is past its Valid-Until
+  --allow-unsigned      accept a repository that has no signature
+  --allow-expired       accept an index that is past its Valid-Until
 
 The toolkit. It always has the compiler and the HIP runtime.
   --components A,B      libraries, by the names of their targets, such as rocblas; openmp; emulator
@@ -39,7 +40,7 @@ The toolkit. It always has the compiler and the HIP runtime.
   --from-host A,B       dependencies to leave to the machine
   --architecture CPU    Debian's name for it (default amd64)
 
-  --output FILE         the lock (default rocm.lock.json); FILE.json alone does the same
+  --output FILE         the lock (default rocm.lock.json); a bare FILE.json argument does the same
   --timeout DURATION    how long a server may be silent (default 30s)
   --version
 
@@ -67,15 +68,17 @@ type repositoryFlags struct {
 
 func parseURL(text string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || !slices.Contains([]string{"http", "https", "file"}, u.Scheme) || (u.Host == "") != (u.Scheme == "file") || u.RawQuery+u.Fragment+u.Opaque != "" {
+	isWeb := err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != ""
+	isFile := err == nil && u.Scheme == "file" && u.Host == ""
+	if !isWeb && !isFile || u.RawQuery+u.Fragment+u.Opaque != "" {
 		return nil, errors.New("give a URL that starts with https://, http:// or file:///, and has no query")
 	}
 	u.Path = strings.TrimRight(u.Path, "/")
 	return u, nil
 }
 
-// sorted returns a list that is not nil, and has no repeats.
-func sorted(list []string) []string {
+// sortedSet sorts a list and drops its repeats. The result is never nil, which stands for a flag that was not given.
+func sortedSet(list []string) []string {
 	return slices.Compact(append([]string{}, slices.Sorted(slices.Values(list))...))
 }
 
@@ -83,8 +86,8 @@ func parseComponents(text string) ([]string, error) {
 	var names []string
 	for _, entry := range catalog.List(text) {
 		name := strings.NewReplacer("-", "_", "hip_runtime", catalog.HIP).Replace(strings.ToLower(entry))
-		if !slices.Contains(selection.Known(), name) {
-			return nil, fmt.Errorf("unknown component %.60q\n    the components are: %s", entry, strings.Join(selection.Known(), ", "))
+		if !slices.Contains(selection.ComponentNames(), name) {
+			return nil, fmt.Errorf("unknown component %.60q\n    the components are: %s", entry, strings.Join(selection.ComponentNames(), ", "))
 		}
 		names = append(names, name)
 	}
@@ -98,65 +101,64 @@ func parseFlags(args []string) (*options, error) {
 
 	// The flag package would quote the value in its error, and a URL may hold a password.
 	var problems []error
-	define := func(name string, take func(string) error) {
+	valueFlag := func(name string, parse func(string) error) {
 		set.Func(name, "", func(text string) error {
-			if err := take(text); err != nil {
+			if err := parse(text); err != nil {
 				problems = append(problems, fmt.Errorf("--%s: %w", name, err))
 			}
 			return nil
 		})
 	}
-	last := func() *repositoryFlags { return &o.repositories[len(o.repositories)-1] }
-	once := func(into *string, text string) error {
+	current := func() *repositoryFlags { return &o.repositories[len(o.repositories)-1] }
+	setOnce := func(into *string, text string) error {
 		if *into != "" {
 			return errors.New("it is given twice for one repository: put each after its own --repository")
 		}
 		*into = strings.TrimSpace(text)
 		return nil
 	}
-	define("repository", func(text string) (err error) {
-		if last().url != nil {
+	valueFlag("repository", func(text string) (err error) {
+		if current().url != nil {
 			o.repositories = append(o.repositories, repositoryFlags{})
 		}
-		last().url, err = parseURL(text)
+		current().url, err = parseURL(text)
 		return err
 	})
-	define("mirror", func(text string) error {
+	valueFlag("mirror", func(text string) error {
 		mirror, err := parseURL(text)
-		last().mirrors = append(last().mirrors, mirror)
+		current().mirrors = append(current().mirrors, mirror)
 		return err
 	})
-	define("suite", func(text string) error { return once(&last().suite, text) })
-	define("keyring", func(text string) error { return once(&last().keyring, text) })
-	define("sections", func(text string) error {
-		last().sections = append(last().sections, catalog.List(text)...)
+	valueFlag("suite", func(text string) error { return setOnce(&current().suite, text) })
+	valueFlag("keyring", func(text string) error { return setOnce(&current().keyring, text) })
+	valueFlag("sections", func(text string) error {
+		current().sections = append(current().sections, catalog.List(text)...)
 		return nil
 	})
 	for name, field := range map[string]func() *bool{
-		"allow-unsigned": func() *bool { return &last().allowUnsigned },
-		"allow-expired":  func() *bool { return &last().allowExpired },
+		"allow-unsigned": func() *bool { return &current().allowUnsigned },
+		"allow-expired":  func() *bool { return &current().allowExpired },
 	} {
 		set.BoolFunc(name, "", func(text string) error {
-			if *field() = text == "true"; !*field() && text != "false" {
-				return errors.New("give it no value")
-			}
-			return nil
-		})
-	}
-
-	plain := func(text string) ([]string, error) { return catalog.List(text), nil }
-	list := func(name string, into *[]string, parse func(string) ([]string, error)) {
-		define(name, func(text string) error {
-			entries, err := parse(strings.Join(append(*into, text), ","))
-			*into = sorted(entries)
+			value, err := strconv.ParseBool(text)
+			*field() = value
 			return err
 		})
 	}
-	list("components", &o.components, parseComponents)
-	list("targets", &o.targets, catalog.Targets)
-	list("packages", &o.extraPackages, plain)
-	list("from-host", &o.fromHost, plain)
-	define("release", func(text string) error {
+
+	parseNames := func(text string) ([]string, error) { return catalog.List(text), nil }
+	listFlag := func(name string, into *[]string, parse func(string) ([]string, error)) {
+		valueFlag(name, func(text string) error {
+			entries, err := parse(strings.Join(append(*into, text), ","))
+			*into = sortedSet(entries)
+			return err
+		})
+	}
+	listFlag("components", &o.components, parseComponents)
+	listFlag("targets", &o.targets, catalog.Targets)
+	listFlag("packages", &o.extraPackages, parseNames)
+	listFlag("from-host", &o.fromHost, parseNames)
+	valueFlag("release", func(text string) error {
 		o.release = new(strings.TrimSpace(text))
 		return nil
 	})
@@ -166,16 +168,17 @@ func parseFlags(args []string) (*options, error) {
 	set.BoolVar(&o.check, "check", false, "")
 	set.BoolVar(&o.version, "version", false, "")
 
+	// The flag package stops at the first argument that is not a flag, so parsing resumes after the lock's name.
 	for {
 		if err := set.Parse(args); err != nil {
 			return nil, err
 		} else if set.NArg() == 0 {
 			break
 		}
-		if args = set.Args()[1:]; !strings.HasSuffix(set.Arg(0), ".json") || o.output != "" {
+		if !strings.HasSuffix(set.Arg(0), ".json") || o.output != "" {
 			return nil, fmt.Errorf("unexpected argument %.100q: write lists with commas, and name the lock with --output", set.Arg(0))
 		}
-		o.output = set.Arg(0)
+		o.output, args = set.Arg(0), set.Args()[1:]
 	}
 	if o.timeout <= 0 {
 		problems = append(problems, errors.New("--timeout: give a time such as 30s"))

@@ -104,7 +104,7 @@ func serveTheRock(t *testing.T) []*repository {
 	return []*repository{serve(t, slices.Concat(theRockDebs("7.12", "7.12.0-1"), theRockDebs("7.14", "7.14.1-1"), theRockDebs("7.14", "7.14.0-3")))}
 }
 
-// groups words each group in a line.
+// groups describes each group in one line.
 func groups(l *lockfile.Lock) map[string]string {
 	lines := map[string]string{}
 	for name, group := range l.Groups {
@@ -151,14 +151,14 @@ func TestClassicLayout(t *testing.T) {
 	same(t, map[string]string{"core": "hip-dev hip-runtime-amd hsa-rocr hsa-rocr-dev rocm-core rocm-device-libs rocm-llvm rocrand"}, groups(l))
 }
 
-func TestAnEarlierChoiceYieldsToALaterBound(t *testing.T) {
+func TestALaterConstraintChangesAnEarlierChoice(t *testing.T) {
 	u, debs := newUser(t), classicDebs()
 	debs[3].depends = "libnuma1, libdrm-amdgpu1"
 	l := u.locks(u.from([]*repository{serve(t, debs), serve(t, distributionDebs())})...)
 	same(t, "2.4", l.Packages["libdrm2"].Version)
 
 	debs[3].depends = "libdrm2 (>= 2.5), libdrm-amdgpu1"
-	u.fails(1, u.from([]*repository{serve(t, debs), serve(t, distributionDebs())}), "hsa-rocr needs >= 2.5; libdrm-amdgpu1 needs = 2.4")
+	u.fails(1, u.from([]*repository{serve(t, debs), serve(t, distributionDebs())}), "hsa-rocr needs libdrm2 (>= 2.5); libdrm-amdgpu1 needs libdrm2 (= 2.4)")
 }
 
 func TestTheRockLayout(t *testing.T) {

@@ -14,50 +14,55 @@ import (
 	"rules_rocm/rocm_lock/internal/selection"
 )
 
-// newLock answers a request. It does not download again what the old lock, which may be empty, has read.
+// newLock resolves a request. It reuses what the old lock, which may be empty, says of packages that have not changed.
 func newLock(ctx context.Context, client *fetch.Client, r *request, old *lockfile.Lock) (*lockfile.Lock, error) {
 	l := &lockfile.Lock{
-		Format: lockfile.Format, Architecture: r.architecture, Components: r.Components, Targets: r.Targets, Release: r.Release,
+		Format: lockfile.Format, Architecture: r.Architecture, Components: r.Components, Targets: r.Targets, Release: r.Release,
 		ExtraPackages: r.ExtraPackages, FromHost: r.FromHost, Libraries: map[string]lockfile.Library{}, Packages: map[string]lockfile.Package{},
 	}
 	var indexes []apt.Index
 	for _, source := range r.sources {
-		index, err := source.Read(ctx, client, r.architecture, time.Now())
+		index, err := source.Read(ctx, client, r.Architecture, time.Now())
 		if err != nil {
 			return nil, err
 		}
-		indexes, l.Repositories = append(indexes, index), append(l.Repositories, index.Record)
+		indexes = append(indexes, index)
+		l.Repositories = append(l.Repositories, index.Repository)
 	}
-	chosen, err := selection.Choose(indexes, r.Request)
+	toolkit, err := selection.Choose(indexes, r.Request)
 	if err != nil {
 		return nil, err
 	}
-	l.Groups = chosen.Groups
-	for _, name := range slices.Sorted(maps.Keys(chosen.Packages)) {
-		if l.Packages[name], err = chosen.Packages[name].Locked(); err != nil {
+	l.Groups = toolkit.Groups
+	for _, name := range slices.Sorted(maps.Keys(toolkit.Packages)) {
+		if l.Packages[name], err = toolkit.Packages[name].LockEntry(); err != nil {
 			return nil, err
 		}
 	}
-	inspector, err := inspect.New(client, chosen)
+	inspector, err := inspect.New(client, toolkit)
 	if err != nil {
 		return nil, err
 	}
-	return l, errors.Join(addLibraries(ctx, l, old, inspector, chosen.Components), inspector.Close())
+	return l, errors.Join(addLibraries(ctx, l, old, inspector, toolkit.Components), inspector.Close())
 }
 
+// addLibraries sets a lock's root, and the version and soname of each of its libraries.
 func addLibraries(ctx context.Context, l, old *lockfile.Lock, inspector *inspect.Inspector, components []selection.Component) error {
-	if sameGroup(l, old, lockfile.Core) {
+	sameCore := sameGroup(l, old, lockfile.Core)
+	if sameCore {
 		inspector.Root = old.Root
 	}
 	for _, c := range components {
 		library, present := old.Libraries[c.Name]
-		if !sameGroup(l, old, lockfile.Core) || !sameGroup(l, old, c.Group) || !present && c.Asked {
+		oldEntryHolds := sameCore && sameGroup(l, old, c.Group) && (present || !c.Required)
+		if !oldEntryHolds {
 			var err error
 			if library, present, err = inspector.Library(ctx, c); err != nil {
 				return err
 			}
 		}
-		if library.Group = c.Group; present {
+		if present {
+			library.Group = c.Group
 			l.Libraries[c.Name] = library
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"flag"
 	"fmt"
@@ -27,11 +26,10 @@ import (
 
 const defaultOutput = "rocm.lock.json"
 
-// program is what a run takes from its process.
+// program holds what tests replace: the output streams, and the pause between attempts.
 type program struct {
 	stdout, stderr io.Writer
-	// pause is the wait before a download's second attempt.
-	pause time.Duration
+	firstPause     time.Duration
 }
 
 func main() {
@@ -54,7 +52,7 @@ func (p program) main(ctx context.Context, args []string) int {
 		o.output = cmp.Or(o.output, defaultOutput)
 		err = p.run(ctx, o)
 	}
-	if _, wrongUse := errors.AsType[usageError](err); wrongUse {
+	if _, isUsageError := errors.AsType[usageError](err); isUsageError {
 		fmt.Fprintf(p.stderr, "rocm_lock: %v\nRun \"rocm_lock --help\" for the flags.\n", err)
 		return 2
 	} else if err != nil {
@@ -79,7 +77,7 @@ func readLock(o *options) (*lockfile.Lock, error) {
 	}
 	l, err := lockfile.Decode(data)
 	if err != nil && (o.check || o.isUpdate()) {
-		return nil, fmt.Errorf("%s %w\n  fix: restore it, or write it anew with --repository, --suite and --keyring", o.output, err)
+		return nil, fmt.Errorf("%s %w\n  fix: restore it, or write a new one with --repository, --suite and --keyring", o.output, err)
 	}
 	return cmp.Or(l, new(lockfile.Lock)), nil
 }
@@ -94,7 +92,7 @@ func (p program) run(ctx context.Context, o *options) (err error) {
 	}
 	base := old
 	if !o.isUpdate() {
-		base = new(lockfile.Lock) // the result then depends on the flags and the repositories alone
+		base = new(lockfile.Lock) // The result then depends only on the flags and the repositories.
 	}
 	r, err := newRequest(o, base)
 	if err != nil {
@@ -105,7 +103,7 @@ func (p program) run(ctx context.Context, o *options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	l, err := newLock(ctx, fetch.New(scratch, o.timeout, p.pause, p.stderr), r, base)
+	l, err := newLock(ctx, fetch.New(scratch, o.timeout, p.firstPause, p.stderr), r, base)
 	if err != nil {
 		return err
 	}
@@ -113,7 +111,7 @@ func (p program) run(ctx context.Context, o *options) (err error) {
 	if err != nil {
 		return err
 	}
-	oldText, err := old.Encode()
+	oldText, err := old.Encode() // The file's own bytes may differ in their line ends.
 	switch {
 	case err != nil:
 		return err
@@ -122,9 +120,9 @@ func (p program) run(ctx context.Context, o *options) (err error) {
 		return err
 	case o.check:
 		return fmt.Errorf("%s is not current\n%s  fix: run the same command without --check; to update it from what it records: %s",
-			o.output, cmp.Or(changes(old, l), "    its packages are, and what else it records is not\n"), catalog.Command("rocm_lock", "--output", o.output))
+			o.output, cmp.Or(changes(old, l), "    its packages are unchanged, but its settings or keys differ\n"), catalog.Command("rocm_lock", "--output", o.output))
 	}
-	if err := replace(o.output, text); err != nil {
+	if err := writeAtomically(o.output, text); err != nil {
 		return fmt.Errorf("cannot write %s: %w", o.output, err)
 	}
 	report := summary(l)
@@ -133,29 +131,4 @@ func (p program) run(ctx context.Context, o *options) (err error) {
 	}
 	_, err = fmt.Fprintf(p.stdout, "Wrote %s\n%s", o.output, report)
 	return err
-}
-
-// replace gives a file new contents in one step, so that no failure leaves half of either. It keeps a link and the mode.
-func replace(name string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		name = target
-	}
-	info, absent := os.Stat(name)
-	if absent == nil && !info.Mode().IsRegular() {
-		return errors.New("it is no regular file")
-	}
-	file, err := os.OpenFile(name+"."+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if _, err = file.Write(data); err == nil && absent == nil {
-		err = file.Chmod(info.Mode())
-	}
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), name)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return nil
 }

@@ -41,7 +41,7 @@ func TestUpdateAndCheck(t *testing.T) {
 	// AMD replaces files in place.
 	debs[6].files = under("opt/rocm/core-7.14", "include/rocblas/internal/rocblas-version.h", header("ROCBLAS_VERSION", 5, 6, 0))
 	amd.publish(debs)
-	u.fails(1, []string{"--check"}, "is not current", "amdrocm-blas-dev7.14 7.14.0-3 has other contents under the same version")
+	u.fails(1, []string{"--check"}, "is not current", "amdrocm-blas-dev7.14 7.14.0-3 has different contents under the same version")
 	check(os.Chmod(u.output, 0o640))
 	same(t, "5.6.0", u.locks().Libraries["rocblas"].Version)
 	same(t, 0o640, must(os.Stat(u.output)).Mode())

@@ -15,7 +15,7 @@ func cutOff(r *repository, w http.ResponseWriter, path string) {
 	must(w.Write(r.files[path][:len(r.files[path])/2]))
 }
 
-// faults are the ways in which a server fails one request, and what is said when it always does.
+// faults are the ways in which a server fails one request, by the message for a server that always fails so.
 var faults = map[string]func(*repository, http.ResponseWriter, *http.Request){
 	"the server answers 503": func(_ *repository, w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusServiceUnavailable)
@@ -25,13 +25,13 @@ var faults = map[string]func(*repository, http.ResponseWriter, *http.Request){
 	},
 }
 
-func TestFaultsThatPassAreRetried(t *testing.T) {
+func TestTransientFailuresAreRetried(t *testing.T) {
 	for want, fault := range faults {
 		t.Run(want, func(t *testing.T) {
 			u, amd := newUser(t), serveTheRock(t)
 			u.locks(u.from(amd)...)
 			clean := u.text()
-			amd[0].asked = nil
+			amd[0].requested = nil
 			failFirst := func(n int) interceptor {
 				return func(w http.ResponseWriter, r *http.Request, earlier int) bool {
 					if earlier < n {
@@ -44,7 +44,7 @@ func TestFaultsThatPassAreRetried(t *testing.T) {
 			u.locks(u.from(amd)...)
 			same(t, clean, u.text())
 
-			amd[0].asked, amd[0].intercept = nil, failFirst(4)
+			amd[0].requested, amd[0].intercept = nil, failFirst(4)
 			u.fails(1, nil, want, "in each of 4 attempts")
 		})
 	}
@@ -100,7 +100,7 @@ func TestRedirects(t *testing.T) {
 	same(t, []string{old.URL + "/pool/amdrocm-llvm7.14_7.14.1-1.deb"}, l.Packages["amdrocm-llvm7.14"].URLs)
 	for _, base := range []string{old.URL, "file://" + t.TempDir()} {
 		redirectTo(base)
-		u.fails(1, nil, "is redirected in a loop, or to what is not HTTP")
+		u.fails(1, nil, "is redirected in a loop, or to a URL that is not HTTP")
 	}
 }
 

@@ -20,16 +20,16 @@ func summary(l *lockfile.Lock) string {
 		for _, name := range l.Groups[group].Packages {
 			size += l.Packages[name].Size
 		}
-		var holds []string
+		var contents []string
 		if group == lockfile.Core {
-			holds = []string{"the compiler"}
+			contents = []string{"the compiler"}
 		}
 		for _, name := range slices.Sorted(maps.Keys(l.Libraries)) {
 			if l.Libraries[name].Group == group {
-				holds = append(holds, strings.TrimSpace(name+" "+l.Libraries[name].Version))
+				contents = append(contents, strings.TrimSpace(name+" "+l.Libraries[name].Version))
 			}
 		}
-		fmt.Fprintf(&text, "%10s in %3d packages: %s\n", fetch.Megabytes(size), len(l.Groups[group].Packages), cmp.Or(strings.Join(holds, ", "), "what other libraries need"))
+		fmt.Fprintf(&text, "%10s in %3d packages: %s\n", fetch.Megabytes(size), len(l.Groups[group].Packages), cmp.Or(strings.Join(contents, ", "), "what other libraries need"))
 	}
 	return text.String()
 }
@@ -37,18 +37,18 @@ func summary(l *lockfile.Lock) string {
 // changes has a line for each package that differs between two locks.
 func changes(old, l *lockfile.Lock) string {
 	var text strings.Builder
-	for _, name := range sorted(slices.AppendSeq(slices.Collect(maps.Keys(old.Packages)), maps.Keys(l.Packages))) {
-		switch was, is := old.Packages[name], l.Packages[name]; {
-		case was.SHA256 == "":
-			fmt.Fprintf(&text, "    %s %s is new\n", name, is.Version)
-		case is.SHA256 == "":
-			fmt.Fprintf(&text, "    %s %s is dropped\n", name, was.Version)
-		case was.Version != is.Version:
-			fmt.Fprintf(&text, "    %s goes from %s to %s\n", name, was.Version, is.Version)
-		case was.SHA256 != is.SHA256:
-			fmt.Fprintf(&text, "    %s %s has other contents under the same version\n", name, is.Version)
-		case !slices.Equal(was.URLs, is.URLs):
-			fmt.Fprintf(&text, "    %s %s has other URLs\n", name, is.Version)
+	for _, name := range sortedSet(slices.AppendSeq(slices.Collect(maps.Keys(old.Packages)), maps.Keys(l.Packages))) {
+		switch before, after := old.Packages[name], l.Packages[name]; {
+		case before.SHA256 == "":
+			fmt.Fprintf(&text, "    %s %s is new\n", name, after.Version)
+		case after.SHA256 == "":
+			fmt.Fprintf(&text, "    %s %s is dropped\n", name, before.Version)
+		case before.Version != after.Version:
+			fmt.Fprintf(&text, "    %s goes from %s to %s\n", name, before.Version, after.Version)
+		case before.SHA256 != after.SHA256:
+			fmt.Fprintf(&text, "    %s %s has different contents under the same version\n", name, after.Version)
+		case !slices.Equal(before.URLs, after.URLs):
+			fmt.Fprintf(&text, "    %s %s has different URLs\n", name, after.Version)
 		}
 	}
 	return text.String()

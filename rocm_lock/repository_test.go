@@ -102,8 +102,8 @@ type repository struct {
 	*httptest.Server
 	mutex sync.Mutex
 	files map[string][]byte
-	// asked are the paths of all requests. intercept may answer one itself, and then returns true.
-	asked     []string
+	// requested are the paths of all requests. intercept may answer one itself, and then returns true.
+	requested []string
 	intercept func(w http.ResponseWriter, r *http.Request, earlier int) bool
 }
 
@@ -114,7 +114,7 @@ func serve(t *testing.T, debs []deb) *repository {
 	r.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		earlier := r.requests(request.URL.Path)
 		r.mutex.Lock()
-		r.asked = append(r.asked, request.URL.Path)
+		r.requested = append(r.requested, request.URL.Path)
 		r.mutex.Unlock()
 		if r.intercept != nil && r.intercept(w, request, earlier) {
 			return
@@ -133,7 +133,7 @@ func serve(t *testing.T, debs []deb) *repository {
 func (r *repository) requests(text string) int {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return len(slices.DeleteFunc(slices.Clone(r.asked), func(path string) bool { return !strings.Contains(path, text) }))
+	return len(slices.DeleteFunc(slices.Clone(r.requested), func(path string) bool { return !strings.Contains(path, text) }))
 }
 
 func (r *repository) publish(debs []deb) {
@@ -200,10 +200,11 @@ func (u user) run(args ...string) (status int, output string) {
 }
 
 func (u user) text() string {
-	data, _ := os.ReadFile(u.output) // no lock is no text
+	data, _ := os.ReadFile(u.output) // A missing lock reads as "".
 	return string(data)
 }
 
+// locks checks that a run succeeds, and returns the lock.
 func (u user) locks(args ...string) *lockfile.Lock {
 	u.Helper()
 	if status, output := u.run(args...); status != 0 {

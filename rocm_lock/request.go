@@ -16,30 +16,33 @@ import (
 	"rules_rocm/rocm_lock/internal/selection"
 )
 
-// request is all that decides a lock, beside what the repositories hold.
+// request holds every input of a lock, except the contents of the repositories.
 type request struct {
 	selection.Request
-	sources      []*apt.Source
-	architecture string
+	sources []*apt.Source
 }
 
 // usageError is a wrong command line.
 type usageError struct{ error }
 
-// isUpdate reports whether the repositories are to be those of the existing lock.
+// isUpdate reports whether the command line names no repository, so that those of the existing lock are used.
 func (o *options) isUpdate() bool { return o.repositories[0].url == nil }
 
-// newRequest starts from what a lock records, which is nothing for a new one, and lets the flags replace parts of it.
+// newRequest takes each setting from its flag, or else from the old lock, which is empty for a new one.
 func newRequest(o *options, old *lockfile.Lock) (*request, error) {
-	or := func(flag, recorded []string) []string {
+	flagOrRecorded := func(flag, recorded []string) []string {
 		if flag != nil {
 			return flag
 		}
-		return sorted(recorded)
+		return sortedSet(recorded)
 	}
-	r := &request{architecture: cmp.Or(o.architecture, old.Architecture, "amd64"), Request: selection.Request{
-		Components: or(o.components, old.Components), Targets: or(o.targets, old.Targets), Release: *cmp.Or(o.release, &old.Release),
-		ExtraPackages: or(o.extraPackages, old.ExtraPackages), FromHost: or(o.fromHost, old.FromHost),
+	r := &request{Request: selection.Request{
+		Components:    flagOrRecorded(o.components, old.Components),
+		Targets:       flagOrRecorded(o.targets, old.Targets),
+		ExtraPackages: flagOrRecorded(o.extraPackages, old.ExtraPackages),
+		FromHost:      flagOrRecorded(o.fromHost, old.FromHost),
+		Release:       *cmp.Or(o.release, &old.Release),
+		Architecture:  cmp.Or(o.architecture, old.Architecture, "amd64"),
 	}}
 	for _, name := range r.Components {
 		if _, err := parseComponents(name); err != nil {
@@ -48,15 +51,15 @@ func newRequest(o *options, old *lockfile.Lock) (*request, error) {
 	}
 	var err error
 	if o.isUpdate() {
-		r.sources, err = recordedSources(o.repositories[0], old.Repositories)
+		r.sources, err = sourcesFromLock(o.repositories[0], old.Repositories)
 	} else {
-		r.sources, err = namedSources(o.repositories)
+		r.sources, err = sourcesFromFlags(o.repositories)
 	}
 	return r, err
 }
 
-// single returns the value of a flag that is given for exactly one repository, or "".
-func single(all []repositoryFlags, value func(repositoryFlags) string) string {
+// sharedValue returns the value of a flag that is given exactly once, and so serves every repository. Otherwise it returns "".
+func sharedValue(all []repositoryFlags, value func(repositoryFlags) string) string {
 	given := slices.DeleteFunc(slices.Clone(all), func(r repositoryFlags) bool { return value(r) == "" })
 	if len(given) != 1 {
 		return ""
@@ -64,14 +67,14 @@ func single(all []repositoryFlags, value func(repositoryFlags) string) string {
 	return value(given[0])
 }
 
-func namedSources(all []repositoryFlags) ([]*apt.Source, error) {
+func sourcesFromFlags(all []repositoryFlags) ([]*apt.Source, error) {
 	var sources []*apt.Source
 	for _, flags := range all {
-		flags.suite = cmp.Or(flags.suite, single(all, func(r repositoryFlags) string { return r.suite }))
+		flags.suite = cmp.Or(flags.suite, sharedValue(all, func(r repositoryFlags) string { return r.suite }))
 		if !flags.allowUnsigned {
-			flags.keyring = cmp.Or(flags.keyring, single(all, func(r repositoryFlags) string { return r.keyring }))
+			flags.keyring = cmp.Or(flags.keyring, sharedValue(all, func(r repositoryFlags) string { return r.keyring }))
 		}
-		source := &apt.Source{Places: []*url.URL{flags.url}, Sections: []string{"main"}}
+		source := &apt.Source{URLs: []*url.URL{flags.url}, Sections: []string{"main"}}
 		if err := flags.apply(source); err != nil {
 			return nil, err
 		}
@@ -80,7 +83,7 @@ func namedSources(all []repositoryFlags) ([]*apt.Source, error) {
 	return sources, nil
 }
 
-func recordedSources(flags repositoryFlags, records []lockfile.Repository) ([]*apt.Source, error) {
+func sourcesFromLock(flags repositoryFlags, records []lockfile.Repository) ([]*apt.Source, error) {
 	if len(records) != 1 && (flags.suite != "" || flags.mirrors != nil || flags.sections != nil || flags.allowUnsigned) {
 		return nil, usageError{fmt.Errorf("the lock has %d repositories, so it is not clear which is to change: name them all again with --repository", len(records))}
 	}
@@ -88,11 +91,11 @@ func recordedSources(flags repositoryFlags, records []lockfile.Repository) ([]*a
 	for _, record := range records {
 		source := &apt.Source{Suite: record.Suite, Sections: record.Sections, AllowUnsigned: record.AllowUnsigned, AllowExpired: record.AllowExpired}
 		for _, text := range append([]string{record.URL}, record.Mirrors...) {
-			place, err := parseURL(text)
+			base, err := parseURL(text)
 			if err != nil {
 				return nil, fmt.Errorf("the lock records the repository %.200q: %w", text, err)
 			}
-			source.Places = append(source.Places, place)
+			source.URLs = append(source.URLs, base)
 		}
 		if len(record.Keys) > 0 {
 			var keys [][]byte
@@ -112,15 +115,15 @@ func recordedSources(flags repositoryFlags, records []lockfile.Repository) ([]*a
 	return sources, nil
 }
 
-// apply changes a source by the flags that are given, and checks that nothing is missing.
+// apply overrides a source's settings with the flags that are given, and checks that nothing is missing.
 func (flags repositoryFlags) apply(s *apt.Source) error {
 	s.Suite = cmp.Or(flags.suite, s.Suite)
 	s.AllowUnsigned, s.AllowExpired = s.AllowUnsigned || flags.allowUnsigned, s.AllowExpired || flags.allowExpired
 	if flags.sections != nil {
-		s.Sections = sorted(flags.sections)
+		s.Sections = sortedSet(flags.sections)
 	}
 	if flags.mirrors != nil {
-		s.Places = append(s.Places[:1], flags.mirrors...)
+		s.URLs = append(s.URLs[:1], flags.mirrors...)
 	}
 	if flags.keyring != "" {
 		data, err := readFile(flags.keyring)
@@ -131,7 +134,7 @@ func (flags repositoryFlags) apply(s *apt.Source) error {
 			return fmt.Errorf("cannot read OpenPGP keys from %s: %w\n  fix: download the repository's public key, and give that file to --keyring", flags.keyring, err)
 		}
 	}
-	switch where := s.Places[0].Redacted(); {
+	switch where := s.URLs[0].Redacted(); {
 	case s.Suite == "":
 		return usageError{fmt.Errorf("%s needs a --suite, such as bookworm, noble or stable", where)}
 	case len(s.Keyring) == 0 && !s.AllowUnsigned:
@@ -140,7 +143,7 @@ func (flags repositoryFlags) apply(s *apt.Source) error {
 	return nil
 }
 
-// readFile reads a lock or a keyring.
+// readFile reads a lock or a keyring. The limit guards against a path such as /dev/zero.
 func readFile(name string) ([]byte, error) {
 	file, err := os.Open(name)
 	if err != nil {

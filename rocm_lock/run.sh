@@ -1,5 +1,5 @@
 #!/bin/sh
-# What "bazel run @rules_rocm//rocm_lock" starts: a release's binary, or else one that go builds now.
+# "bazel run @rules_rocm//rocm_lock" runs this. It starts the release's binary if there is one, and otherwise builds it.
 set -eu
 
 top=$(dirname "$(dirname "$(readlink -f "$0")")")

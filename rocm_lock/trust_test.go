@@ -22,41 +22,41 @@ func unsign(r *repository) {
 
 func TestRefusedRepositories(t *testing.T) {
 	for name, tc := range map[string]struct {
-		spoil func(*repository)
-		want  string
-		// allowedBy is the flag that takes it all the same. No other does.
+		damage func(*repository)
+		want   string
+		// allowedBy is the only flag, if any, that makes rocm_lock accept the repository.
 		allowedBy string
 	}{
-		"another key": {spoil: func(r *repository) { r.sign(r.release(""), crypto.SHA256, otherKey()) }, want: "is not signed by a key of the keyring"},
-		"SHA-1":       {spoil: func(r *repository) { r.sign(r.release(""), crypto.SHA1, ownKey()) }, want: "is signed with SHA-1"},
-		"changed InRelease": {want: "changed after it was signed", spoil: func(r *repository) {
+		"another key": {damage: func(r *repository) { r.sign(r.release(""), crypto.SHA256, otherKey()) }, want: "is not signed by a key of the keyring"},
+		"SHA-1":       {damage: func(r *repository) { r.sign(r.release(""), crypto.SHA1, ownKey()) }, want: "is signed with SHA-1"},
+		"changed InRelease": {want: "changed after it was signed", damage: func(r *repository) {
 			r.files[inRelease] = bytes.Replace(r.files[inRelease], []byte("stable"), []byte("stablf"), 1)
 		}},
-		"changed Release": {want: "changed after it was signed", spoil: func(r *repository) {
+		"changed Release": {want: "changed after it was signed", damage: func(r *repository) {
 			unsign(r)
 			r.files["/dists/stable/Release.gpg"] = signature(r.release("Origin: x\n"), crypto.SHA256, ownKey())
 		}},
-		"changed index":   {spoil: func(r *repository) { r.files[packages][4] ^= 1 }, want: "Packages.gz: does not match the SHA-256"},
-		"longer index":    {spoil: func(r *repository) { r.files[packages] = append(r.files[packages], 0) }, want: "Packages.gz: does not match the SHA-256"},
-		"changed package": {spoil: func(r *repository) { r.files["/pool/amdrocm-runtime7.14_7.14.1-1.deb"][30] ^= 1 }, want: ".deb: does not match the SHA-256"},
-		"sums outside the signature": {want: "Packages.gz: does not match the SHA-256", spoil: func(r *repository) {
+		"changed index":   {damage: func(r *repository) { r.files[packages][4] ^= 1 }, want: "Packages.gz: does not match the SHA-256"},
+		"longer index":    {damage: func(r *repository) { r.files[packages] = append(r.files[packages], 0) }, want: "Packages.gz: does not match the SHA-256"},
+		"changed package": {damage: func(r *repository) { r.files["/pool/amdrocm-runtime7.14_7.14.1-1.deb"][30] ^= 1 }, want: ".deb: does not match the SHA-256"},
+		"sums outside the signature": {want: "Packages.gz: does not match the SHA-256", damage: func(r *repository) {
 			r.files[packages][4] ^= 1
 			r.files[inRelease] = []byte(r.release("") + "\n\n" + string(r.files[inRelease]) + r.release(""))
 		}},
 		"expired":            {func(r *repository) { r.sign(r.release(expiry), crypto.SHA256, ownKey()) }, "has expired", "--allow-expired"},
 		"unsigned":           {unsign, "is not signed\n", "--allow-unsigned"},
 		"unsigned InRelease": {func(r *repository) { r.files[inRelease] = []byte(r.release("")) }, "is not signed\n", "--allow-unsigned"},
-		"a portal":           {spoil: func(r *repository) { r.files[inRelease] = []byte("<html>Log in") }, want: `starts with "<html>Log in"`},
-		"no suite":           {spoil: func(r *repository) { delete(r.files, inRelease) }, want: "correct --repository"},
-		"huge InRelease":     {spoil: func(r *repository) { r.files[inRelease] = make([]byte, 17<<20) }, want: "limit of 16 MiB"},
-		"huge index": {want: "limit of 256 MiB", spoil: func(r *repository) {
+		"a portal":           {damage: func(r *repository) { r.files[inRelease] = []byte("<html>Log in") }, want: `starts with "<html>Log in"`},
+		"no suite":           {damage: func(r *repository) { delete(r.files, inRelease) }, want: "correct --repository"},
+		"huge InRelease":     {damage: func(r *repository) { r.files[inRelease] = make([]byte, 17<<20) }, want: "limit of 16 MiB"},
+		"huge index": {want: "limit of 256 MiB", damage: func(r *repository) {
 			r.sign(r.release("")+"\n "+strings.Repeat("0", 64)+" 300000000 main/binary-amd64/Packages", crypto.SHA256, ownKey())
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u, amd := newUser(t), serveTheRock(t)
 			u.locks(u.from(amd)...)
-			tc.spoil(amd[0])
+			tc.damage(amd[0])
 			u.fails(1, u.from(amd), tc.want, "fix: ", tc.allowedBy)
 			for _, flag := range []string{"--allow-expired", "--allow-unsigned"} {
 				if flag != tc.allowedBy {
@@ -73,7 +73,7 @@ func TestRefusedRepositories(t *testing.T) {
 
 func TestAnIndexThatUnpacksPastTheLimit(t *testing.T) {
 	u, amd := newUser(t), serveTheRock(t)
-	amd[0].files[packages] = bytes.Repeat(gzipped(make([]byte, 1<<20)), apt.MaxIndex>>20+1)
+	amd[0].files[packages] = bytes.Repeat(gzipped(make([]byte, 1<<20)), apt.MaxIndexSize>>20+1)
 	amd[0].sign(amd[0].release(""), crypto.SHA256, ownKey())
 	u.fails(1, u.from(amd), "limit of 256 MiB")
 }

@@ -6,185 +6,157 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"net/url"
 	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"pault.ag/go/debian/control"
 	"pault.ag/go/debian/deb"
 
 	"rules_rocm/rocm_config/lockfile"
 	"rules_rocm/rocm_lock/internal/fetch"
 )
 
-// MaxIndex is the limit for a list of packages, packed or unpacked. Debian 12's unpacks to 50 MB.
-const MaxIndex = 256 << 20
+// MaxIndexSize limits a Packages file, compressed or not. Debian 12's has 50 MB uncompressed.
+const MaxIndexSize = 256 << 20
 
-// Package is an entry of an index. Its fields are as the index spells them.
-type Package struct {
-	Name, Version     string
-	Depends, Provides string
-	// SourceName is the source package that it is built from.
-	SourceName string
-	file       string
-	want       fetch.Want
-	from       *Source
-}
+var errIndexTooLarge = fmt.Errorf("is larger, unpacked, than the limit of %d MiB\n  fix: use a repository or a section with fewer packages", MaxIndexSize>>20)
 
-// Locked returns what a lock keeps of the package.
-func (p *Package) Locked() (lockfile.Package, error) {
-	if len(p.want.SHA256) != 64 || strings.Trim(p.want.SHA256, "0123456789abcdef") != "" || p.want.Size <= 0 || !fs.ValidPath(p.file) || p.file == "." {
-		return lockfile.Package{}, fmt.Errorf("the index of %s gives %s no SHA-256, no size, or no file inside the repository\n  fix: have its index written again, as by apt-ftparchive",
-			p.from.public("")[0], p.Name)
-	}
-	return lockfile.Package{SHA256: p.want.SHA256, Size: p.want.Size, URLs: p.from.public(p.file), Version: p.Version}, nil
-}
-
-// Download returns the package's file, from the first place that has it whole.
-func (p *Package) Download(ctx context.Context, client *fetch.Client) (file *os.File, err error) {
-	fmt.Fprintf(client.Progress, "Reading %s (%s)\n", p.Name, fetch.Megabytes(p.want.Size))
-	err = p.from.tryEach(ctx, client, func(place *url.URL) (err error) {
-		file, err = client.Get(ctx, below(place, p.file), p.want)
-		return err
-	})
-	return file, err
-}
-
-// tryEach tries the repository's places until one works.
-func (s *Source) tryEach(ctx context.Context, client *fetch.Client, try func(*url.URL) error) error {
-	var failures []error
-	for i, place := range s.Places {
-		err := try(place)
-		if err == nil || ctx.Err() != nil {
-			return err
-		}
-		if failures = append(failures, err); i+1 < len(s.Places) {
-			cause, _, _ := strings.Cut(err.Error(), "\n")
-			fmt.Fprintf(client.Progress, "  %s; trying the next mirror\n", cause)
-		}
-	}
-	return errors.Join(failures...)
-}
+// indexExtensions are the compressions of a Packages file. The first that a repository has is used.
+var indexExtensions = []string{".gz", ".xz", ".zst", ".bz2", ""}
 
 // Index is a repository's packages for one architecture.
 type Index struct {
-	Record   lockfile.Repository
-	Packages []*Package
+	Repository lockfile.Repository
+	Packages   []*Package
 }
 
-// Read returns the repository's index.
+// Read downloads and verifies the repository's index.
 func (s *Source) Read(ctx context.Context, client *fetch.Client, architecture string, now time.Time) (index Index, err error) {
-	err = s.tryEach(ctx, client, func(place *url.URL) error {
-		suite := below(place, "dists/"+s.Suite)
-		fmt.Fprintf(client.Progress, "Reading %s\n", suite.Redacted())
-		r, err := s.readRelease(ctx, client, suite, now)
+	err = s.tryMirrors(ctx, client, func(base *url.URL) error {
+		r, err := s.readRelease(ctx, client, fileURL(base, s.suiteDir()), now)
 		if err != nil {
 			return err
 		}
 		index = Index{}
-		for _, section := range s.Sections {
-			packages, err := s.readList(ctx, client, suite, r, section+"/binary-"+architecture)
+		for _, dir := range s.indexDirs(r, architecture) {
+			err := r.readPackages(ctx, client, dir, func(fields stanza) {
+				// One index may list every architecture, as that of a flat repository does.
+				if slices.Contains([]string{architecture, "all", ""}, fields["architecture"]) {
+					index.Packages = append(index.Packages, s.newPackage(fields))
+				}
+			})
 			if err != nil {
 				return err
 			}
-			index.Packages = append(index.Packages, packages...)
 		}
-		index.Record, err = s.record(r.signers)
+		index.Repository, err = s.lockEntry(r.signers)
 		return err
 	})
 	return index, err
 }
 
-// readList reads the packages in one directory of the suite. A Release file may list forms that the server does not have.
-func (s *Source) readList(ctx context.Context, client *fetch.Client, suite *url.URL, r release, dir string) ([]*Package, error) {
-	var absent error
-	for _, extension := range []string{".gz", ".xz", ".zst", ".bz2", ""} {
-		from := below(suite, dir+"/Packages"+extension)
-		want, listed := r.files[dir+"/Packages"+extension]
-		if !listed {
-			continue
-		}
-		if max(want.Size, r.files[dir+"/Packages"].Size) > MaxIndex {
-			return nil, fmt.Errorf("%s %w", from.Redacted(), errTooLarge)
-		}
-		file, err := client.Get(ctx, from, want)
-		if errors.Is(err, fetch.ErrNotFound) {
-			absent = cmp.Or(absent, fmt.Errorf("%w, though the Release file lists it\n  fix: try again later, or use another mirror", err))
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		packages, err := s.parseList(file, extension)
-		if err = errors.Join(err, file.Close()); err != nil {
-			return nil, fmt.Errorf("%s %w", from.Redacted(), err)
-		}
-		return packages, nil
+// indexDirs returns the directories of the Packages files to read, relative to the Release file.
+func (s *Source) indexDirs(r *release, architecture string) []string {
+	if s.isFlat() {
+		return []string{"."}
 	}
+	var dirs []string
+	for _, section := range s.Sections {
+		dirs = append(dirs, section+"/binary-"+architecture)
+		if dir := section + "/binary-all"; r.hasSeparateAllIndex && slices.Contains(r.indexDirs(), dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// indexDirs returns the directories in which the Release file lists a Packages file.
+func (r *release) indexDirs() []string {
 	dirs := map[string]bool{}
 	for name := range r.files {
 		if strings.HasPrefix(path.Base(name), "Packages") && !strings.Contains(name, "debian-installer") {
 			dirs[path.Dir(name)] = true
 		}
 	}
-	return nil, cmp.Or(absent, fmt.Errorf("%s has no %s\n    it has: %s\n  fix: correct --sections or --architecture",
-		suite.Redacted(), dir, strings.Join(slices.Sorted(maps.Keys(dirs)), ", ")))
+	return slices.Sorted(maps.Keys(dirs))
 }
 
-var errTooLarge = fmt.Errorf("is larger, unpacked, than the limit of %d MiB\n  fix: use a repository or a section with fewer packages", MaxIndex>>20)
-
-// unpack returns a file with the unpacked list, so that one above the limit is refused before it takes any memory.
-func unpack(packed *os.File, extension string) (*os.File, error) {
-	text, err := deb.DecompressorFor(extension)(packed)
-	if err != nil {
-		return nil, fmt.Errorf("cannot be unpacked: %w", err)
+// readPackages calls visit for each entry of the Packages file in a directory.
+func (r *release) readPackages(ctx context.Context, client *fetch.Client, dir string, visit func(stanza)) error {
+	name := path.Join(dir, "Packages")
+	uncompressed, listed := r.files[name]
+	if listed && uncompressed.Size == 0 {
+		return nil // apt does not download an empty index, so a server need not have it.
 	}
-	defer func() { _ = text.Close() }()
-	file, err := os.CreateTemp(path.Dir(packed.Name()), "index")
-	if err != nil {
-		return nil, fmt.Errorf("cannot be unpacked: %w", err)
+	// A Release file may list compressions that the server does not have.
+	var notFound error
+	for _, extension := range indexExtensions {
+		expected, listed := r.files[name+extension]
+		if !listed {
+			continue
+		}
+		shown := fileURL(r.dir, name+extension).Redacted()
+		if max(expected.Size, uncompressed.Size) > MaxIndexSize {
+			return fmt.Errorf("%s %w", shown, errIndexTooLarge)
+		}
+		file, err := r.download(ctx, client, name+extension)
+		if errors.Is(err, fetch.ErrNotFound) {
+			notFound = cmp.Or(notFound, fmt.Errorf("%w, though the Release file lists it\n  fix: try again later, or use another mirror", err))
+			continue
+		} else if err != nil {
+			return err
+		}
+		if err := errors.Join(parsePackages(file, extension, visit), file.Close()); err != nil {
+			return fmt.Errorf("%s %w", shown, err)
+		}
+		return nil
 	}
-	size, err := io.Copy(file, io.LimitReader(text, MaxIndex+1))
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot be unpacked: %w", err), file.Close())
-	} else if size > MaxIndex {
-		return nil, errors.Join(errTooLarge, file.Close())
-	}
-	_, err = file.Seek(0, io.SeekStart)
-	return file, err
+	return cmp.Or(notFound, fmt.Errorf("%s has no %s\n    it has: %s\n  fix: correct --sections or --architecture",
+		r.dir.Redacted(), dir, strings.Join(r.indexDirs(), ", ")))
 }
 
-func (s *Source) parseList(packed *os.File, extension string) ([]*Package, error) {
-	text, err := unpack(packed, extension)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = text.Close() }()
-	var packages []*Package
-	paragraphs, err := control.NewParagraphReader(text, nil)
-	for err == nil {
-		var entry *control.Paragraph
-		if entry, err = paragraphs.Next(); err == nil {
-			packages = append(packages, s.newPackage(entry.Values))
+// download gets a file that the Release file lists. It prefers the copy that is named by its
+// hash, which stays consistent with the Release file while a mirror is being updated.
+func (r *release) download(ctx context.Context, client *fetch.Client, name string) (*os.File, error) {
+	expected := r.files[name]
+	if r.acquireByHash {
+		file, err := client.Get(ctx, fileURL(r.dir, path.Join(path.Dir(name), "by-hash/SHA256", expected.SHA256)), expected)
+		if err == nil || ctx.Err() != nil {
+			return file, err
 		}
 	}
-	if !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("is no list of packages: %.200s", err.Error())
-	}
-	return packages, nil
+	return client.Get(ctx, fileURL(r.dir, name), expected)
 }
 
-func (s *Source) newPackage(fields map[string]string) *Package {
-	size, _ := strconv.ParseInt(fields["Size"], 10, 64) // Locked refuses a package without one
-	source, _, _ := strings.Cut(cmp.Or(fields["Source"], fields["Package"]), " ")
-	return &Package{
-		Name: fields["Package"], Version: fields["Version"], SourceName: source, Provides: fields["Provides"],
-		Depends: strings.Trim(fields["Pre-Depends"]+", "+fields["Depends"], ", \n"),
-		file:    path.Clean(fields["Filename"]), want: fetch.Want{SHA256: strings.ToLower(fields["SHA256"]), Size: size}, from: s,
+// parsePackages decompresses to a file first, so that an index above the limit is refused before it takes any memory.
+func parsePackages(compressed *os.File, extension string, visit func(stanza)) error {
+	file, err := os.CreateTemp(path.Dir(compressed.Name()), "index")
+	if err != nil {
+		return fmt.Errorf("cannot be unpacked: %w", err)
 	}
+	defer func() { _ = file.Close() }()
+	size, err := decompress(file, compressed, extension)
+	if err != nil {
+		return fmt.Errorf("cannot be unpacked: %w", err)
+	} else if size > MaxIndexSize {
+		return errIndexTooLarge
+	}
+	if err := readStanzas(io.NewSectionReader(file, 0, size), visit); err != nil {
+		return fmt.Errorf("is not a list of packages: %.200s", err.Error())
+	}
+	return nil
+}
+
+// decompress writes at most one byte more than MaxIndexSize.
+func decompress(to io.Writer, from io.Reader, extension string) (int64, error) {
+	text, err := deb.DecompressorFor(extension)(from)
+	if err != nil {
+		return 0, err
+	}
+	size, err := io.Copy(to, io.LimitReader(text, MaxIndexSize+1))
+	return size, errors.Join(err, text.Close())
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ProtonMail/go-crypto/openpgp"
+	"github.com/ProtonMail/go-crypto/openpgp/armor"
 	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 	"golang.org/x/text/encoding/unicode"
@@ -20,51 +21,66 @@ import (
 // Keyring is the keys that may sign a repository.
 type Keyring = openpgp.EntityList
 
-const armorStart = "-----BEGIN PGP PUBLIC KEY BLOCK-----"
-
-// ParseKeyring reads keys in the binary form, or any number of armored ones.
+// ParseKeyring reads binary or armored keys. An editor may have saved armored keys with a byte-order mark, or as UTF-16.
 func ParseKeyring(data []byte) (Keyring, error) {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // no binary packet starts as a mark does
-	blocks := strings.Split(string(text), armorStart)[1:]
-	if len(blocks) == 0 {
-		keys, err := openpgp.ReadKeyRing(bytes.NewReader(data))
-		if err == nil && len(keys) == 0 {
-			err = errors.New("it is empty")
-		}
-		return keys, err
+	// Binary keys pass through unchanged, because no OpenPGP key starts with a byte-order mark.
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	packets, err := dearmor(data, openpgp.PublicKeyType)
+	if err != nil {
+		return nil, err
 	}
-	var all Keyring
-	for _, block := range blocks {
-		keys, err := openpgp.ReadArmoredKeyRing(strings.NewReader(armorStart + block))
+	keys, err := openpgp.ReadKeyRing(packets)
+	if err == nil && len(keys) == 0 {
+		err = errors.New("it is empty")
+	}
+	return keys, err
+}
+
+// dearmor returns the packets of every armored block of a type, or the data itself if it has no such block.
+// A file often has several, one for each key, and armor.Decode reads only the first.
+func dearmor(data []byte, blockType string) (io.Reader, error) {
+	header := "-----BEGIN " + blockType + "-----"
+	texts := strings.Split(string(data), header)[1:]
+	if len(texts) == 0 {
+		return bytes.NewReader(data), nil
+	}
+	var bodies []io.Reader
+	for _, text := range texts {
+		block, err := armor.Decode(strings.NewReader(header + text))
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, keys...)
+		bodies = append(bodies, block.Body)
 	}
-	return all, nil
+	return io.MultiReader(bodies...), nil
+}
+
+func damagedSignature(cause error) error {
+	return fmt.Errorf("has a damaged signature (%w)\n  fix: try again later, or use another mirror", cause)
 }
 
 // verify returns the keys that signed a text. One good signature is enough, as it is for apt.
+// Its errors complete a sentence that starts with the text's URL.
 func verify(keyring Keyring, text []byte, signatures io.Reader) (signers Keyring, err error) {
-	var strangers []string
+	var unknownKeyIDs []string
 	var refusal error
 	for packets := packet.NewOpaqueReader(signatures); ; {
 		raw, err := packets.Next()
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		var one bytes.Buffer
+		var single bytes.Buffer
 		if err == nil {
-			err = raw.Serialize(&one)
+			err = raw.Serialize(&single)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("has a damaged signature (%w)\n  fix: try again later, or use another mirror", err)
+			return nil, damagedSignature(err)
 		}
-		switch signature, signer, err := openpgp.VerifyDetachedSignature(keyring, bytes.NewReader(text), &one, nil); {
+		switch signature, signer, err := openpgp.VerifyDetachedSignature(keyring, bytes.NewReader(text), &single, nil); {
 		case errors.Is(err, pgperrors.ErrUnknownIssuer):
-			parsed, _ := raw.Parse() // a kind that is not known names no key
+			parsed, _ := raw.Parse() // A packet that cannot be parsed has no key ID to show.
 			if s, ok := parsed.(*packet.Signature); ok && s.IssuerKeyId != nil {
-				strangers = append(strangers, fmt.Sprintf("%016X", *s.IssuerKeyId))
+				unknownKeyIDs = append(unknownKeyIDs, fmt.Sprintf("%016X", *s.IssuerKeyId))
 			}
 		case errors.Is(err, pgperrors.ErrKeyExpired), errors.Is(err, pgperrors.ErrKeyRevoked), errors.Is(err, pgperrors.ErrSignatureExpired):
 			refusal = fmt.Errorf("has a signature by %s that is not valid now (%w)\n  fix: give the repository's current key with --keyring, and check this machine's clock", fingerprint(signer), err)
@@ -86,19 +102,19 @@ func verify(keyring Keyring, text []byte, signatures io.Reader) (signers Keyring
 		known = append(known, fingerprint(key))
 	}
 	return nil, fmt.Errorf("is not signed by a key of the keyring\n    signed by:       %s\n    the keyring has: %s\n  fix: give the repository's own key with --keyring",
-		strings.Join(strangers, ", "), strings.Join(known, ", "))
+		strings.Join(unknownKeyIDs, ", "), strings.Join(known, ", "))
 }
 
 func fingerprint(key *openpgp.Entity) string { return fmt.Sprintf("%X", key.PrimaryKey.Fingerprint) }
 
-// exported returns keys by their fingerprints. Entity.Serialize would add other people's
+// serializeKeys returns the binary form of keys, by their fingerprints. Entity.Serialize would add other people's
 // certifications, and write the identities in an order that changes from run to run.
-func exported(keys Keyring) (map[string][]byte, error) {
+func serializeKeys(keys Keyring) (map[string][]byte, error) {
 	all := map[string][]byte{}
 	for _, key := range keys {
 		packets := []interface{ Serialize(io.Writer) error }{key.PrimaryKey}
-		add := func(own *packet.Signature, revocations []*packet.Signature) {
-			for _, signature := range append(slices.Clone(revocations), own) {
+		add := func(selfSignature *packet.Signature, revocations []*packet.Signature) {
+			for _, signature := range append(slices.Clone(revocations), selfSignature) {
 				if signature != nil {
 					packets = append(packets, signature)
 				}

@@ -1,4 +1,3 @@
-// Package apt reads the index of an apt repository, and believes only what its signature covers.
 package apt
 
 import (
@@ -8,150 +7,137 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/ProtonMail/go-crypto/openpgp/armor"
+	"github.com/ProtonMail/go-crypto/openpgp"
 	"github.com/ProtonMail/go-crypto/openpgp/clearsign"
-	"pault.ag/go/debian/control"
 
-	"rules_rocm/rocm_config/lockfile"
 	"rules_rocm/rocm_lock/internal/fetch"
 )
 
-// maxRelease is the limit for InRelease. Debian's has 150 kB.
-const maxRelease = 16 << 20
+// maxReleaseSize limits InRelease, Release and Release.gpg. Debian's InRelease has 150 kB.
+const maxReleaseSize = 16 << 20
 
-// Source is a repository to read.
-type Source struct {
-	// Places are its URL and then its mirrors. They may hold a password.
-	Places   []*url.URL
-	Suite    string
-	Sections []string
-	// Keyring may be empty only with AllowUnsigned.
-	Keyring                     Keyring
-	AllowUnsigned, AllowExpired bool
-}
-
-// public returns the URLs of a file of the repository, without passwords.
-func (s *Source) public(file string) []string {
-	var urls []string
-	for _, place := range s.Places {
-		u := *place
-		u.User, u.Path, u.RawPath = nil, strings.TrimSuffix(u.Path+"/"+file, "/"), ""
-		urls = append(urls, u.String())
-	}
-	return urls
-}
-
-func below(place *url.URL, file string) *url.URL {
-	u := *place
-	u.Path, u.RawPath = u.Path+"/"+file, ""
-	return &u
-}
-
-// record returns what a lock keeps of the repository.
-func (s *Source) record(signers Keyring) (lockfile.Repository, error) {
-	keys, err := exported(signers)
-	urls := s.public("")
-	return lockfile.Repository{
-		AllowExpired: s.AllowExpired, AllowUnsigned: s.AllowUnsigned, Keys: keys,
-		Mirrors: urls[1:], Sections: s.Sections, Suite: s.Suite, URL: urls[0],
-	}, err
-}
-
-// release is a Release file.
+// release is a verified Release file.
 type release struct {
+	// dir is the URL of its directory.
+	dir     *url.URL
 	signers Keyring
-	// files are the indexes that it lists.
-	files map[string]fetch.Want
+	// files has the indexes that it lists, by their paths relative to dir.
+	files map[string]fetch.Expected
+	// acquireByHash is set if each index can also be downloaded by its hash.
+	acquireByHash bool
+	// hasSeparateAllIndex is set if packages of the architecture "all" may be listed only in binary-all.
+	hasSeparateAllIndex bool
 }
 
-func download(ctx context.Context, client *fetch.Client, from *url.URL) ([]byte, error) {
-	file, err := client.Get(ctx, from, fetch.Want{Size: maxRelease})
+// signedText is a Release file that has not been verified yet.
+type signedText struct {
+	url  *url.URL
+	text []byte
+	// signatures is a stream of OpenPGP packets, or nil if the file is not signed.
+	signatures io.Reader
+}
+
+func (s *Source) readRelease(ctx context.Context, client *fetch.Client, dir *url.URL, now time.Time) (*release, error) {
+	fmt.Fprintf(client.Progress, "Reading %s\n", dir.Redacted())
+	signed, err := downloadRelease(ctx, client, dir)
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(file)
-	return data, errors.Join(err, file.Close())
+	r, err := s.verifyRelease(signed, now)
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", signed.url.Redacted(), err)
+	}
+	r.dir = dir
+	return r, nil
 }
 
-// signedText returns the text of a suite's Release file, where it is, and its signatures or nil.
-func signedText(ctx context.Context, client *fetch.Client, suite *url.URL) (text []byte, from *url.URL, signatures io.Reader, err error) {
-	from = below(suite, "InRelease")
-	if text, err = download(ctx, client, from); err == nil {
-		if block, _ := clearsign.Decode(text); block != nil {
-			return block.Bytes, from, block.ArmoredSignature.Body, nil
+// downloadRelease gets InRelease, or else Release and Release.gpg.
+func downloadRelease(ctx context.Context, client *fetch.Client, dir *url.URL) (signedText, error) {
+	get := func(name string) (signedText, error) {
+		from := fileURL(dir, name)
+		file, err := client.Get(ctx, from, fetch.Expected{Size: maxReleaseSize})
+		if err != nil {
+			return signedText{}, err
 		}
-		return text, from, nil, nil
-	} else if !errors.Is(err, fetch.ErrNotFound) {
-		return nil, nil, nil, err
+		text, err := io.ReadAll(file)
+		return signedText{url: from, text: text}, errors.Join(err, file.Close())
 	}
-	first := err
-	from = below(suite, "Release")
-	if text, err = download(ctx, client, from); errors.Is(err, fetch.ErrNotFound) {
-		return nil, nil, nil, fmt.Errorf("%w, nor is Release beside it\n  fix: correct --repository, which is the URL above \"dists\", or --suite", first)
-	} else if err != nil {
-		return nil, nil, nil, err
+	signed, inReleaseErr := get("InRelease")
+	if !errors.Is(inReleaseErr, fetch.ErrNotFound) {
+		if block, _ := clearsign.Decode(signed.text); block != nil {
+			signed.text, signed.signatures = block.Bytes, block.ArmoredSignature.Body
+		}
+		return signed, inReleaseErr
 	}
-	detached, err := download(ctx, client, below(suite, "Release.gpg"))
+	signed, err := get("Release")
 	if errors.Is(err, fetch.ErrNotFound) {
-		return text, from, nil, nil
-	} else if block, notArmored := armor.Decode(bytes.NewReader(detached)); notArmored == nil {
-		return text, from, block.Body, err
+		return signed, fmt.Errorf("%w, nor is Release beside it\n  fix: correct --repository, which is the URL above \"dists\", or --suite", inReleaseErr)
+	} else if err != nil {
+		return signed, err
 	}
-	return text, from, bytes.NewReader(detached), err
+	detached, err := get("Release.gpg")
+	if errors.Is(err, fetch.ErrNotFound) {
+		return signed, nil
+	} else if err != nil {
+		return signed, err
+	}
+	if signed.signatures, err = dearmor(detached.text, openpgp.SignatureType); err != nil {
+		return signed, fmt.Errorf("%s %w", detached.url.Redacted(), damagedSignature(err))
+	}
+	return signed, nil
 }
 
-func (s *Source) readRelease(ctx context.Context, client *fetch.Client, suite *url.URL, now time.Time) (release, error) {
-	text, from, signatures, err := signedText(ctx, client, suite)
-	if err != nil {
-		return release{}, err
-	}
-	r, err := s.parseRelease(text, signatures, now)
-	if err != nil {
-		return release{}, fmt.Errorf("%s %w", from.Redacted(), err)
-	}
-	return r, nil
-}
-
-func (s *Source) parseRelease(text []byte, signatures io.Reader, now time.Time) (r release, err error) {
-	if signatures != nil && len(s.Keyring) > 0 {
-		if r.signers, err = verify(s.Keyring, text, signatures); err != nil {
-			return r, err
+// verifyRelease returns errors that complete a sentence which starts with the file's URL.
+func (s *Source) verifyRelease(signed signedText, now time.Time) (*release, error) {
+	r := &release{files: map[string]fetch.Expected{}}
+	if signed.signatures != nil && len(s.Keyring) > 0 {
+		var err error
+		if r.signers, err = verify(s.Keyring, signed.text, signed.signatures); err != nil {
+			return nil, err
 		}
 	}
-	var fields *control.Paragraph
-	paragraphs, err := control.NewParagraphReader(bytes.NewReader(text), nil)
-	if err == nil {
-		fields, err = paragraphs.Next()
+	var stanzas []stanza
+	err := readStanzas(bytes.NewReader(signed.text), func(fields stanza) { stanzas = append(stanzas, fields) })
+	if err != nil || stanzas == nil || stanzas[0]["sha256"] == "" {
+		return nil, fmt.Errorf("is not a Release file with SHA-256 sums: it starts with %.60q\n  fix: check the URL, and that no proxy or login page answers in its place", signed.text)
 	}
-	switch {
-	case err != nil || fields.Values["SHA256"] == "":
-		return r, fmt.Errorf("is no Release file with SHA-256 sums: it starts with %.60q\n  fix: check the URL, and that no proxy or portal answers in its place", text)
-	case r.signers == nil && !s.AllowUnsigned:
-		return r, errors.New("is not signed\n  fix: to trust the repository and the way to it all the same, add --allow-unsigned")
+	if r.signers == nil && !s.AllowUnsigned {
+		return nil, errors.New("is not signed\n  fix: if you trust the repository and your connection to it, add --allow-unsigned")
 	}
-	if until := fields.Values["Valid-Until"]; until != "" && !s.AllowExpired {
-		if end, err := parseDate(until); err != nil || now.After(end) {
-			return r, fmt.Errorf("has expired: it is valid until %s\n  fix: use a current mirror; for a snapshot, add --allow-expired", until)
+	fields := stanzas[0]
+	if validUntil := fields["valid-until"]; validUntil != "" && !s.AllowExpired {
+		if err := checkNotExpired(validUntil, now); err != nil {
+			return nil, err
 		}
 	}
-	r.files = map[string]fetch.Want{}
-	for line := range strings.Lines(fields.Values["SHA256"]) {
+	for line := range strings.Lines(fields["sha256"]) {
 		if words := strings.Fields(line); len(words) == 3 {
-			size, _ := strconv.ParseInt(words[1], 10, 64) // no file matches a size that is no number
-			r.files[words[2]] = fetch.Want{SHA256: strings.ToLower(words[0]), Size: size}
+			if size, err := strconv.ParseInt(words[1], 10, 64); err == nil {
+				r.files[words[2]] = fetch.Expected{SHA256: strings.ToLower(words[0]), Size: size}
+			}
 		}
 	}
+	architectures := strings.Fields(fields["architectures"])
+	r.hasSeparateAllIndex = (len(architectures) == 0 || slices.Contains(architectures, "all")) &&
+		!slices.Contains(strings.Fields(fields["no-support-for-architecture-all"]), "Packages")
+	r.acquireByHash = strings.EqualFold(fields["acquire-by-hash"], "yes")
 	return r, nil
 }
 
-// parseDate reads the two spellings of UTC that Release files have. A day may have one digit.
-func parseDate(text string) (time.Time, error) {
-	if date, err := time.Parse("Mon, _2 Jan 2006 15:04:05 -0700", text); err == nil {
-		return date, nil
+func checkNotExpired(validUntil string, now time.Time) error {
+	// The format allows the zones +0000, Z, UTC and GMT. Some repositories write the day with one digit.
+	for _, zone := range []string{"Z0700", "MST"} {
+		end, err := time.Parse("Mon, _2 Jan 2006 15:04:05 "+zone, validUntil)
+		if err == nil && now.After(end) {
+			return fmt.Errorf("has expired: it was valid until %s\n  fix: use a current mirror; for a snapshot, add --allow-expired", validUntil)
+		} else if err == nil {
+			return nil
+		}
 	}
-	return time.Parse("Mon, _2 Jan 2006 15:04:05 MST", text)
+	return fmt.Errorf("has a Valid-Until that is not a date: %.60q\n  fix: to ignore that field, add --allow-expired", validUntil)
 }

@@ -20,44 +20,50 @@ import (
 	"rules_rocm/rocm_lock/internal/selection"
 )
 
-// Inspector holds the little that is unpacked of the packages.
+// Inspector downloads packages on demand, and unpacks the few files that give versions and sonames.
 type Inspector struct {
 	// Root is the install's root, once it is known.
 	Root     string
 	client   *fetch.Client
-	chosen   *selection.Selection
+	toolkit  *selection.Toolkit
 	tree     *os.Root
 	unpacked map[string]bool
 }
 
 // New returns an inspector that unpacks into the client's directory.
-func New(client *fetch.Client, chosen *selection.Selection) (*Inspector, error) {
+func New(client *fetch.Client, toolkit *selection.Toolkit) (*Inspector, error) {
 	dir, err := os.MkdirTemp(client.Dir, "tree")
 	if err != nil {
 		return nil, err
 	}
 	tree, err := os.OpenRoot(dir)
-	return &Inspector{client: client, chosen: chosen, tree: tree, unpacked: map[string]bool{}}, err
+	return &Inspector{client: client, toolkit: toolkit, tree: tree, unpacked: map[string]bool{}}, err
 }
 
 // Close releases the directory.
 func (in *Inspector) Close() error { return in.tree.Close() }
 
-// Library reads a component. One that was not asked for may be absent, as hipRTC is from an old HIP.
+// Library reads a component. One that is not required may be absent, as hipRTC is from an old HIP.
 func (in *Inspector) Library(ctx context.Context, c selection.Component) (l lockfile.Library, present bool, err error) {
-	for _, name := range c.Likely {
+	for _, name := range c.Packages {
 		if err := in.unpack(ctx, name); err != nil {
 			return l, false, err
 		}
 	}
-	for others := c.Others; ; others = others[1:] {
+	for fallbacks := c.FallbackPackages; ; fallbacks = fallbacks[1:] {
 		found, err := in.read(c.Name)
-		if err != nil || found.Lacks == "" || !c.Asked {
-			return lockfile.Library{Group: c.Group, Soname: found.Soname, Version: found.Version}, found.Lacks == "", err
-		} else if len(others) == 0 {
+		switch {
+		case err != nil:
+			return l, false, err
+		case found.Lacks == "":
+			return lockfile.Library{Group: c.Group, Soname: found.Soname, Version: found.Version}, true, nil
+		case !c.Required:
+			return l, false, nil
+		case len(fallbacks) == 0:
 			return l, false, fmt.Errorf("the packages of %s have no %s\n    looked in: %s, and what they depend on\n  fix: use a release that has it, or leave it out of --components",
-				c.Name, found.Lacks, strings.Join(c.Likely, ", "))
-		} else if err := in.unpack(ctx, others[0]); err != nil {
+				c.Name, found.Lacks, strings.Join(c.Packages, ", "))
+		}
+		if err := in.unpack(ctx, fallbacks[0]); err != nil {
 			return l, false, err
 		}
 	}
@@ -81,7 +87,7 @@ func (in *Inspector) unpack(ctx context.Context, name string) error {
 		return nil
 	}
 	in.unpacked[name] = true
-	file, err := in.chosen.Packages[name].Download(ctx, in.client)
+	file, err := in.toolkit.Packages[name].Download(ctx, in.client)
 	if err != nil {
 		return err
 	}
@@ -102,11 +108,12 @@ func (in *Inspector) unpackFile(ctx context.Context, file *os.File) error {
 		if err != nil {
 			return err
 		}
-		stop := context.AfterFunc(ctx, func() { _ = file.Close() }) // one library can take minutes to unpack
+		// One library can take minutes to decompress, so an interrupt closes the file under the reader.
+		stop := context.AfterFunc(ctx, func() { _ = file.Close() })
 		defer stop()
 		return errors.Join(in.unpackTar(files), closer.Close())
 	}
-	return fmt.Errorf("it is no deb file with a data.tar (%w)", err)
+	return fmt.Errorf("it is not a deb file with a data.tar (%w)", err)
 }
 
 // unpackTar writes the links, the directories, and the files that the catalog reads.
@@ -119,9 +126,12 @@ func (in *Inspector) unpackTar(files *tar.Reader) error {
 			return err
 		}
 		name := path.Clean("/" + header.Name)[1:]
-		isRead := catalog.Reads(name)
-		if _, err := in.tree.Lstat(name); err == nil || name == "" || !isRead && header.Typeflag != tar.TypeSymlink && header.Typeflag != tar.TypeDir {
+		isNeeded := header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeDir || catalog.Reads(name)
+		if name == "" || !isNeeded {
 			continue
+		}
+		if _, err := in.tree.Lstat(name); err == nil {
+			continue // An earlier package has it too.
 		}
 		if err := in.tree.MkdirAll(path.Dir(name), 0o700); err != nil {
 			return err

@@ -11,38 +11,39 @@ import (
 	"rules_rocm/rocm_lock/internal/apt"
 )
 
-// A layout is one packager's way to name ROCm's packages.
+// A layout is one packager's way of naming and splitting ROCm's packages.
 type layout interface {
-	// packages returns those that hold a part's headers and library, or none if the repositories lack it.
+	// packages returns the packages with a part's headers and library, or nil if the repositories lack the part.
 	packages(catalog.Part) []string
-	// checkTargets refuses a part that has no kernels for one of the targets.
+	// checkTargets fails if a part has no kernels for one of the requested GPU targets.
 	checkTargets(catalog.Part) error
-	// companions returns the packages that must lie in one tree with a package, though it does not name them.
-	companions(name string) []string
-	// replacement returns what to take in place of a dependency, or nil.
-	replacement(name string) []string
-	// isForTarget reports whether a package serves only some GPU targets.
-	isForTarget(name string) bool
+	// kernelPackages returns the packages with a library's kernels, on which the library's package does not depend.
+	kernelPackages(name string) []string
+	// substitutes returns the packages to take in place of a dependency, and whether to replace it at all.
+	substitutes(name string) (names []string, replaced bool)
+	// isTargetSpecific reports whether a package serves only some GPU targets.
+	isTargetSpecific(name string) bool
 }
 
-// detect returns the layout of the first repository that has HIP. A distribution that follows it may have a ROCm of its own.
-func detect(indexes []apt.Index, all *pool, request Request) (layout, error) {
-	hip := catalog.Components()[0]
+// detectLayout returns the layout of the first repository that has HIP.
+// A later repository, which is there for other dependencies, may have a ROCm of its own.
+func detectLayout(indexes []apt.Index, all *pool, request Request) (layout, error) {
+	hip := hipPart()
 	for i := range indexes {
-		own := newPool(indexes[i : i+1])
+		repository := newPool(indexes[i : i+1])
 		var found layout
-		switch series := theRockSeries(own); {
+		switch series := theRockSeries(repository); {
 		case len(series) > 0:
 			return newTheRock(all, series, request)
-		case own.has(hip.AMD):
-			found = classic{pool: own}
-		case own.has(hip.Debian):
+		case repository.has(hip.AMD):
+			found = classic{pool: repository}
+		case repository.has(hip.Debian):
 			found = debian{pool: all, clang: debianClang(all)}
 		default:
 			continue
 		}
 		if request.Release != "" {
-			return nil, fmt.Errorf("--release chooses among TheRock's amdrocm packages, and %s has none\n  fix: leave it out: here the URL and the suite give the release", indexes[i].Record.URL)
+			return nil, fmt.Errorf("--release chooses among TheRock's amdrocm packages, and %s has none\n  fix: leave it out: here the URL and the suite give the release", indexes[i].Repository.URL)
 		}
 		return found, nil
 	}
@@ -50,21 +51,21 @@ func detect(indexes []apt.Index, all *pool, request Request) (layout, error) {
 		"  fix: correct --repository and --suite; Ubuntu has ROCm in --sections main,universe")
 }
 
-// allTargets is the part of a layout whose libraries hold the kernels for every target.
-type allTargets struct{}
+// unsplit is embedded in the layouts whose libraries hold the kernels for every GPU target.
+type unsplit struct{}
 
-func (allTargets) checkTargets(catalog.Part) error { return nil }
-func (allTargets) companions(string) []string      { return nil }
-func (allTargets) replacement(string) []string     { return nil }
-func (allTargets) isForTarget(string) bool         { return false }
+func (unsplit) checkTargets(catalog.Part) error     { return nil }
+func (unsplit) kernelPackages(string) []string      { return nil }
+func (unsplit) substitutes(string) ([]string, bool) { return nil, false }
+func (unsplit) isTargetSpecific(string) bool        { return false }
 
 // classic is AMD's layout up to ROCm 7.2. Its pool is AMD's repository alone.
 type classic struct {
-	allTargets
+	unsplit
 	*pool
 }
 
-// classicRuntime is what HIP's headers do not depend on in every release.
+// classicRuntime has HIP's library. The package of HIP's headers does not depend on it in every release.
 const classicRuntime = "hip-runtime-amd"
 
 func (c classic) packages(part catalog.Part) []string {
@@ -72,7 +73,7 @@ func (c classic) packages(part catalog.Part) []string {
 		return nil
 	}
 	names := []string{part.AMD, strings.TrimSuffix(part.AMD, "-dev")}
-	if part.AMD == catalog.Components()[0].AMD {
+	if part.AMD == hipPart().AMD {
 		names[1] = classicRuntime
 	}
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !c.has(name) })
@@ -80,19 +81,27 @@ func (c classic) packages(part catalog.Part) []string {
 
 // debian is the layout of Debian and Ubuntu.
 type debian struct {
-	allTargets
+	unsplit
 	*pool
 	// clang is the major version of the clang that goes with their HIP.
 	clang string
 }
 
-// debianHipcc names that clang among its dependencies. It is not taken itself, since it needs Perl and all of LLVM's tools.
+// debianHipcc names that clang among its dependencies. It is not locked itself, since it needs Perl and all of LLVM's tools.
 const debianHipcc = "hipcc"
 
+var versionedClang = regexp.MustCompile(`^clang-(\d+)$`)
+
+// debianClang returns the major version of the clang that hipcc depends on, or "".
 func debianClang(p *pool) string {
 	for _, hipcc := range p.versions[debianHipcc] {
-		if match := regexp.MustCompile(`(?:^|[ ,])clang-(\d+)`).FindStringSubmatch(hipcc.Depends); match != nil {
-			return match[1]
+		relations, _ := hipcc.Dependencies() // If they are malformed, the missing clang is reported later.
+		for _, relation := range relations {
+			for _, wanted := range relation.Possibilities {
+				if match := versionedClang.FindStringSubmatch(wanted.Name); match != nil {
+					return match[1]
+				}
+			}
 		}
 	}
 	return ""
@@ -101,7 +110,8 @@ func debianClang(p *pool) string {
 func (d debian) packages(part catalog.Part) []string {
 	pattern := strings.Replace(part.Debian, debianHipcc, "clang-#", 1)
 	name := strings.ReplaceAll(pattern, "#", d.clang)
-	if !d.has(name) && strings.HasPrefix(pattern, "rocm-") { // the bitcode has a number only from clang 17
+	// The package of the device libraries has clang's version in its name only from clang 17.
+	if !d.has(name) && strings.HasPrefix(pattern, "rocm-") {
 		name = strings.TrimSuffix(pattern, "-#")
 	}
 	if !d.has(name) {

@@ -8,205 +8,185 @@ import (
 	"strings"
 
 	"pault.ag/go/debian/dependency"
-	"pault.ag/go/debian/version"
 
 	"rules_rocm/rocm_lock/internal/apt"
 )
 
 // hostPackages are the patterns of what a toolkit takes from the machine: glibc and the C++ toolchain,
 // and the interpreters and system tools that only ROCm's scripts and its installation use.
-var hostPackages = [...]string{
+var hostPackages = []string{
 	"libc6", "libc6-*", "libc-bin", "libc-dev", "libc-dev-bin", "linux-libc-dev",
 	"libgcc1", "libgcc-*", "libstdc++*", "lib32*", "libobjc*", "binutils", "binutils-*", "gcc", "gcc-*", "g++", "g++-*", "cpp", "cpp-*", "build-essential",
 	"python", "python3", "python3-*", "python3.*", "libpython3*", "perl", "perl-*", "perlapi-*", "lib*-perl",
 	"adduser", "bash", "coreutils", "debconf", "debconf-2.0", "dpkg", "file", "init-system-helpers", "kmod", "libfile-*", "pciutils", "sudo", "ucf",
 }
 
-// pool is the packages of all repositories.
-type pool struct {
-	// versions has each name's packages: the first repository's first, and the newest first within one.
-	versions  map[string][]*apt.Package
-	providers map[string][]string
+// A constraint is a dependency that the chosen version of a package must satisfy.
+type constraint struct {
+	wanted    dependency.Possibility
+	dependent string
 }
 
-func newPool(indexes []apt.Index) *pool {
-	p := &pool{map[string][]*apt.Package{}, map[string][]string{}}
-	for _, index := range indexes {
-		own := map[string][]*apt.Package{}
-		for _, entry := range index.Packages {
-			own[entry.Name] = append(own[entry.Name], entry)
-			for provided := range strings.SplitSeq(entry.Provides, ",") {
-				if name, _, _ := strings.Cut(provided, "("); strings.TrimSpace(name) != "" {
-					p.providers[strings.TrimSpace(name)] = append(p.providers[strings.TrimSpace(name)], entry.Name)
-				}
-			}
-		}
-		for name, entries := range own {
-			slices.SortStableFunc(entries, func(a, b *apt.Package) int { return compareVersions(b.Version, a.Version) })
-			p.versions[name] = append(p.versions[name], entries...)
-		}
-	}
-	return p
-}
-
-func (p *pool) has(name string) bool { return len(p.versions[name]) > 0 }
-
-// compareVersions takes a malformed version for the oldest.
-func compareVersions(a, b string) int { return version.Compare(parseVersion(a), parseVersion(b)) }
-
-func parseVersion(text string) version.Version {
-	v, _ := version.Parse(text)
-	return v
-}
-
-// relations returns what a package depends on: a list of alternatives for each need.
-func relations(p *apt.Package) ([]dependency.Relation, error) {
-	parsed, err := dependency.Parse(strings.Join(strings.Fields(p.Depends), " "))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the dependencies of %s, %.200q: %w", p.Name, p.Depends, err)
-	}
-	return parsed.Relations, nil
-}
-
-// bound is a limit on a package's version, and the package that sets it.
-type bound struct {
-	dependency.VersionRelation
-	by string
-}
-
-// graph is the chosen packages and what each needs.
-type graph struct {
+// A resolver chooses packages and their dependencies. It does not read Conflicts or Breaks.
+type resolver struct {
 	*pool
-	layout   layout
-	fromHost []string
-	// bounds outlive an attempt: the next starts with all that the earlier ones learned.
-	bounds map[string][]bound
+	layout  layout
+	request Request
+	// constraints has those on each package. They are kept from one attempt to the next.
+	constraints map[string][]constraint
+
 	chosen map[string]*apt.Package
-	needs  map[string][]string
-	// unmet are the dependencies that no repository has.
+	// dependencies has, for each chosen package, the chosen packages that it depends on directly.
+	dependencies map[string][]string
+	// unmet describes the dependencies that no repository has.
 	unmet []string
 }
 
-// errNewBound ends an attempt in which a package was chosen before a bound on it was known.
-var errNewBound = errors.New("a chosen package is out of bounds")
+// errRestart ends an attempt in which a package was chosen before a constraint that rules it out was known.
+var errRestart = errors.New("a chosen package violates a new constraint")
 
-// resolve chooses some packages and all that they need.
-func (g *graph) resolve(roots []string) error {
-	err := errNewBound
-	for errors.Is(err, errNewBound) {
-		g.chosen, g.needs, g.unmet, err = map[string]*apt.Package{}, map[string][]string{}, nil, nil
-		for i := 0; i < len(roots) && err == nil; i++ {
-			err = g.add(roots[i])
-		}
+// resolve chooses some packages and all that they depend on.
+// Each restart adds a constraint that the next attempt obeys, so the loop ends.
+func (r *resolver) resolve(roots []string) error {
+	err := errRestart
+	for errors.Is(err, errRestart) {
+		r.chosen, r.dependencies, r.unmet = map[string]*apt.Package{}, map[string][]string{}, nil
+		err = r.chooseAll(roots)
 	}
-	if err == nil && g.unmet != nil {
+	if err == nil && r.unmet != nil {
 		return fmt.Errorf("no repository has these dependencies:\n    %s\n  fix: add your distribution as another --repository, with its --suite and --keyring;\n"+
-			"       or leave packages to the machine with --from-host", strings.Join(g.unmet, "\n    "))
+			"       or leave packages to the machine with --from-host", strings.Join(r.unmet, "\n    "))
 	}
 	return err
 }
 
-func (g *graph) isFromHost(name string) bool {
-	return slices.Contains(g.fromHost, name) || slices.ContainsFunc(hostPackages[:], func(pattern string) bool {
-		matches, _ := path.Match(pattern, name) // the patterns are well formed
+func (r *resolver) chooseAll(names []string) error {
+	for _, name := range names {
+		if r.chosen[name] == nil {
+			if err := r.choose(name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// choose picks a version of a package, and then its dependencies.
+func (r *resolver) choose(name string) error {
+	pkg := r.preferredVersion(name, r.constraints[name]...)
+	if pkg == nil {
+		var conflicting []string
+		for _, c := range r.constraints[name] {
+			conflicting = append(conflicting, c.dependent+" needs "+c.wanted.String())
+		}
+		return fmt.Errorf("no version of %s suits all packages that need it: %s\n  fix: use repositories of one release", name, strings.Join(sortedSet(conflicting), "; "))
+	}
+	r.chosen[name] = pkg
+	relations, err := pkg.Dependencies()
+	if err != nil {
+		return err
+	}
+	dependencies := r.layout.kernelPackages(name)
+	for _, relation := range relations {
+		names, err := r.satisfy(name, relation)
+		if err != nil {
+			return err
+		}
+		dependencies = append(dependencies, names...)
+	}
+	r.dependencies[name] = dependencies
+	return r.chooseAll(dependencies)
+}
+
+// preferredVersion returns the first version of a package that obeys the constraints, or nil.
+func (r *resolver) preferredVersion(name string, constraints ...constraint) *apt.Package {
+	for _, pkg := range r.versions[name] {
+		if !slices.ContainsFunc(constraints, func(c constraint) bool { return !pkg.Satisfies(c.wanted) }) {
+			return pkg
+		}
+	}
+	return nil
+}
+
+// A candidate is a package that could satisfy a dependency, and the constraint that this puts on its version.
+type candidate struct {
+	name string
+	constraint
+}
+
+// satisfy returns the packages that meet one dependency of a package. It returns none if the machine meets it.
+func (r *resolver) satisfy(dependent string, relation dependency.Relation) ([]string, error) {
+	var candidates []candidate
+	for _, wanted := range relation.Possibilities {
+		if r.isFromHost(wanted.Name) {
+			return nil, nil
+		}
+		if substitutes, replaced := r.layout.substitutes(wanted.Name); replaced {
+			return substitutes, nil
+		}
+		if wanted.Arch != nil && !slices.Contains([]string{"any", "native", r.request.Architecture}, wanted.Arch.String()) {
+			continue
+		}
+		c := constraint{wanted, dependent}
+		for _, name := range append([]string{wanted.Name}, r.providers[wanted.Name]...) {
+			if r.preferredVersion(name, c) != nil {
+				candidates = append(candidates, candidate{name, c})
+			}
+		}
+	}
+	if candidates == nil {
+		r.unmet = append(r.unmet, relation.String()+", for "+dependent)
+		return nil, nil
+	}
+	best := r.bestCandidate(candidates)
+	if r.isFromHost(best.name) {
+		return nil, nil
+	}
+	r.constraints[best.name] = append(r.constraints[best.name], best.constraint)
+	if earlier := r.chosen[best.name]; earlier != nil && !earlier.Satisfies(best.wanted) {
+		return nil, errRestart
+	}
+	return []string{best.name}, nil
+}
+
+// bestCandidate prefers a package that is already chosen, as apt prefers one that is installed, and otherwise takes the first.
+func (r *resolver) bestCandidate(candidates []candidate) candidate {
+	for _, c := range candidates {
+		if pkg := r.chosen[c.name]; pkg != nil && pkg.Satisfies(c.wanted) {
+			return c
+		}
+	}
+	for _, c := range candidates {
+		if r.chosen[c.name] != nil {
+			return c // Another version of it will do.
+		}
+	}
+	return candidates[0]
+}
+
+func (r *resolver) isFromHost(name string) bool {
+	return slices.Contains(r.request.FromHost, name) || slices.ContainsFunc(hostPackages, func(pattern string) bool {
+		matches, _ := path.Match(pattern, name) // The patterns are well formed.
 		return matches
 	})
 }
 
-// best returns the first package of a name that is within some bounds, or nil.
-func (g *graph) best(name string, bounds ...bound) *apt.Package {
-	for _, p := range g.versions[name] {
-		if !slices.ContainsFunc(bounds, func(b bound) bool { return !b.SatisfiedBy(parseVersion(p.Version)) }) {
-			return p
-		}
-	}
-	return nil
-}
-
-func (g *graph) add(name string) error {
-	if g.chosen[name] != nil {
-		return nil
-	}
-	p := g.best(name, g.bounds[name]...)
-	if p == nil {
-		var wishes []string
-		for _, b := range g.bounds[name] {
-			wishes = append(wishes, fmt.Sprintf("%s needs %s %s", b.by, b.Operator, b.Number))
-		}
-		return fmt.Errorf("no version of %s suits all that need it: %s\n  fix: use repositories of one release", name, strings.Join(wishes, "; "))
-	}
-	g.chosen[name] = p
-	all, err := relations(p)
-	if err != nil {
-		return err
-	}
-	needs := g.layout.companions(name)
-	for _, relation := range all {
-		needed, err := g.meet(p, relation.Possibilities)
-		if err != nil {
-			return err
-		}
-		needs = append(needs, needed...)
-	}
-	g.needs[name] = needs
-	for _, needed := range needs {
-		if err := g.add(needed); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// meet returns the packages that satisfy one need of p. It is none if the machine does.
-func (g *graph) meet(p *apt.Package, alternatives []dependency.Possibility) ([]string, error) {
-	var words, possible []string
-	bounds := map[string]bound{}
-	for _, alternative := range alternatives {
-		name := alternative.Name
-		if g.isFromHost(name) {
-			return nil, nil
-		}
-		if instead := g.layout.replacement(name); instead != nil {
-			return instead, nil
-		}
-		if words = append(words, alternative.String()); alternative.Version == nil && g.has(name) {
-			possible = append(possible, name)
-		} else if alternative.Version != nil {
-			if b := (bound{*alternative.Version, p.Name}); g.best(name, b) != nil {
-				possible, bounds[name] = append(possible, name), b
-			}
-		}
-	}
-	for _, alternative := range alternatives {
-		if !g.has(alternative.Name) {
-			possible = append(possible, g.providers[alternative.Name]...)
-		}
-	}
-	if len(possible) == 0 {
-		g.unmet = append(g.unmet, strings.Join(words, " | ")+", for "+p.Name)
-		return nil, nil
-	}
-	name := possible[max(slices.IndexFunc(possible, func(name string) bool { return g.chosen[name] != nil }), 0)]
-	if g.isFromHost(name) {
-		return nil, nil
-	}
-	if b, bounded := bounds[name]; bounded && !slices.Contains(g.bounds[name], b) {
-		g.bounds[name] = append(g.bounds[name], b)
-		if earlier := g.chosen[name]; earlier != nil && !b.SatisfiedBy(parseVersion(earlier.Version)) {
-			return nil, errNewBound
-		}
-	}
-	return []string{name}, nil
-}
-
-// reach returns, nearest first, the packages that some others lead to, themselves included. It neither takes nor passes those at which it stops.
-func (g *graph) reach(starts []string, stop func(string) bool) []string {
+// closure returns some nodes of a graph and all that they lead to, nearest first.
+// It neither returns nor passes through a node that is excluded.
+func closure(edges map[string][]string, starts []string, excluded func(string) bool) []string {
 	var found []string
 	seen := map[string]bool{}
 	for queue := slices.Clone(starts); len(queue) > 0; queue = queue[1:] {
-		if name := queue[0]; !seen[name] && !stop(name) {
-			seen[name], found, queue = true, append(found, name), append(queue, g.needs[name]...)
+		if name := queue[0]; !seen[name] && !excluded(name) {
+			seen[name] = true
+			found = append(found, name)
+			queue = append(queue, edges[name]...)
 		}
 	}
 	return found
 }
+
+// excludeNone is for a closure that is complete.
+func excludeNone(string) bool { return false }
+
+func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

@@ -13,8 +13,9 @@ import (
 
 const theRockPrefix = "amdrocm-"
 
-// theRock is AMD's layout from ROCm 7.11. A name is the prefix, a stem such as "blas" or "blas-dev",
-// the series such as "7.14", and perhaps a processor or a family. The index says which stems are split.
+// theRock is AMD's layout from ROCm 7.11. A name such as amdrocm-blas-dev7.14-gfx942 has the prefix, a stem
+// ("blas-dev"), the series ("7.14"), and perhaps a suffix that names a GPU processor or family.
+// A stem that has packages with suffixes is "split". From 7.14, the stem STEM-host has a split library without its kernels.
 type theRock struct {
 	*pool
 	series     string
@@ -25,14 +26,14 @@ type theRock struct {
 
 // theRockSeries returns the releases, as X.Y, whose runtime a pool has, the newest first.
 func theRockSeries(p *pool) []string {
-	runtime := regexp.MustCompile(`^` + theRockPrefix + catalog.Components()[0].TheRock + `(\d+\.\d+)$`)
+	runtime := regexp.MustCompile(`^` + theRockPrefix + hipPart().TheRock + `(\d+\.\d+)$`)
 	var series []string
 	for name := range p.versions {
 		if match := runtime.FindStringSubmatch(name); match != nil {
 			series = append(series, match[1])
 		}
 	}
-	slices.SortFunc(series, func(a, b string) int { return compareVersions(b, a) })
+	slices.SortFunc(series, func(a, b string) int { return apt.CompareVersions(b, a) })
 	return series
 }
 
@@ -42,15 +43,16 @@ func isRelease(version, release string) bool {
 	return ok && (rest == "" || rest[0] < '0' || rest[0] > '9')
 }
 
-// newTheRock takes the other releases' versions out of the pool.
+// newTheRock chooses a series. If the request names a release, it removes the packages of other releases from the pool.
 func newTheRock(p *pool, series []string, request Request) (layout, error) {
 	t := theRock{pool: p, series: series[0], suffixes: map[string][]string{}}
 	if release := request.Release; release != "" {
 		var known []string
 		t.series = ""
 		for _, each := range series {
-			for _, runtime := range p.versions[theRockPrefix+catalog.Components()[0].TheRock+each] {
-				if known = append(known, runtime.Version); t.series == "" && isRelease(runtime.Version, release) {
+			for _, runtime := range p.versions[theRockPrefix+hipPart().TheRock+each] {
+				known = append(known, runtime.Version)
+				if t.series == "" && isRelease(runtime.Version, release) {
 					t.series = each
 				}
 			}
@@ -69,7 +71,7 @@ func newTheRock(p *pool, series []string, request Request) (layout, error) {
 		t.processors = append(t.processors, processor)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.versions)) {
-		if stem, suffix := t.split(name); suffix != "" && t.has(name) {
+		if stem, suffix := t.parseName(name); suffix != "" && t.has(name) {
 			t.suffixes[stem] = append(t.suffixes[stem], suffix)
 		}
 	}
@@ -78,17 +80,17 @@ func newTheRock(p *pool, series []string, request Request) (layout, error) {
 
 func (t theRock) name(stem string) string { return theRockPrefix + stem + t.series }
 
-// split returns the stem of a name of this series, or "", and its processor or family, or "".
-func (t theRock) split(name string) (stem, suffix string) {
-	rest, ours := strings.CutPrefix(name, theRockPrefix)
+// parseName returns the stem and the suffix of a package's name. Both are "" if it is not of this series.
+func (t theRock) parseName(name string) (stem, suffix string) {
+	rest, hasPrefix := strings.CutPrefix(name, theRockPrefix)
 	stem, suffix, inSeries := strings.Cut(rest, t.series)
-	if !ours || !inSeries || suffix != "" && !strings.HasPrefix(suffix, "-gfx") {
+	if !hasPrefix || !inSeries || suffix != "" && !strings.HasPrefix(suffix, "-gfx") {
 		return "", ""
 	}
 	return stem, strings.TrimPrefix(suffix, "-")
 }
 
-// suffixFor returns what a stem's package for a processor ends in, or "".
+// suffixFor returns the suffix of a stem's package for a processor, or "" if there is none.
 func (t theRock) suffixFor(stem, processor string) string {
 	for _, suffix := range []string{processor, catalog.PackageFamily(processor)} {
 		if slices.Contains(t.suffixes[stem], suffix) {
@@ -98,25 +100,24 @@ func (t theRock) suffixFor(stem, processor string) string {
 	return ""
 }
 
-// forTargets returns a stem's packages for the chosen targets.
-func (t theRock) forTargets(stem string) []string {
+// targetPackages returns a stem's packages for the chosen targets.
+func (t theRock) targetPackages(stem string) []string {
 	var names []string
 	for _, processor := range t.processors {
 		if suffix := t.suffixFor(stem, processor); suffix != "" {
 			names = append(names, t.name(stem)+"-"+suffix)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return sortedSet(names)
 }
 
-// ofStem never returns the plain name of a split stem, which brings every target.
-func (t theRock) ofStem(stem string) []string {
+// stemPackages returns a stem's packages. For a split stem it avoids the name with no suffix, which depends on every target's package.
+func (t theRock) stemPackages(stem string) []string {
 	switch host := t.name(stem + "-host"); {
 	case t.has(host):
-		return append([]string{host}, t.forTargets(stem)...)
+		return append([]string{host}, t.targetPackages(stem)...)
 	case t.suffixes[stem] != nil:
-		return t.forTargets(stem)
+		return t.targetPackages(stem)
 	case t.has(t.name(stem)):
 		return []string{t.name(stem)}
 	}
@@ -124,19 +125,20 @@ func (t theRock) ofStem(stem string) []string {
 }
 
 func (t theRock) packages(part catalog.Part) []string {
-	libraries := t.ofStem(part.TheRock)
+	libraries := t.stemPackages(part.TheRock)
 	if part.TheRock == "" || libraries == nil {
 		return nil
 	}
-	return append(t.ofStem(part.TheRock+"-dev"), libraries...)
+	return append(t.stemPackages(part.TheRock+"-dev"), libraries...)
 }
 
 func (t theRock) checkTargets(part catalog.Part) error {
 	stem := part.TheRock
-	known := "\n    it is packaged for: " + strings.Join(t.suffixes[stem], ", ")
 	if t.suffixes[stem] == nil {
 		return nil
-	} else if len(t.processors) == 0 {
+	}
+	known := "\n    it is packaged for: " + strings.Join(t.suffixes[stem], ", ")
+	if len(t.processors) == 0 {
 		return fmt.Errorf("%s has a package for each GPU target, and none is named%s\n  fix: add --targets", part.Name, known)
 	}
 	for _, processor := range t.processors {
@@ -144,33 +146,36 @@ func (t theRock) checkTargets(part catalog.Part) error {
 			return fmt.Errorf("ROCm %s has no %s for the target %s%s\n  fix: correct --targets, or leave the component out", t.series, part.Name, processor, known)
 		}
 	}
-	if families := t.forTargets(stem); len(families) > 1 && !t.has(t.name(stem+"-host")) {
+	if families := t.targetPackages(stem); len(families) > 1 && !t.has(t.name(stem+"-host")) {
 		return fmt.Errorf("%s each hold a whole %s, so one toolkit cannot have both\n  fix: write a lock for each family of GPUs, or use ROCm 7.14 or later",
 			strings.Join(families[:2], " and "), part.Name)
 	}
 	return nil
 }
 
-// companions are a library's kernels, which it looks for from its own real place.
-func (t theRock) companions(name string) []string {
-	stem, _ := t.split(name)
+// kernelPackages must be unpacked with the library, which looks for its kernels relative to its own real path.
+func (t theRock) kernelPackages(name string) []string {
+	stem, _ := t.parseName(name)
 	if stem, isHost := strings.CutSuffix(stem, "-host"); isHost {
-		return t.forTargets(stem)
+		return t.targetPackages(stem)
 	}
 	return nil
 }
 
-func (t theRock) replacement(name string) []string {
-	stem, suffix := t.split(name)
-	if unnumbered, ok := strings.CutPrefix(name, theRockPrefix); ok && stem == "" { // it stands for the newest series, which need not be this one
-		return t.ofStem(unnumbered)
-	} else if suffix == "" && t.suffixes[stem] != nil {
-		return append([]string{}, t.ofStem(stem)...)
+func (t theRock) substitutes(name string) ([]string, bool) {
+	stem, suffix := t.parseName(name)
+	if rest, hasPrefix := strings.CutPrefix(name, theRockPrefix); hasPrefix && stem == "" {
+		// A name with no series depends on the newest series, which need not be the chosen one.
+		names := t.stemPackages(rest)
+		return names, names != nil
 	}
-	return nil
+	if suffix == "" && t.suffixes[stem] != nil {
+		return t.stemPackages(stem), true
+	}
+	return nil, false
 }
 
-func (t theRock) isForTarget(name string) bool {
-	_, suffix := t.split(name)
+func (t theRock) isTargetSpecific(name string) bool {
+	_, suffix := t.parseName(name)
 	return suffix != ""
 }

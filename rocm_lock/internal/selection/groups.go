@@ -1,0 +1,113 @@
+package selection
+
+import (
+	"slices"
+
+	"rules_rocm/rocm_config/catalog"
+	"rules_rocm/rocm_config/lockfile"
+)
+
+// toolkit sorts the chosen packages into groups, once they have been resolved.
+func (r *resolver) toolkit(coreRoots, required []string) *Toolkit {
+	components := r.chosenComponents(required)
+	groupOf := assignGroups(closure(r.dependencies, coreRoots, excludeNone), components)
+	groups := r.groups(groupOf)
+	for i := range components {
+		c := &components[i]
+		c.Group = lockfile.Core
+		var kernels []string
+		for _, name := range c.Packages {
+			if groupOf[name] != lockfile.Core {
+				c.Group = groupOf[name]
+			}
+			kernels = append(kernels, r.layout.kernelPackages(name)...)
+		}
+		inGroup := closure(r.dependencies, c.Packages, func(name string) bool { return !slices.Contains(groups[c.Group].Packages, name) })
+		// A package of kernels is large and has no header or library, so it is not worth a download.
+		c.Packages = slices.DeleteFunc(c.Packages, func(name string) bool { return slices.Contains(kernels, name) })
+		c.FallbackPackages = slices.DeleteFunc(inGroup, r.layout.isTargetSpecific)
+	}
+	return &Toolkit{Packages: r.chosen, Groups: groups, Components: components}
+}
+
+// chosenComponents returns the components whose packages were all chosen. It does not set their groups.
+func (r *resolver) chosenComponents(required []string) []Component {
+	belongsToPart := map[string]bool{}
+	for _, part := range slices.Concat(requestable(), catalog.Toolchain()) {
+		for _, name := range r.layout.packages(part) {
+			belongsToPart[name] = true
+		}
+	}
+	var components []Component
+	for _, part := range catalog.Components() {
+		packages := r.layout.packages(part)
+		if packages == nil || slices.ContainsFunc(packages, func(name string) bool { return r.chosen[name] == nil }) {
+			continue
+		}
+		c := Component{Name: part.Name, Required: slices.Contains(required, part.Name), Packages: packages}
+		// The tables name Debian's libfoo-dev, and the library is in libfooN: a dependency from the same source package.
+		for _, name := range packages {
+			for _, dependency := range r.dependencies[name] {
+				if !belongsToPart[dependency] && r.chosen[dependency].SourcePackage == r.chosen[name].SourcePackage {
+					c.Packages = append(c.Packages, dependency)
+				}
+			}
+		}
+		components = append(components, c)
+	}
+	return components
+}
+
+// assignGroups returns the group of each package of the core or of a component. Each component that is not
+// in the core gets a group of its name. Components that have a package in common share the earlier one's group.
+func assignGroups(core []string, components []Component) map[string]string {
+	groupOf := map[string]string{}
+	for _, name := range core {
+		groupOf[name] = lockfile.Core
+	}
+	for _, c := range components {
+		group := c.Name
+		for _, name := range c.Packages {
+			switch earlier := groupOf[name]; earlier {
+			case "":
+				groupOf[name] = group
+			case lockfile.Core:
+			default:
+				for member := range groupOf {
+					if groupOf[member] == group {
+						groupOf[member] = earlier
+					}
+				}
+				group = earlier
+			}
+		}
+	}
+	return groupOf
+}
+
+// groups adds their dependencies to the groups. A package that has no group, such as libsqlite3, goes into each group that needs it.
+func (r *resolver) groups(groupOf map[string]string) map[string]lockfile.Group {
+	members := map[string][]string{}
+	for name, group := range groupOf {
+		members[group] = append(members[group], name)
+	}
+	directNeeds := map[string][]string{}
+	for group := range members {
+		for _, name := range closure(r.dependencies, members[group], func(name string) bool { return groupOf[name] == lockfile.Core }) {
+			if groupOf[name] != "" {
+				directNeeds[group] = append(directNeeds[group], groupOf[name])
+			}
+		}
+	}
+	groups := map[string]lockfile.Group{}
+	for group := range members {
+		inOtherGroup := func(name string) bool { return groupOf[name] != "" && groupOf[name] != group }
+		packages := sortedSet(closure(r.dependencies, members[group], inOtherGroup))
+		groups[group] = lockfile.Group{
+			Packages: packages,
+			Needs:    sortedSet(closure(directNeeds, []string{group}, excludeNone)[1:]),
+			ByTarget: slices.ContainsFunc(packages, r.layout.isTargetSpecific),
+		}
+	}
+	return groups
+}
