@@ -9,7 +9,7 @@ import (
 )
 
 // Version is the release. MODULE.bazel repeats it.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 //go:embed LICENSE go.mod go.sum embed.go bzl rocm_config
 var embedded embed.FS

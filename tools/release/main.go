@@ -4,20 +4,18 @@
 //
 // Usage, at the top of the checkout:
 //
-//	go run ./tools/release [-out DIR] [-url URL] [-homepage URL]
+//	go run ./tools/release [-out DIR] [-github OWNER/REPO | -url URL]
 package main
 
 import (
-	"crypto/sha256"
+	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	rulesrocm "rules_rocm"
@@ -28,17 +26,18 @@ const (
 	// topDir is the directory that the archive unpacks to.
 	topDir      = moduleName + "-" + rulesrocm.Version
 	archiveName = topDir + ".tar.gz"
+	tag         = "v" + rulesrocm.Version
 )
 
 type options struct {
-	out, url, homepage string
+	out, github, url string
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.out, "out", "dist", "the `directory` to write to")
-	flag.StringVar(&o.url, "url", "", "the `URL` that "+archiveName+" will have (default: a file URL in the output directory)")
-	flag.StringVar(&o.homepage, "homepage", "", "the project's `URL`, for the registry")
+	flag.StringVar(&o.github, "github", "", "the `OWNER/REPO` whose release "+tag+" will hold the archive")
+	flag.StringVar(&o.url, "url", "", "the `URL` that "+archiveName+" will have on any other host (default: a file URL in the output directory)")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		flag.Usage()
@@ -51,90 +50,59 @@ func main() {
 }
 
 func run(o options) error {
-	archiveURL, err := o.archiveURL()
+	host, err := o.archiveHost()
 	if err != nil {
 		return err
 	}
-	contents, err := readSources(os.DirFS("."))
+	checkout := os.DirFS(".")
+	sources, err := readSources(checkout)
 	if err != nil {
 		return err
 	}
-	published, prebuilt := files{}, files{}
-	for _, program := range programs {
-		binaries, err := buildBinaries(contents, program)
-		if err != nil {
-			return err
-		}
-		for goarch, binary := range binaries {
-			prebuilt[path.Join(path.Dir(rulesrocm.PrebuiltPath(goarch)), program)] = binary
-			published[program+"-linux-"+goarch] = binary
-		}
-	}
-	maps.Copy(contents, prebuilt)
-	archive, err := contents.archive()
+	archived, published := maps.Clone(sources), files{}
+	binaries, err := buildBinaries(sources)
 	if err != nil {
 		return err
 	}
-	published[archiveName] = archive
-	sums := published.checksums()
-	published["SHA256SUMS"] = []byte(sums)
+	for _, b := range binaries {
+		archived[path.Join(path.Dir(rulesrocm.PrebuiltPath(b.goarch)), b.program)] = b.contents
+		published[b.program+"-linux-"+b.goarch] = b.contents
+	}
+	if published[archiveName], err = archived.archive(); err != nil {
+		return err
+	}
+	checksums := published.checksums()
+	published["SHA256SUMS"] = []byte(checksums)
 
-	registry, err := registryFiles(contents["MODULE.bazel"], archive, archiveURL, o.homepage)
+	registry, err := registryFiles(checkout, published[archiveName], host)
 	if err != nil {
 		return err
 	}
-	if err := registry.write(filepath.Join(o.out, "registry")); err != nil {
+	if err := errors.Join(published.write(o.out), registry.write(filepath.Join(o.out, "registry"))); err != nil {
 		return err
 	}
-	if err := published.write(o.out); err != nil {
-		return err
-	}
-	_, err = fmt.Print(sums)
+	_, err = fmt.Print(checksums)
 	return err
 }
 
-func (o options) archiveURL() (string, error) {
-	if o.url == "" {
-		name, err := filepath.Abs(filepath.Join(o.out, archiveName))
-		return (&url.URL{Scheme: "file", Path: name}).String(), err
-	}
-	// Bazel tells an archive's type by the end of its URL.
-	if parsed, err := url.Parse(o.url); err != nil || !parsed.IsAbs() || !strings.HasSuffix(parsed.Path, ".tar.gz") {
-		return "", fmt.Errorf("-url %s: give the archive's whole URL, such as https://example.com/%s", o.url, archiveName)
-	}
-	return o.url, nil
-}
-
-// files maps slash-separated paths to contents.
-type files map[string][]byte
-
-func (f files) names() []string { return slices.Sorted(maps.Keys(f)) }
-
-func modeOf(name string) fs.FileMode {
-	if strings.HasPrefix(path.Base(name), "rocm_") && path.Ext(name) == "" || path.Ext(name) == ".sh" {
-		return 0o755
-	}
-	return 0o644
-}
-
-func (f files) write(dir string) error {
-	for name, data := range f {
-		to := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-			return err
+// archiveHost checks the flags that say where the archive will be published.
+func (o options) archiveHost() (archiveHost, error) {
+	switch {
+	case o.github != "" && o.url != "":
+		return archiveHost{}, errors.New("give -github or -url, but not both")
+	case o.github != "":
+		owner, repo, _ := strings.Cut(o.github, "/")
+		if owner == "" || repo == "" || strings.ContainsAny(owner+repo, `/:"\ `) {
+			return archiveHost{}, fmt.Errorf("-github %s: give OWNER/REPO", o.github)
 		}
-		if err := os.WriteFile(to, data, modeOf(name)); err != nil {
-			return err
+		return archiveHost{owner: owner, repo: repo}, nil
+	case o.url != "":
+		// Bazel tells an archive's type by the end of its URL.
+		if parsed, err := url.Parse(o.url); err != nil || !parsed.IsAbs() || !strings.HasSuffix(parsed.Path, ".tar.gz") {
+			return archiveHost{}, fmt.Errorf("-url %s: give the archive's whole URL, such as https://example.com/%s", o.url, archiveName)
 		}
+		return archiveHost{url: o.url}, nil
 	}
-	return nil
-}
-
-// checksums returns the text that "sha256sum --check" reads.
-func (f files) checksums() string {
-	var text strings.Builder
-	for _, name := range f.names() {
-		fmt.Fprintf(&text, "%x  %s\n", sha256.Sum256(f[name]), name)
-	}
-	return text.String()
+	name, err := filepath.Abs(filepath.Join(o.out, archiveName))
+	return archiveHost{url: (&url.URL{Scheme: "file", Path: name}).String()}, err
 }
