@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 tools=${RULES_ROCM_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/rules_rocm}
 PATH=$tools/bin:$tools/lint/bin:$PATH
 
-for program in buildifier gazelle golangci-lint shellcheck; do
+for program in actionlint buildifier gazelle golangci-lint shellcheck; do
   if ! command -v "$program" >/dev/null; then
     echo "tools/lint.sh: $program is missing; tools/setup.sh installs it." >&2
     exit 1
@@ -45,6 +45,7 @@ check "golangci-lint in tools/simulate" env -C tools/simulate golangci-lint run 
 check starlarkcheck go run ./tools/starlarkcheck "${starlark_files[@]}"
 check buildifier buildifier -mode=check -lint=warn -warnings=all "${starlark_files[@]}"
 check shellcheck shellcheck "${shell_files[@]}"
+check actionlint actionlint .github/workflows/*.yml
 check gazelle gazelle -repo_root=. -external=static -mode=diff
 check "generated files" go run ./tools/generate -check
 
