@@ -20,7 +20,7 @@ debian_packages=(
   git patchelf shellcheck
 )
 
-# require PROGRAM CURE
+# require PROGRAM ADVICE
 require() {
   if ! command -v "$1" >/dev/null; then
     echo "tools/setup.sh: $1 is not on PATH. $2" >&2
@@ -95,7 +95,7 @@ bazel_prefix() {
 # unsolvable_bazel_prefix DIR VERSION DEPENDENCY...
 #
 # For a Bazel that asks for versions of ijar and singlejar which the channel
-# lacks. Installing a package by its address skips the solver.
+# lacks. Installing a package by its URL skips the solver.
 unsolvable_bazel_prefix() {
   local dir=$1 version=$2 url
   conda_prefix "$dir" "${@:3}"
@@ -106,8 +106,8 @@ unsolvable_bazel_prefix() {
 
 # unstable_apt ARG...
 #
-# Runs apt-get on Debian unstable, from the machine's own mirror. It has a state
-# of its own, in which nothing is installed, so the machine's is left alone.
+# Runs apt-get on Debian unstable, from the machine's own mirror. It keeps its
+# lists and its record of installed packages apart from the machine's.
 unstable_apt() {
   local state=$scratch/apt mirror
   local options=(
@@ -144,7 +144,7 @@ unpack_unstable() {
 
 # unstable_llvm DIR MAJOR
 #
-# Makes an LLVM prefix of Debian unstable's packages, since conda-forge has the
+# Makes an LLVM prefix from Debian unstable's packages, since conda-forge has the
 # newest clang without lld and the offload tools. The programs need a newer glibc
 # than Debian 12's, so they are pointed at a copy of unstable's in lib/system.
 # What they compile still uses the machine's own headers and libraries.
@@ -174,7 +174,7 @@ unstable_llvm() {
 
 # conda_toolkit DIR HEADERS SPEC...
 #
-# Makes a whole toolkit of conda-forge's runtime, bitcode and clang. That channel
+# Makes a complete toolkit from conda-forge's runtime, bitcode and clang. That channel
 # has no HIP headers of ROCm 6, so they come from HEADERS, a package of Debian unstable.
 conda_toolkit() {
   conda_prefix "$1" "${@:3}"
@@ -198,34 +198,59 @@ gazelle_source() {
   go -C "$1" build -buildvcs=false -o "$tools/bin/gazelle" ./cmd/gazelle
 }
 
+# class_archives DIR VERSION...
+#
+# Makes the tests' Bazel servers start faster. tools/internal/offline/jvm.go says how.
+class_archives() {
+  local versions=("${@:2}")
+  RULES_ROCM_TOOLS=$tools go run ./tools/internal/classarchive "${versions[@]%%.*}"
+}
+
+install_conda_packages() {
+  provide bazel-6.5.0 bazel_prefix 6.5.0
+  provide bazel-7.7.1 bazel_prefix 7.7.1
+  provide bazel-8.7.0 unsolvable_bazel_prefix 8.7.0 libprotobuf=6.33.5 libgrpc=1.78.1 openjdk=25.0.2 ijar=9.0.0 singlejar=9.0.0
+  provide bazel-9.0.0 bazel_prefix 9.0.0
+  provide lint conda_prefix actionlint=1.7.12 buildifier=8.5.1 golangci-lint=2.12.2
+  provide conda-6.3 conda_prefix hip-runtime-amd=6.3.3 rocm-device-libs=6.4.3
+  provide conda-core conda_prefix rocm-core=7.2.4
+  # The tests only read this install and ask its clang for its version. The other dependencies have 1 GB, in slow bzip2.
+  provide conda-2.7 conda_prefix --no-deps hip=2.7.2 {rocm-comgr,rocm-device-libs,rocr-runtime,roct-thunk-interface}=2.7.0 {clang,clangxx,libllvm9}=9.0.0
+}
+
+install_go_tools() {
+  [[ -x $tools/bin/gazelle ]] || rm -rf "$tools/gazelle"
+  provide gazelle gazelle_source "$gazelle_version"
+  # Bazel runs offline in the tests and takes Go modules from the module cache.
+  go mod download
+  go -C "$tools/gazelle" mod download
+  go -C tools/simulate mod download
+}
+
 require go "Install the version that go.mod names, or a newer one."
 require dpkg-query "This script supports Debian 12 only."
 mkdir -p "$tools/bin"
 tools=$(cd "$tools" && pwd)
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+trap 'jobs -pr | xargs -r kill; rm -rf "$scratch"' EXIT
 
+# Each source of packages is a job of its own, so that one job's downloads overlap with another's
+# unpacking. apt stays in the foreground, where sudo can ask for a password.
+install_conda_packages &
+conda_job=$!
+install_go_tools &
+go_job=$!
 install_debian_packages
-
-provide bazel-6.5.0 bazel_prefix 6.5.0
-provide bazel-7.7.1 bazel_prefix 7.7.1
-provide bazel-8.7.0 unsolvable_bazel_prefix 8.7.0 libprotobuf=6.33.5 libgrpc=1.78.1 openjdk=25.0.2 ijar=9.0.0 singlejar=9.0.0
-provide bazel-9.0.0 bazel_prefix 9.0.0
-provide lint conda_prefix buildifier=8.5.1 golangci-lint=2.12.2
-provide conda-6.3 conda_prefix hip-runtime-amd=6.3.3 rocm-device-libs=6.4.3
-provide conda-core conda_prefix rocm-core=7.2.4
-provide conda-2.7 conda_prefix hip=2.7.2
-# HIP 6.3 needs a newer libstdc++ than Debian 12's gcc links with.
-provide conda-toolkit conda_toolkit 'libamdhip64-dev=6.4.*' hip-runtime-amd=6.1.0 rocm-device-libs=6.4.3 {clangxx,clang-tools,compiler-rt,lld,llvm-tools}=19.1.7
 provide clang23 unstable_llvm 23
 
-[[ -x $tools/bin/gazelle ]] || rm -rf "$tools/gazelle"
-provide gazelle gazelle_source "$gazelle_version"
+# The simulator is built here because a test in Bazel's sandbox could not keep one that it built. It needs Debian's gcc.
+wait "$go_job"
+RULES_ROCM_TOOLS=$tools tools/simulate/run --build &
+simulator_job=$!
 
-# Bazel runs offline in the tests and takes Go modules from the module cache.
-go mod download
-go -C "$tools/gazelle" mod download
-
-# A test in Bazel's sandbox could not keep the simulator that it built.
-go -C tools/simulate mod download
-RULES_ROCM_TOOLS=$tools tools/simulate/run --build
+wait "$conda_job"
+# This has HIP 6.1, because 6.3 needs a newer libstdc++ than Debian 12's gcc links with.
+provide conda-toolkit conda_toolkit 'libamdhip64-dev=6.4.*' hip-runtime-amd=6.1.0 rocm-device-libs=6.4.3 {clangxx,clang-tools,compiler-rt,lld,llvm-tools}=19.1.7
+# The tests start too few servers of the other Bazels for an archive to pay.
+provide class-archives class_archives 6.5.0 7.7.1
+wait "$simulator_job"

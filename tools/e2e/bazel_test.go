@@ -19,7 +19,7 @@ var flavors = map[string]offline.Flavor{
 	"9/bzlmod":    {Major: 9, Mode: offline.Bzlmod},
 }
 
-// A bazel is the offline Bazel of one test.
+// A bazel adds the script commands and conditions to an offline Bazel.
 type bazel struct{ *offline.Bazel }
 
 // needBazel skips or fails a test on a machine that cannot run a flavor.
@@ -46,7 +46,7 @@ func newBazelIn(t *testing.T, f offline.Flavor, dir string) *bazel {
 	return &bazel{b}
 }
 
-// condition answers a script's [name].
+// condition evaluates a script's [name].
 func (b *bazel) condition(name string) (bool, error) {
 	switch name {
 	case "bazel6", "bazel7", "bazel8", "bazel9":

@@ -56,13 +56,13 @@ const (
 	exitTimedOut   = 124   // from timeout(1)
 )
 
-// cmdBazel runs Bazel. With "!", Bazel must refuse by itself: a hang or a crash fails the test.
+// cmdBazel runs Bazel. With "!", Bazel must fail with an error of its own: a hang or a crash fails the test.
 func (b *bazel) cmdBazel(ts *testscript.TestScript, neg bool, args []string) {
-	limit := []string{"--foreground", "--kill-after=30s", bazelTimeLimit}
+	timeoutArgs := []string{"--foreground", "--kill-after=30s", bazelTimeLimit}
 	if wrapper := ts.Getenv("BAZEL_UNDER"); wrapper != "" {
-		limit = append(limit, wrapper)
+		timeoutArgs = append(timeoutArgs, wrapper)
 	}
-	err := ts.Exec("/usr/bin/timeout", append(limit, b.CommandLine(args...)...)...)
+	err := ts.Exec("/usr/bin/timeout", append(timeoutArgs, b.CommandLine(args...)...)...)
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil && neg:
@@ -70,6 +70,7 @@ func (b *bazel) cmdBazel(ts *testscript.TestScript, neg bool, args []string) {
 	case exited && exit.ExitCode() == exitTimedOut:
 		ts.Fatalf("bazel did not finish in %s", bazelTimeLimit)
 	case neg && exited && exit.ExitCode() != exitCrashed && exit.ExitCode() < exitTimedOut:
+		// This is the failure that the script expects.
 	default:
 		ts.Check(err)
 	}
@@ -84,7 +85,7 @@ func (b *bazel) cmdBazelInfo(ts *testscript.TestScript, neg bool, args []string)
 	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
 }
 
-// cmdBazelScript writes a program that runs the script's Bazel, for another program to call.
+// cmdBazelScript writes a shell script that runs the test's Bazel, for another program to call.
 func (b *bazel) cmdBazelScript(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) != 1 {
 		ts.Fatalf("usage: bazelscript FILE")
@@ -120,7 +121,7 @@ rocm_configure(name = "local_config_rocm")
 
 bazel_dep(name = "platforms", version = "0.0.7")
 bazel_dep(name = "rules_cc", version = "0.0.9")
-bazel_dep(name = "rules_rocm", version = "0.1.0")
+bazel_dep(name = "rules_rocm")
 local_path_override(
     module_name = "rules_rocm",
     path = %q,

@@ -15,29 +15,31 @@
 //
 // A "needs" line can name any tool of tools/internal/testenv.
 //
-// TestReleased is no script. It checks that every name in testdata/released is
-// still offered; CONTRIBUTING.md says how to renew that record.
+// TestTutorial runs the commands of the README and docs/tutorial.md.
+//
+// TestReleased is not a script. It checks that every name in testdata/released is
+// still offered; CONTRIBUTING.md says how to add a release to that record.
 //
 // # Servers
 //
-// Scripts of one flavor take turns in the same $WORK, so those whose workspace
-// is $WORK itself share a server. Between two scripts the directory is emptied,
-// and the server loses its outputs, its caches and its external repositories. A
-// workspace in a subdirectory gets a new server, which costs some seconds. A
-// script with this line shares nothing:
+// Starting a Bazel server takes seconds, so scripts for the same Bazel take turns
+// in one $WORK, and those whose workspace is $WORK itself share a server. Between
+// two scripts the directory is emptied, and the server loses its outputs, its
+// caches and its external repositories. A workspace in a subdirectory gets a new
+// server. A script with this line shares nothing:
 //
 //	# server: own
 //
 // # Environment
 //
-// A script inherits no variable. $RULES is the checkout, $TOOLS the directory
-// that tools/setup.sh fills, and $ROCM_CONFIG the binary built from the
-// checkout. PATH holds rocm_config, starlarkcheck, buildifier, go and the
+// A script inherits no variable. $RULES is the checkout, $VERSION its version,
+// $TOOLS the directory that tools/setup.sh fills, and $ROCM_CONFIG the binary built
+// from the checkout. PATH holds rocm_config, starlarkcheck, buildifier, go and the
 // system's programs. Go uses the caller's caches, and no network. If a script sets
 // $BAZEL_UNDER to a program, that program is given each Bazel command line to run.
 //
-// Bazel downloads nothing either, but in lock_debian, which takes packages from the
-// machine's own apt source. The modules that it depends on are replaced
+// Bazel downloads nothing either, except in lock_debian and TestTutorial, which take
+// packages from the machine's own apt source. The modules that Bazel depends on are replaced
 // by the stand-ins of tools/internal/offline. Bazel 9 takes its C++ rules from
 // rules_cc, so it only loads them unless RULES_ROCM_RULES_CC names a checkout
 // of rules_cc, which Bazel 8 and 9 then use.

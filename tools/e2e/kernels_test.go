@@ -19,17 +19,17 @@ import (
 type occupancyProbe struct{ vgprs, sgprs, blocks []int }
 
 var (
-	// everyStep has kernels on both sides of the steps of each limit.
-	everyStep = occupancyProbe{
+	// thresholdCheck has kernels on both sides of each value at which the occupancy drops.
+	thresholdCheck = occupancyProbe{
 		vgprs:  []int{24, 25, 41, 48, 49, 53, 57, 64, 65, 73, 84, 85, 96, 97, 121, 128, 129, 169, 256},
 		sgprs:  []int{58, 65, 74, 81, 90, 97},
 		blocks: []int{32, 64, 128, 192, 896, 1024},
 	}
-	// eachRow is enough to tell the rows of the table apart.
-	eachRow = occupancyProbe{vgprs: []int{97}, blocks: []int{256}}
+	// rowCheck has few kernels, which are enough to show that a processor is in the right row of the table.
+	rowCheck = occupancyProbe{vgprs: []int{97}, blocks: []int{256}}
 )
 
-// source gives each kernel one block size, since releases of clang differ on which of several they report for.
+// source gives each kernel one block size, because for a range of sizes, releases of clang report different occupancies.
 func (p occupancyProbe) source() string {
 	var text strings.Builder
 	text.WriteString("struct dim3 { unsigned x, y, z; };\nextern \"C\" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long, void*);\n")
@@ -51,8 +51,8 @@ func (p occupancyProbe) source() string {
 	return text.String()
 }
 
-// TestOccupancyIsClangs compares each row of the table of limits with what clang reports.
-func TestOccupancyIsClangs(t *testing.T) {
+// TestOccupancyMatchesClang compares each row of the table of limits with what clang reports.
+func TestOccupancyMatchesClang(t *testing.T) {
 	clang19, clang23 := testenv.Need(t, testenv.Clang19)+"/bin/clang++", testenv.Need(t, testenv.Clang23)+"/bin/clang++"
 	t.Parallel()
 	check(t, installPrograms())
@@ -77,9 +77,9 @@ func TestOccupancyIsClangs(t *testing.T) {
 	}
 	remark := regexp.MustCompile(`(?s)Function Name: (\w+).*?Occupancy \[waves/SIMD\]: (\d+)`)
 	for _, build := range builds {
-		clang, source := clang23, eachRow.source()
+		clang, source := clang23, rowCheck.source()
 		if firstOfRow := regexp.MustCompile(`\{\s*"` + build[0] + `"`); firstOfRow.MatchString(table) {
-			source = everyStep.source()
+			source = thresholdCheck.source()
 		}
 		check(t, offline.WriteFile(filepath.Join(dir, "k.hip"), source))
 		if slices.Contains([]string{"gfx940", "gfx941"}, build[0]) {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"log"
@@ -29,13 +30,17 @@ func TestMain(m *testing.M) {
 	if binDir, err = os.MkdirTemp("", "rules_rocm-bin"); err != nil {
 		log.Fatal(err)
 	}
+	// The property tests try the same cases in every run, unless -rapid.seed chooses others.
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		log.Fatal(err)
+	}
 	m.Run()
-	if err := errors.Join(stages.close(), os.RemoveAll(binDir)); err != nil {
+	if err := errors.Join(serverPool.close(), os.RemoveAll(binDir)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-// installPrograms fills binDir.
+// installPrograms builds the programs of binDir, once for all tests.
 var installPrograms = sync.OnceValue(func() error {
 	if err := dependOnCheckout(); err != nil {
 		return err

@@ -10,37 +10,37 @@ import (
 	"rules_rocm/tools/internal/offline"
 )
 
-// A stage is a Bazel and a work directory that scripts use in turn. Bazel ties a server to its
-// workspace's path, so a script whose workspace is $WORK takes over the server of the one before it.
-type stage struct {
+// A pooledServer is a Bazel and a work directory that scripts use in turn. Bazel ties a server to its
+// workspace's path, so a script whose workspace is $WORK takes over the server of the script before it.
+type pooledServer struct {
 	*bazel
 	dir string
 }
 
 // testscript names a work directory after its script, so every script is run under this name.
-const stagedName = "staged"
+const pooledScriptName = "pooled"
 
-func (s stage) scriptFile() string { return filepath.Join(s.dir, stagedName+".txtar") }
-func (s stage) workDir() string    { return filepath.Join(s.dir, "script-"+stagedName) }
+func (s pooledServer) scriptFile() string { return filepath.Join(s.dir, pooledScriptName+".txtar") }
+func (s pooledServer) workDir() string    { return filepath.Join(s.dir, "script-"+pooledScriptName) }
 
-func (s stage) remove() error { return errors.Join(s.ShutDown(), os.RemoveAll(s.dir)) }
+func (s pooledServer) remove() error { return errors.Join(s.ShutDown(), os.RemoveAll(s.dir)) }
 
-// A stagePool holds the stages that no script is using.
-type stagePool struct {
+// A pool holds the servers that no script is using.
+type pool struct {
 	mutex sync.Mutex
-	idle  map[offline.Flavor][]stage
+	idle  map[offline.Flavor][]pooledServer
 }
 
-var stages = stagePool{idle: map[offline.Flavor][]stage{}}
+var serverPool = pool{idle: map[offline.Flavor][]pooledServer{}}
 
-// borrow returns a stage that is the test's alone until it ends.
-func (p *stagePool) borrow(t *testing.T, f offline.Flavor) stage {
+// borrow returns a server that only this test uses until it ends.
+func (p *pool) borrow(t *testing.T, f offline.Flavor) pooledServer {
 	t.Helper()
 	s, found := p.take(f)
 	if !found {
-		dir, err := os.MkdirTemp("", "e2e-stage") //nolint:usetesting // It outlives the test.
+		dir, err := os.MkdirTemp("", "e2e-server") //nolint:usetesting // It outlives the test.
 		check(t, err)
-		s = stage{newBazelIn(t, f, filepath.Join(dir, "bazel")), dir}
+		s = pooledServer{newBazelIn(t, f, filepath.Join(dir, "bazel")), dir}
 		check(t, s.Prepare(checkout))
 	}
 	t.Cleanup(func() {
@@ -58,25 +58,25 @@ func (p *stagePool) borrow(t *testing.T, f offline.Flavor) stage {
 	return s
 }
 
-func (p *stagePool) take(f offline.Flavor) (s stage, found bool) {
+func (p *pool) take(f offline.Flavor) (s pooledServer, found bool) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	idle := p.idle[f]
 	if len(idle) == 0 {
-		return stage{}, false
+		return pooledServer{}, false
 	}
 	p.idle[f] = idle[:len(idle)-1]
 	return idle[len(idle)-1], true
 }
 
-func (p *stagePool) put(s stage) {
+func (p *pool) put(s pooledServer) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.idle[s.Flavor] = append(p.idle[s.Flavor], s)
 }
 
-// close removes every stage, once all tests have ended.
-func (p *stagePool) close() error {
+// close removes every server, once all tests have ended.
+func (p *pool) close() error {
 	var problems []error
 	for _, idle := range p.idle {
 		for _, s := range idle {

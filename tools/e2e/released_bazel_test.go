@@ -21,27 +21,27 @@ var (
 )
 
 // guardBazel checks every record that takes Bazel. Each name is used as a user would use it, so it may be defined anywhere.
-func (s subject) guardBazel(t *testing.T) {
+func (s checkoutUnderTest) guardBazel(t *testing.T) {
 	w := s.newWorkspace(t, "7/bzlmod")
-	for _, w.on = range []bool{false, true} {
-		t.Logf("ROCm is on: %t", w.on)
-		symbolsRecord.guard(t, w.probed(w.symbolCandidates, expressionProbe))
-		attributesRecord.guard(t, w.probed(w.attributeCandidates, expressionProbe))
-		w.labelsRecord().guard(t, listed(w.labels))
+	for _, w.rocmEnabled = range []bool{false, true} {
+		t.Logf("ROCm is on: %t", w.rocmEnabled)
+		symbolsRecord.guard(t, w.findByProbing(w.symbolCandidates, expressionProbe))
+		attributesRecord.guard(t, w.findByProbing(w.attributeCandidates, expressionProbe))
+		w.labelsRecord().guard(t, findInList(w.labels))
 		conditionsRecord.guard(t, w.conditions())
 		flagsRecord.guard(t, w.flags())
 	}
-	outputGroupsRecord.guard(t, listed(w.outputGroups))
-	w.on = false
-	repositoriesRecord.guard(t, w.probed(w.repositoryCandidates, repositoryProbe))
-	tagsRecord.guard(t, eachTried(w.tagCandidates, w.tryTag))
+	outputGroupsRecord.guard(t, findInList(w.outputGroups))
+	w.rocmEnabled = false
+	repositoriesRecord.guard(t, w.findByProbing(w.repositoryCandidates, repositoryProbe))
+	tagsRecord.guard(t, findByTrying(w.tagCandidates, w.tryTag))
 }
 
 // guardOldestBazel checks the labels again in a WORKSPACE, where repositories have other names and a flag cannot be an alias.
-func (s subject) guardOldestBazel(t *testing.T) {
+func (s checkoutUnderTest) guardOldestBazel(t *testing.T) {
 	w := s.newWorkspace(t, "6/workspace")
-	w.on = true
-	labelsOnRecord.check(t, listed(w.labels))
+	w.rocmEnabled = true
+	labelsOnRecord.check(t, findInList(w.labels))
 	conditionsRecord.check(t, w.conditions())
 	flagsRecord.check(t, w.flags())
 }
@@ -72,7 +72,7 @@ func (w *userWorkspace) tryTag(call string) error {
 }
 
 func (w *userWorkspace) labelsRecord() record {
-	if w.on {
+	if w.rocmEnabled {
 		return labelsOnRecord
 	}
 	return labelsOffRecord
@@ -81,10 +81,10 @@ func (w *userWorkspace) labelsRecord() record {
 // publicTargets is the query for the rules that a user can depend on, and for the files that are exported.
 func (w *userWorkspace) publicTargets() string {
 	packages := []string{"@rules_rocm//bzl", "@config_rocm_hipcc//rocm", "@local_config_rocm//hip", "@local_config_rocm//rocm"}
-	if w.on {
+	if w.rocmEnabled {
 		packages = append(packages, "@local_config_rocm//crosstool")
 	}
-	// A package's default visibility also covers ROCm's own files and the rules' sources, which are no promise.
+	// A package's default visibility also covers ROCm's own files and the rules' sources, which are not public API.
 	const exported = `'local_config_rocm.*:((build_defs|config)\.bzl|clang/bin/crosstool_.*)$'`
 	return fmt.Sprintf("let all = %s:* in visible(//:user, kind(' rule$', $all) + filter(%s, $all))", strings.Join(packages, ":* + "), exported)
 }
@@ -98,7 +98,7 @@ func (w *userWorkspace) labels() []string {
 }
 
 func (w *userWorkspace) conditions() finder {
-	return w.probed(
+	return w.findByProbing(
 		func() []string {
 			return lines(w.must("query", fmt.Sprintf("kind('config_setting|alias', %s)", w.publicTargets())))
 		},
@@ -108,7 +108,7 @@ func (w *userWorkspace) conditions() finder {
 }
 
 func (w *userWorkspace) flags() finder {
-	return eachTried(w.flagCandidates, func(flag string) error {
+	return findByTrying(w.flagCandidates, func(flag string) error {
 		// Analysing the flag's own target is what checks the value.
 		label, _, _ := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
 		_, err := w.try("build", "--nobuild", flag, label)

@@ -1,7 +1,7 @@
 package e2e
 
 // This file guesses at the Starlark names of a release, from its sources and from Bazel's queries.
-// It serves only to renew the record, and a guess is recorded only if Bazel accepts it.
+// It is used only with -record, and a guess is recorded only if Bazel accepts it.
 
 import (
 	"encoding/json"
@@ -59,9 +59,9 @@ func (w *userWorkspace) parse(text string) *build.File {
 // symbols returns "FILE SYMBOL" for each name that a public file defines.
 func (w *userWorkspace) symbols() []string {
 	paths := map[string]string{}
-	own, err := filepath.Glob(filepath.Join(w.dir, "bzl/*.bzl"))
+	publicFiles, err := filepath.Glob(filepath.Join(w.dir, "bzl/*.bzl"))
 	check(w.t, err)
-	for _, path := range own {
+	for _, path := range publicFiles {
 		paths["@rules_rocm//bzl:"+filepath.Base(path)] = path
 	}
 	for _, label := range generatedFiles {
@@ -83,7 +83,7 @@ func (w *userWorkspace) symbols() []string {
 func (w *userWorkspace) symbolCandidates() []string {
 	candidates := w.symbols()
 	for _, value := range structs {
-		fields := w.witness([]probe{expressionProbe(value)})[0]
+		fields := w.buildProbes([]probe{expressionProbe(value)})[0]
 		check(w.t, fields.err)
 		for field := range strings.FieldsSeq(fields.text) {
 			if field != "to_json" && field != "to_proto" {
@@ -175,7 +175,7 @@ func (w *userWorkspace) attributeCandidates() []string {
 		load, name := loadFor(symbol)
 		w.write(name+"/BUILD", load+call(name, `name = "x"`))
 		if _, err := w.try("query", "//"+name+":x"); err != nil {
-			continue // It is no rule.
+			continue // It is not a rule.
 		}
 		for _, rule := range w.queryRules("//" + name + ":all") {
 			for _, attribute := range rule.Attributes {

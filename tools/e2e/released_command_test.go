@@ -33,16 +33,16 @@ var (
 
 const exitBadUsage = 2
 
-func (s subject) guardCommand(t *testing.T) {
-	commandsRecord.guard(t, eachTried(func() []string { return s.commandCandidates(t) }, func(line string) error { return s.tryCommand(t, line) }))
-	variablesRecord.guard(t, listed(func() []string { return s.tableNames(t, "docs/variables.md", "rocm_config/internal/tables/envvar") }))
-	findingsRecord.guard(t, listed(func() []string { return s.tableNames(t, "docs/findings.md", "rocm_config/internal/tables/finding") }))
-	keysRecord.guard(t, listed(func() []string { return s.keys(t) }))
+func (s checkoutUnderTest) guardCommand(t *testing.T) {
+	commandsRecord.guard(t, findByTrying(func() []string { return s.commandCandidates(t) }, func(line string) error { return s.tryCommand(t, line) }))
+	variablesRecord.guard(t, findInList(func() []string { return s.tableNames(t, "docs/variables.md", "rocm_config/internal/tables/envvar") }))
+	findingsRecord.guard(t, findInList(func() []string { return s.tableNames(t, "docs/findings.md", "rocm_config/internal/tables/finding") }))
+	keysRecord.guard(t, findInList(func() []string { return s.keys(t) }))
 	t.Run("files", func(t *testing.T) {
 		library := filepath.Join(testenv.Need(t, testenv.ROCm), "lib/x86_64-linux-gnu/librocrand.so")
 		sysfs := t.TempDir()
 		check(t, exec.Command(filepath.Join(checkout, "testdata/installs/gpus.sh"), sysfs, "100300").Run())
-		fileKeysRecord.guard(t, listed(func() []string {
+		fileKeysRecord.guard(t, findInList(func() []string {
 			keys := jsonKeys(t, s.output(t, "doctor", "--json", "--sysfs", sysfs, library))
 			return slices.DeleteFunc(keys, func(key string) bool { return !strings.HasPrefix(key, ".files") })
 		}))
@@ -53,8 +53,8 @@ func sampleMachine() string {
 	return "--root=" + filepath.Join(checkout, "testdata/machines/workstation.txtar")
 }
 
-// run runs the subject's binary in an empty Bazel workspace, with no variables.
-func (s subject) run(t *testing.T, args ...string) (stdout, stderr string, status int) {
+// run runs the checkout's binary in an empty Bazel workspace, with no variables.
+func (s checkoutUnderTest) run(t *testing.T, args ...string) (stdout, stderr string, status int) {
 	t.Helper()
 	var out, errOut bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), s.binary, args...)
@@ -67,7 +67,7 @@ func (s subject) run(t *testing.T, args ...string) (stdout, stderr string, statu
 	return out.String(), errOut.String(), cmd.ProcessState.ExitCode()
 }
 
-func (s subject) output(t *testing.T, args ...string) string {
+func (s checkoutUnderTest) output(t *testing.T, args ...string) string {
 	t.Helper()
 	stdout, stderr, status := s.run(t, args...)
 	if status != 0 {
@@ -76,14 +76,14 @@ func (s subject) output(t *testing.T, args ...string) string {
 	return stdout
 }
 
-func (s subject) version(t *testing.T) string {
+func (s checkoutUnderTest) version(t *testing.T) string {
 	t.Helper()
 	return strings.TrimSpace(strings.TrimPrefix(s.output(t, "version"), "rocm_config "))
 }
 
 // commandCandidates pairs each command of the help with each flag. Some flags are not in the help,
 // so every word that the command line's sources quote is tried as one.
-func (s subject) commandCandidates(t *testing.T) []string {
+func (s checkoutUnderTest) commandCandidates(t *testing.T) []string {
 	t.Helper()
 	parses := func(flag string) bool {
 		_, _, status := s.run(t, "--help", flag)
@@ -115,7 +115,7 @@ func (s subject) commandCandidates(t *testing.T) []string {
 }
 
 // tryCommand runs a line of the record. It need not succeed, but it must not be bad usage.
-func (s subject) tryCommand(t *testing.T, line string) error {
+func (s checkoutUnderTest) tryCommand(t *testing.T, line string) error {
 	t.Helper()
 	words := strings.Fields(line)
 	operands := map[string][]string{"cc": {"-c", "a.cc"}, "vendor": {"."}}[words[0]]
@@ -132,7 +132,7 @@ func (s subject) tryCommand(t *testing.T, line string) error {
 }
 
 // tableNames returns the names that both head a row in a page of the manual and are strings in a Go package.
-func (s subject) tableNames(t *testing.T, page, pkg string) []string {
+func (s checkoutUnderTest) tableNames(t *testing.T, page, pkg string) []string {
 	t.Helper()
 	quoted := matches(`"([\w-]+)"`, s.sources(t, pkg, ".go")...)
 	rows := matches("(?m)^\\| `([\\w-]+)` \\|", readFile(t, filepath.Join(s.dir, page)))
@@ -140,7 +140,7 @@ func (s subject) tableNames(t *testing.T, page, pkg string) []string {
 }
 
 // keys returns the names in each output that is meant for programs.
-func (s subject) keys(t *testing.T) []string {
+func (s checkoutUnderTest) keys(t *testing.T) []string {
 	t.Helper()
 	ofJSON := func(text string) []string { return jsonKeys(t, text) }
 	by := func(pattern string) func(string) []string {

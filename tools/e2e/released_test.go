@@ -21,45 +21,45 @@ type record struct {
 
 // A finder tells which names a checkout offers.
 type finder struct {
-	// candidates lists the names that are worth trying. It is called only to renew a record.
+	// candidates lists the names that are worth trying. It is called only with -record.
 	candidates func() []string
-	// absent tries the names, and returns why each of those that are not offered is not.
-	absent func(names []string) map[string]string
+	// missing tries the names, and returns those that the checkout does not offer, each with the error that it gave.
+	missing func(names []string) map[string]string
 }
 
-// listed returns the finder for names that can be listed outright.
-func listed(list func() []string) finder {
+// findInList returns the finder for names that can all be listed.
+func findInList(list func() []string) finder {
 	return finder{list, func(names []string) map[string]string {
-		offered, absent := list(), map[string]string{}
+		offered, missing := list(), map[string]string{}
 		for _, name := range names {
 			if !slices.Contains(offered, name) {
-				absent[name] = ""
+				missing[name] = ""
 			}
 		}
-		return absent
+		return missing
 	}}
 }
 
-// eachTried returns the finder for names that are tried one at a time.
-func eachTried(candidates func() []string, try func(name string) error) finder {
+// findByTrying returns the finder for names that are tried one at a time.
+func findByTrying(candidates func() []string, try func(name string) error) finder {
 	return finder{candidates, func(names []string) map[string]string {
-		absent := map[string]string{}
+		missing := map[string]string{}
 		for _, name := range names {
 			if err := try(name); err != nil {
-				absent[name] = err.Error()
+				missing[name] = err.Error()
 			}
 		}
-		return absent
+		return missing
 	}}
 }
 
 // TestReleased fails when the checkout no longer offers a name that a release did.
 func TestReleased(t *testing.T) {
 	t.Parallel()
-	s := subject{checkout, filepath.Join(binDir, "rocm_config")}
+	s := checkoutUnderTest{checkout, filepath.Join(binDir, "rocm_config")}
 	check(t, installPrograms())
 	if *recordFrom != "" {
-		s = subject{*recordFrom, filepath.Join(t.TempDir(), "rocm_config")}
+		s = checkoutUnderTest{*recordFrom, filepath.Join(t.TempDir(), "rocm_config")}
 		_, err := goCommand("-C", s.dir, "build", "-o", s.binary, "./rocm_config")
 		check(t, err)
 		examples := filepath.Join(checkout, "testdata/released/examples", s.version(t))
@@ -71,14 +71,14 @@ func TestReleased(t *testing.T) {
 	t.Run("6-workspace", s.guardOldestBazel)
 }
 
-// A subject is the checkout that is recorded or checked.
-type subject struct {
+// A checkoutUnderTest is the checkout whose names are checked, or with -record the release whose names are recorded.
+type checkoutUnderTest struct {
 	dir    string
 	binary string
 }
 
-// sources returns the text of each file below a directory of the subject whose name has a suffix, but for Go's tests.
-func (s subject) sources(t *testing.T, dir, suffix string) []string {
+// sources returns the text of each file with a suffix in a directory tree of the checkout, except Go's tests.
+func (s checkoutUnderTest) sources(t *testing.T, dir, suffix string) []string {
 	t.Helper()
 	var texts []string
 	check(t, filepath.WalkDir(filepath.Join(s.dir, dir), func(path string, _ fs.DirEntry, err error) error {
@@ -107,9 +107,9 @@ func (r record) check(t *testing.T, f finder) {
 	if len(names) == 0 {
 		t.Fatalf("%s is empty", r.path())
 	}
-	absent := f.absent(names)
+	missing := f.missing(names)
 	for _, name := range names {
-		if reason, gone := absent[name]; gone {
+		if reason, gone := missing[name]; gone {
 			t.Errorf("released, and now gone (testdata/released/%s.txt): %s\n%s", r.name, name, reason)
 		}
 	}
@@ -120,11 +120,11 @@ func (r record) guard(t *testing.T, f finder) {
 	t.Helper()
 	if *recordFrom != "" {
 		candidates := sortedSet(f.candidates())
-		absent := f.absent(candidates)
-		for _, name := range slices.Sorted(maps.Keys(absent)) {
-			t.Logf("tried, and not recorded in %s.txt: %s\n%s", r.name, name, absent[name])
+		missing := f.missing(candidates)
+		for _, name := range slices.Sorted(maps.Keys(missing)) {
+			t.Logf("tried, and not recorded in %s.txt: %s\n%s", r.name, name, missing[name])
 		}
-		offered := slices.DeleteFunc(candidates, func(name string) bool { _, gone := absent[name]; return gone })
+		offered := slices.DeleteFunc(candidates, func(name string) bool { _, gone := missing[name]; return gone })
 		text := "# " + r.comment + "\n" + strings.Join(sortedSet(append(r.read(t), offered...)), "\n") + "\n"
 		check(t, os.WriteFile(r.path(), []byte(text), 0o666))
 	}

@@ -17,46 +17,46 @@ import (
 	"rules_rocm/tools/internal/testenv"
 )
 
-// A userWorkspace is a workspace that uses the subject as a user would, and in which names are tried.
+// A userWorkspace is a workspace that uses the checkout as a user would, and in which names are tried.
 type userWorkspace struct {
-	subject
+	checkoutUnderTest
 	t     *testing.T
 	bazel *bazel
 	root  string
 	env   []string
-	// on says whether ROCm is on.
-	on bool
+	// rocmEnabled sets TF_NEED_ROCM.
+	rocmEnabled bool
 	// packages counts the probes so far, so that no output is taken for a later probe's.
 	packages int
 }
 
-// witnessRules is //:witness.bzl. A witness is built only if its package loads without an error.
-const witnessRules = `def _witness_impl(ctx):
-    file = ctx.actions.declare_file("witness.txt")
+// markerRules is //:marker.bzl. Each probe has a marker target, whose file is written only if the probe's package loads without an error.
+const markerRules = `def _marker_impl(ctx):
+    file = ctx.actions.declare_file("marker.txt")
     ctx.actions.write(file, ctx.attr.text)
     return [DefaultInfo(files = depset([file]))]
 
-witness = rule(_witness_impl, attrs = {"text": attr.string()})
+marker = rule(_marker_impl, attrs = {"text": attr.string()})
 
-def _witness_repository_impl(ctx):
+def _marker_repository_impl(ctx):
     ctx.file("BUILD")
     ctx.file("defs.bzl", "TEXT = ''")
 
-witness_repository = repository_rule(_witness_repository_impl)
+marker_repository = repository_rule(_marker_repository_impl)
 `
 
-func (s subject) newWorkspace(t *testing.T, flavor string) *userWorkspace {
+func (s checkoutUnderTest) newWorkspace(t *testing.T, flavor string) *userWorkspace {
 	t.Helper()
 	testenv.Need(t, testenv.ROCm)
 	b := newBazel(t, flavors[flavor])
 	takeSlot(t)
 	check(t, b.Prepare(s.dir))
-	w := &userWorkspace{subject: s, t: t, bazel: b, root: t.TempDir()}
+	w := &userWorkspace{checkoutUnderTest: s, t: t, bazel: b, root: t.TempDir()}
 	t.Cleanup(func() { check(t, b.ShutDown()) })
 	w.env = append(environment(t), "JAVA_HOME="+b.JavaHome(), "ROCM_CONFIG_BIN="+s.binary, "ROCM_PATH=/usr", "TF_ROCM_AMDGPU_TARGETS=gfx90a:xnack+,gfx1030")
 	w.write(".bazelrc", "common --experimental_repo_remote_exec\n")
 	w.write("BUILD", `filegroup(name = "user")`)
-	w.write("witness.bzl", witnessRules)
+	w.write("marker.bzl", markerRules)
 	if b.Mode == offline.Workspace {
 		w.write("WORKSPACE", fmt.Sprintf(workspaceHead, s.dir)+workspaceTail)
 	} else {
@@ -73,10 +73,10 @@ func (w *userWorkspace) writeModule(more string) {
 	w.write("MODULE.bazel", fmt.Sprintf(moduleHead, w.dir)+moduleTail+more)
 }
 
-// Bazel exits with these when what it was asked for is at fault, and not Bazel itself.
-var exitsOfRefusal = []int{1, 2, 3, 7, 48}
+// userErrorExitCodes are those with which Bazel reports an error in the command line or the workspace, rather than in itself.
+var userErrorExitCodes = []int{1, 2, 3, 7, 48}
 
-// try runs Bazel. The error holds what Bazel said in refusing; any other failure ends the test.
+// try runs Bazel. After a user error it returns Bazel's messages as the error. Any other failure ends the test.
 func (w *userWorkspace) try(args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(w.t.Context(), 10*time.Minute)
 	defer cancel()
@@ -84,14 +84,14 @@ func (w *userWorkspace) try(args ...string) (string, error) {
 	line := w.bazel.CommandLine(args...)
 	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = w.root, w.env, &stdout, &stderr
-	if w.on {
+	if w.rocmEnabled {
 		cmd.Env = append(slices.Clip(cmd.Env), "TF_NEED_ROCM=1")
 	}
 	err := cmd.Run()
 	if err == nil {
 		return stdout.String(), nil
 	}
-	if exit, exited := errors.AsType[*exec.ExitError](err); !exited || !slices.Contains(exitsOfRefusal, exit.ExitCode()) {
+	if exit, exited := errors.AsType[*exec.ExitError](err); !exited || !slices.Contains(userErrorExitCodes, exit.ExitCode()) {
 		w.t.Fatalf("bazel %s: %v\n%s", strings.Join(args, " "), err, &stderr)
 	}
 	return stdout.String(), errors.New(stderr.String())
@@ -111,43 +111,43 @@ type probe struct {
 	extension string
 }
 
-// A testimony is what became of a probe: its TEXT, or why it failed.
-type testimony struct {
+// A probeResult is the outcome of a probe: its TEXT, or why it failed.
+type probeResult struct {
 	text string
 	err  error
 }
 
-// witness builds all the probes in one command.
-func (w *userWorkspace) witness(probes []probe) []testimony {
+// buildProbes builds all the probes in one command.
+func (w *userWorkspace) buildProbes(probes []probe) []probeResult {
 	var packages, targets []string
 	var usages strings.Builder
 	for _, p := range probes {
 		w.packages++
 		pkg := fmt.Sprintf("probe%04d", w.packages)
-		packages, targets = append(packages, pkg), append(targets, "//"+pkg+":witness")
-		loads := "load('//:witness.bzl', 'witness')\n"
+		packages, targets = append(packages, pkg), append(targets, "//"+pkg+":marker")
+		loads := "load('//:marker.bzl', 'marker')\n"
 		if p.extension != "" {
-			w.write(pkg+"/extension.bzl", "load('//:witness.bzl', 'witness_repository')\n"+p.extension+
-				"\n    witness_repository(name = 'witness')\n\nextension = module_extension(_impl)\n")
-			fmt.Fprintf(&usages, "use_repo(use_extension('//%[1]s:extension.bzl', 'extension'), %[1]s = 'witness')\n", pkg)
+			w.write(pkg+"/extension.bzl", "load('//:marker.bzl', 'marker_repository')\n"+p.extension+
+				"\n    marker_repository(name = 'marker')\n\nextension = module_extension(_impl)\n")
+			fmt.Fprintf(&usages, "use_repo(use_extension('//%[1]s:extension.bzl', 'extension'), %[1]s = 'marker')\n", pkg)
 			loads += fmt.Sprintf("load('@%s//:defs.bzl', 'TEXT')\n", pkg)
 		}
-		w.write(pkg+"/BUILD", loads+p.build+"\nwitness(name = 'witness', text = TEXT)\n")
+		w.write(pkg+"/BUILD", loads+p.build+"\nmarker(name = 'marker', text = TEXT)\n")
 	}
 	if usages.Len() > 0 {
 		w.writeModule(usages.String())
 		defer w.writeModule("")
 	}
-	_, refusal := w.try(append([]string{"build", "--keep_going"}, targets...)...)
-	testimonies := make([]testimony, len(probes))
+	_, buildErr := w.try(append([]string{"build", "--keep_going"}, targets...)...)
+	results := make([]probeResult, len(probes))
 	for i, pkg := range packages {
-		text, err := os.ReadFile(filepath.Join(w.root, "bazel-bin", pkg, "witness.txt"))
-		if err != nil && refusal != nil {
-			err = errors.New(firstErrorAbout(pkg, refusal.Error()))
+		text, err := os.ReadFile(filepath.Join(w.root, "bazel-bin", pkg, "marker.txt"))
+		if err != nil && buildErr != nil {
+			err = errors.New(firstErrorAbout(pkg, buildErr.Error()))
 		}
-		testimonies[i] = testimony{string(text), err}
+		results[i] = probeResult{string(text), err}
 	}
-	return testimonies
+	return results
 }
 
 // firstErrorAbout returns the first of Bazel's messages that names a package, or all of them if none does.
@@ -161,22 +161,22 @@ func firstErrorAbout(pkg, stderr string) string {
 	return stderr
 }
 
-// probed returns the finder for names that each have a probe.
-func (w *userWorkspace) probed(candidates func() []string, probeOf func(name string) probe) finder {
+// findByProbing returns the finder for names that each have a probe.
+func (w *userWorkspace) findByProbing(candidates func() []string, probeOf func(name string) probe) finder {
 	return finder{candidates, func(names []string) map[string]string {
 		probes := make([]probe, len(names))
 		for i, name := range names {
 			probes[i] = probeOf(name)
 		}
-		absent := map[string]string{}
-		for i, each := range w.witness(probes) {
+		missing := map[string]string{}
+		for i, each := range w.buildProbes(probes) {
 			if each.err != nil && probes[i].extension != "" {
-				each = w.witness(probes[i : i+1])[0] // One module extension that fails stops the others.
+				each = w.buildProbes(probes[i : i+1])[0] // One module extension that fails stops the others.
 			}
 			if each.err != nil {
-				absent[names[i]] = each.err.Error()
+				missing[names[i]] = each.err.Error()
 			}
 		}
-		return absent
+		return missing
 	}}
 }

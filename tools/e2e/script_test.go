@@ -11,11 +11,13 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"
 
+	rulesrocm "rules_rocm"
 	"rules_rocm/tools/internal/offline"
 	"rules_rocm/tools/internal/testenv"
 )
 
 func TestReal(t *testing.T) {
+	t.Parallel()
 	for _, s := range scripts(t, "testdata/real") {
 		t.Run(s.name(), func(t *testing.T) {
 			s.run(t, nil)
@@ -24,6 +26,7 @@ func TestReal(t *testing.T) {
 }
 
 func TestBazel(t *testing.T) {
+	t.Parallel()
 	for _, s := range scripts(t, "testdata/bazel") {
 		t.Run(s.name(), func(t *testing.T) {
 			t.Parallel()
@@ -40,7 +43,7 @@ func TestBazel(t *testing.T) {
 					if slices.Contains(s.header(t, "server"), "own") {
 						s.run(t, newBazel(t, f))
 					} else {
-						s.runStaged(t, f)
+						s.runPooled(t, f)
 					}
 				})
 			}
@@ -117,19 +120,20 @@ func (s script) run(t *testing.T, b *bazel, moreVars ...string) {
 	testscript.RunT(sameTest{t}, s.params(t, b, moreVars...))
 }
 
-// runStaged runs the script with a Bazel that other scripts use before and after it.
-func (s script) runStaged(t *testing.T, f offline.Flavor) {
+// runPooled runs the script with a Bazel server that other scripts use before and after it.
+func (s script) runPooled(t *testing.T, f offline.Flavor) {
 	t.Helper()
 	needBazel(t, f)
 	s.awaitTurn(t)
-	stage := stages.borrow(t, f)
-	check(t, offline.WriteFile(stage.scriptFile(), readFile(t, string(s))))
-	params := script(stage.scriptFile()).params(t, stage.bazel)
-	params.WorkdirRoot = stage.dir
-	t.Logf("%s is a copy of %s", stage.scriptFile(), s)
+	server := serverPool.borrow(t, f)
+	check(t, offline.WriteFile(server.scriptFile(), readFile(t, string(s))))
+	params := script(server.scriptFile()).params(t, server.bazel)
+	params.WorkdirRoot = server.dir
+	t.Logf("%s is a copy of %s", server.scriptFile(), s)
 	testscript.RunT(sameTest{t}, params)
 }
 
+// params returns the settings of testscript for the script. b is nil if it has no Bazel.
 func (s script) params(t *testing.T, b *bazel, moreVars ...string) testscript.Params {
 	t.Helper()
 	vars := append(environment(t), moreVars...)
@@ -165,6 +169,7 @@ func environment(t *testing.T) []string {
 	path := []string{binDir, filepath.Join(goEnv["GOROOT"], "bin"), "/usr/bin", "/bin"}
 	return []string{
 		"RULES=" + checkout,
+		"VERSION=" + rulesrocm.Version,
 		"TOOLS=" + testenv.Dir(),
 		"ROCM_CONFIG=" + filepath.Join(binDir, "rocm_config"),
 		"PATH=" + strings.Join(path, string(os.PathListSeparator)),

@@ -1,4 +1,4 @@
-// Command generate writes the committed files that follow from Go's tables. Run it at the top of
+// Command generate writes the committed files that are derived from Go's tables. Run it at the top of
 // the checkout. With -check it writes nothing, and fails if one is out of date.
 package main
 

@@ -28,14 +28,13 @@ type Flavor struct {
 
 func (f Flavor) String() string { return fmt.Sprintf("%d-%s", f.Major, f.Mode) }
 
-// Bazel is one offline Bazel.
+// Bazel runs one version of Bazel with no network, and keeps all its files in one directory.
 type Bazel struct {
 	Flavor
 	// Sources maps the name of a module to the directory of its real source.
 	// Every other module is a stand-in.
 	Sources map[string]string
-	// JVMFlags go to the server. The default suits one that lives for seconds, too short for the
-	// optimizing compiler to pay.
+	// JVMFlags go to the server. The default ones save CPU time in a server that lives for seconds.
 	JVMFlags []string
 
 	prefix      string // the conda prefix
@@ -49,21 +48,24 @@ func New(f Flavor, dir string) (*Bazel, error) {
 	if err != nil {
 		return nil, err
 	}
-	// An install base that this build of Bazel extracts itself cannot find its shared libraries.
+	// conda-forge's Bazel works only with the install base in its package. In one that it extracts itself, the programs cannot find their shared libraries.
 	keys, err := filepath.Glob(filepath.Join(prefix, "share/bazel/install/*/install_base_key"))
 	if err != nil || len(keys) != 1 {
 		return nil, errors.Join(err, fmt.Errorf("%s has %d install bases, want 1", prefix, len(keys)))
 	}
-	return &Bazel{f, map[string]string{}, []string{"-XX:TieredStopAtLevel=1"}, prefix, filepath.Dir(keys[0]), dir}, nil
+	return &Bazel{
+		Flavor: f, Sources: map[string]string{}, JVMFlags: defaultJVMFlags(f.Major),
+		prefix: prefix, installBase: filepath.Dir(keys[0]), dir: dir,
+	}, nil
 }
 
-// JavaHome is what JAVA_HOME must be for it.
+// JavaHome returns the JAVA_HOME that this Bazel needs.
 func (b *Bazel) JavaHome() string { return filepath.Join(b.prefix, "lib/jvm") }
 
 func (b *Bazel) outputRoot() string { return filepath.Join(b.dir, "out") }
 func (b *Bazel) rcFile() string     { return filepath.Join(b.dir, "bazelrc") }
 
-// Prepare writes the stand-ins that it and the checkout need, and the rc file that points Bazel at them.
+// Prepare writes stand-ins for the modules that Bazel and the checkout depend on, and an rc file that points Bazel at them.
 func (b *Bazel) Prepare(checkout string) error {
 	modules := filepath.Join(b.dir, "modules")
 	if err := b.writeStandIns(modules); err != nil {
@@ -116,7 +118,7 @@ func (b *Bazel) CommandLine(args ...string) []string {
 		"--nosystem_rc",
 		"--nohome_rc",
 		"--bazelrc=" + b.rcFile(),
-		// Ends the servers of a process that was killed.
+		// This ends the servers that a killed test process leaves behind.
 		"--max_idle_secs=300",
 	}
 	for _, flag := range b.JVMFlags {

@@ -19,7 +19,7 @@ import (
 func (b *Bazel) ShutDown() error { return b.removeOutputs("") }
 
 // Recycle empties a workspace and makes its server forget all that it has fetched, loaded and built.
-// The next user of that directory finds a new Bazel in a warm JVM. All other servers end.
+// The next test in that directory gets a clean state from a JVM that is already warm. All other servers end.
 func (b *Bazel) Recycle(workspace string) error {
 	realPath, err := filepath.EvalSymlinks(workspace)
 	if err != nil {
@@ -27,7 +27,7 @@ func (b *Bazel) Recycle(workspace string) error {
 	}
 	// This is how Bazel names a workspace's output base.
 	base := filepath.Join(b.outputRoot(), fmt.Sprintf("%x", md5.Sum([]byte(realPath))))
-	if _, runs := b.serverOf(base); !runs {
+	if _, running := b.serverPID(base); !running {
 		return errors.Join(b.ShutDown(), removeEntries(workspace))
 	}
 	// The directory itself stays, since Bazel restarts a server whose working directory is gone.
@@ -42,18 +42,25 @@ func (b *Bazel) Recycle(workspace string) error {
 
 // clean drops a server's graph, action cache and outputs. It leaves the external repositories.
 func (b *Bazel) clean(workspace string) error {
-	for _, name := range []string{"MODULE.bazel", "WORKSPACE"} {
-		if err := WriteFile(filepath.Join(workspace, name), ""); err != nil {
-			return err
-		}
+	if err := writeEmptyWorkspace(workspace); err != nil {
+		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	return b.run(workspace, "clean")
+}
+
+func writeEmptyWorkspace(dir string) error {
+	return errors.Join(WriteFile(filepath.Join(dir, "MODULE.bazel"), ""), WriteFile(filepath.Join(dir, "WORKSPACE"), ""))
+}
+
+// run runs a short command in a workspace. It returns Bazel's output only as part of an error.
+func (b *Bazel) run(workspace string, args ...string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
 	defer cancel()
-	argv := b.CommandLine("clean")
+	argv := b.CommandLine(args...)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = workspace, []string{"HOME=" + b.dir, "JAVA_HOME=" + b.JavaHome(), "PATH=/usr/bin:/bin"}
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("bazel clean: %w\n%s", err, out)
+		return fmt.Errorf("bazel %s: %w\n%s", strings.Join(args, " "), err, out)
 	}
 	return nil
 }
@@ -70,8 +77,8 @@ func (b *Bazel) removeOutputs(keep string) error {
 	return errors.Join(problems...)
 }
 
-// serverOf returns the process of an output base's server, and whether it runs.
-func (b *Bazel) serverOf(base string) (pid int, runs bool) {
+// serverPID returns the process ID of an output base's server, and whether it is running.
+func (b *Bazel) serverPID(base string) (pid int, running bool) {
 	text, err := os.ReadFile(filepath.Join(base, "server/server.pid.txt"))
 	if err != nil {
 		return 0, false
@@ -79,16 +86,16 @@ func (b *Bazel) serverOf(base string) (pid int, runs bool) {
 	if pid, err = strconv.Atoi(strings.TrimSpace(string(text))); err != nil {
 		return 0, false
 	}
-	// The file outlives a server that crashed, whose number another process may have by now.
+	// The file outlives a server that crashed, and another process may have its ID by now.
 	commandLine, err := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
 	return pid, err == nil && strings.Contains(string(commandLine), "--output_user_root="+b.outputRoot()+"\x00")
 }
 
-// kill ends an output base's server at once, where "bazel shutdown" takes two seconds.
+// kill ends an output base's server at once. "bazel shutdown" would take two seconds.
 func (b *Bazel) kill(base string) error {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		pid, runs := b.serverOf(base)
-		if !runs {
+		pid, running := b.serverPID(base)
+		if !running {
 			return nil
 		}
 		if err := syscall.Kill(pid, syscall.SIGKILL); err != nil && !errors.Is(err, syscall.ESRCH) {

@@ -73,22 +73,22 @@ func standInFiles(major int) ([]txtar.File, error) {
 // writeRegistry writes a Bazel registry that offers each stand-in in modules at
 // every version that Bazel, the checkout or a real module asks for.
 func (b *Bazel) writeRegistry(checkout, modules, registry string) error {
-	users := []string{filepath.Join(b.installBase, "embedded_tools"), checkout}
+	dependents := []string{filepath.Join(b.installBase, "embedded_tools"), checkout}
 	for _, dir := range b.Sources {
-		users = append(users, dir)
+		dependents = append(dependents, dir)
 	}
 	problems := []error{WriteFile(filepath.Join(registry, "bazel_registry.json"), "{}")}
-	for _, user := range users {
-		deps, err := bazelDeps(filepath.Join(user, "MODULE.bazel"))
+	for _, dependent := range dependents {
+		deps, err := bazelDeps(filepath.Join(dependent, "MODULE.bazel"))
 		problems = append(problems, err)
 		for _, dep := range deps {
-			problems = append(problems, writeEntry(registry, modules, dep.AttrString("name"), dep.AttrString("version")))
+			problems = append(problems, writeRegistryEntry(registry, modules, dep.AttrString("name"), dep.AttrString("version")))
 		}
 	}
 	return errors.Join(problems...)
 }
 
-func writeEntry(registry, modules, name, version string) error {
+func writeRegistryEntry(registry, modules, name, version string) error {
 	standIn := filepath.Join(modules, name)
 	body, err := os.ReadFile(filepath.Join(standIn, "MODULE.bazel"))
 	if os.IsNotExist(err) {

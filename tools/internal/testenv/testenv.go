@@ -47,7 +47,7 @@ const stamp = ".installed"
 type location struct {
 	description string
 	dir         string   // relative to [Dir], unless absolute
-	proof       []string // files in dir, all present only after a full install
+	required    []string // files in dir that show that the install is complete
 }
 
 var locations = map[Tool]location{
@@ -71,7 +71,7 @@ var locations = map[Tool]location{
 	Gazelle:      {"gazelle", "gazelle", []string{stamp}},
 	LibCXX:       {"libc++ 15", "/usr/lib/llvm-15", []string{"include/c++/v1/string", "lib/libc++.so", "lib/libc++abi.so"}},
 	LLVMCov:      {"LLVM 15's coverage tools", "/usr/lib/llvm-15", []string{"bin/llvm-cov", "bin/llvm-profdata"}},
-	LLVMReadELF:  {"LLVM 15's readers of objects", "/usr/lib/llvm-15", []string{"bin/llvm-readelf", "bin/llvm-cxxfilt"}},
+	LLVMReadELF:  {"LLVM 15's llvm-readelf and llvm-cxxfilt", "/usr/lib/llvm-15", []string{"bin/llvm-readelf", "bin/llvm-cxxfilt"}},
 	OpenMP:       {"LLVM 15's OpenMP", "/usr/lib/llvm-15", []string{"lib/clang/15.0.6/include/omp.h", "lib/libomp.so"}},
 	ROCm: {"Debian 12's ROCm", "/usr", []string{
 		"bin/hipcc",
@@ -112,7 +112,7 @@ func Find(tool Tool) (string, error) {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(Dir(), dir)
 	}
-	for _, file := range loc.proof {
+	for _, file := range loc.required {
 		if _, err := os.Stat(filepath.Join(dir, file)); err != nil {
 			return "", fmt.Errorf("needs %s, which tools/setup.sh installs: %w", loc.description, err)
 		}
