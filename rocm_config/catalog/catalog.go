@@ -1,5 +1,5 @@
-// Package catalog gives rocm_lock what rocm_config knows: the tables of components, packages and
-// processors, and how to read a version and a soname.
+// Package catalog lets rocm_lock use what is internal to rocm_config: the tables of components, packages and
+// processors, and the code that reads a library's version and soname.
 package catalog
 
 import (
@@ -16,21 +16,22 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// HIP is the component of the runtime.
+// HIP is the name of the HIP runtime's component.
 const HIP = install.HIP
 
-// Part is a component, or a part of the toolchain, with its packages. A # in a name stands for clang's major version.
+// Part is a component or a part of the toolchain, with its deb packages. A # in a package's name stands for
+// clang's major version.
 type Part struct {
 	Name string
-	// Packages are empty where no package is known.
+	// A name in PackageNames is "" if that packager has no known package.
 	install.PackageNames
-	// Deps are the components that its target links too.
+	// Deps are the components that its Bazel target depends on.
 	Deps []string
 }
 
 func part(name string, deps ...string) Part { return Part{name, install.PackageNamesOf(name), deps} }
 
-// Components returns the libraries that have a target, HIP first.
+// Components returns the components that have a Bazel target, with HIP first.
 func Components() []Part {
 	var parts []Part
 	for _, c := range install.Components() {
@@ -39,15 +40,16 @@ func Components() []Part {
 	return parts
 }
 
-// Toolchain returns the parts without which no kernel builds, beside HIP.
+// Toolchain returns the parts that every HIP compile needs, besides HIP itself.
 func Toolchain() []Part {
 	return []Part{part(install.ClangPart), part(install.LinkerPart), part(install.BundlerPart), part(install.BitcodePart)}
 }
 
-// Options returns the parts of the toolchain that must be asked for.
+// Options returns the parts of the toolchain that are locked only on request.
 func Options() []Part { return []Part{part(install.OpenMPPart), part(install.EmulatorPart)} }
 
-// Targets returns the GPU targets in a list, sorted and in their canonical spellings. A family stands for its members.
+// Targets parses a list of GPU targets, and returns their canonical spellings in order. A family, such as
+// gfx110X-all, expands to its processors.
 func Targets(list string) ([]string, error) {
 	var targets []gfx.Target
 	for entry := range gfx.Entries(list) {
@@ -73,16 +75,16 @@ func Targets(list string) ([]string, error) {
 	return slices.SortedFunc(slices.Values(gfx.Strings(targets)), version.CompareNames), gfx.CheckCombination(targets)
 }
 
-// List returns the entries of a list as it is typed or pasted.
+// List splits text at commas, semicolons and spaces.
 func List(text string) []string { return gfx.Split(text) }
 
-// Command returns a command line to paste.
+// Command returns a command line that is quoted for a shell.
 func Command(args ...string) string { return words.Join(args) }
 
-// PackageFamily returns what TheRock's packages for a processor's family end in.
+// PackageFamily returns the suffix of TheRock's packages for a processor's family, such as gfx110x.
 func PackageFamily(processor string) string { return gfx.PackageFamily(processor) }
 
-// Reads reports whether Open may read the contents of a file.
+// Reads reports whether a Tree may read the contents of a file. Any other file only has to exist.
 func Reads(file string) bool {
 	return slices.ContainsFunc(install.Components(), func(c *install.Component) bool {
 		return slices.ContainsFunc(c.Headers, func(header string) bool { return strings.HasSuffix(file, "include/"+header) }) ||
@@ -90,16 +92,16 @@ func Reads(file string) bool {
 	})
 }
 
-// Tree is unpacked packages.
+// Tree is a directory into which packages were unpacked.
 type Tree struct{ h *host.Host }
 
-// Open returns the packages that were unpacked into a directory.
+// Open returns the Tree in dir.
 func Open(dir string) (Tree, error) {
 	h, err := host.Open(dir)
 	return Tree{h}, err
 }
 
-// Root returns the root of the install that has HIP, from the top of the tree, or "".
+// Root returns the root of the install that has HIP, relative to the top of the tree, or "".
 func (t Tree) Root() string {
 	for root := range install.Unpacked(t.h, "/") {
 		if install.Open(t.h, root).HIPVersion().Exists() {
@@ -109,10 +111,10 @@ func (t Tree) Root() string {
 	return ""
 }
 
-// Library is what a tree has of a component.
+// Library describes one component in a Tree.
 type Library struct {
 	Version, Soname string
-	// Lacks is the file without which it cannot be used, or "".
+	// Lacks names a missing file without which the component cannot be used, or is "".
 	Lacks string
 }
 

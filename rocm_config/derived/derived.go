@@ -1,5 +1,5 @@
-// Package derived gives the text of what is committed but follows from rocm_config's tables.
-// tools/generate writes and checks it.
+// Package derived renders the checked-in files that are generated from rocm_config's tables. tools/generate
+// writes them, and checks that they are current.
 package derived
 
 import (

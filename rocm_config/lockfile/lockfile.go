@@ -1,5 +1,5 @@
-// Package lockfile is the format of a lock, which rocm_lock writes and rocm_config reads.
-// docs/lock.md describes it. Fields are declared in the order of their keys, so that the text is sorted.
+// Package lockfile is the format of a lock file, which rocm_lock writes and rocm_config reads. docs/lock.md
+// describes it. Struct fields are declared in the order of their JSON keys, so that the file has sorted keys.
 package lockfile
 
 import (
@@ -18,30 +18,31 @@ import (
 )
 
 const (
-	// Format is the number of the format that is written.
+	// Format is the format number that this release writes.
 	Format = 1
 	// Core is the group of the compiler and the runtime, which every build fetches.
 	Core = "core"
-	// MaxSize is the size above which a file is not read. A lock of all of ROCm has some 100 KiB.
+	// MaxSize is the size above which a lock file is refused. A lock of all of ROCm has about 100 KiB.
 	MaxSize = 16 << 20
 )
 
-// Lock is what was asked for, and the packages that answer it.
+// Lock holds the options that rocm_lock was given, and the packages that it resolved them to.
 type Lock struct {
 	// Architecture is Debian's name for the CPU.
 	Architecture string   `json:"architecture"`
 	Components   []string `json:"components"`
-	// ExtraPackages are added to the core, and FromHost are left to the machine.
+	// ExtraPackages are added to the core group. The packages in FromHost are not locked, because the machine
+	// provides them.
 	ExtraPackages []string           `json:"extra_packages,omitempty"`
 	Format        int                `json:"format"`
 	FromHost      []string           `json:"from_host,omitempty"`
 	Groups        map[string]Group   `json:"groups"`
 	Libraries     map[string]Library `json:"libraries"`
 	Packages      map[string]Package `json:"packages"`
-	// Release is the one that was asked of a repository that has several; "" asks for the newest.
+	// Release is the ROCm release to take from a repository that has several. "" means the newest.
 	Release      string       `json:"release,omitempty"`
 	Repositories []Repository `json:"repositories"`
-	// Root is the install's root, from the top of the unpacked packages.
+	// Root is the install's root, relative to the top of the unpacked packages.
 	Root    string   `json:"root"`
 	Targets []string `json:"targets"`
 }
@@ -58,19 +59,20 @@ type Repository struct {
 	URL      string            `json:"url"`
 }
 
-// Group is packages that are fetched together and unpacked into one tree. Its name is Core, or that of a component.
+// Group is a set of packages that Bazel fetches together and unpacks into one tree. Its name is Core or the
+// name of a component.
 type Group struct {
-	// ByTarget is set if it has kernels for the lock's targets only.
+	// ByTarget is set if the group has kernels only for the lock's GPU targets.
 	ByTarget bool `json:"by_target,omitempty"`
-	// Needs are all the other groups that it needs, directly or not, but for the core.
+	// Needs are the groups that this one needs, directly or transitively. The core group is never listed.
 	Needs    []string `json:"needs,omitempty"`
 	Packages []string `json:"packages"`
 }
 
-// Library is what a build must know of a component before it is fetched.
+// Library is what a build must know of a component without fetching its group.
 type Library struct {
 	Group string `json:"group"`
-	// Soname is "" without a shared library, and Version without a header that gives one.
+	// Soname is "" if the component has no shared library, and Version is "" if no header states it.
 	Soname  string `json:"soname"`
 	Version string `json:"version"`
 }
@@ -93,7 +95,8 @@ func (l *Lock) Encode() ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// Decode reads the text of a file. Its error completes a sentence that starts with the file's name.
+// Decode parses a lock file. The text of an error is a predicate, such as "is empty", which the caller puts
+// after the file's name.
 func Decode(data []byte) (*Lock, error) {
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad UTF-16 becomes U+FFFD, and is no error
 	var head struct {
@@ -125,7 +128,7 @@ func Decode(data []byte) (*Lock, error) {
 	return l, nil
 }
 
-// check finds what would make a build fail obscurely, or fetch what no hash vouches for.
+// check refuses a lock that would make a build fail obscurely, or download a file without a checksum.
 func (l *Lock) check() error {
 	if len(l.Groups[Core].Packages) == 0 {
 		return fmt.Errorf("it has no group %q", Core)

@@ -11,38 +11,40 @@ import (
 	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
-// Device is what clang would do to compile HIP.
+// Device is what clang -### shows of a HIP compile.
 type Device struct {
 	Identity
 	ResourceDir string
-	// Bitcode are the device libraries that it links.
+	// Bitcode lists the device libraries that clang would link.
 	Bitcode []string
-	// CodeObject is its default code-object version, or 0 if it links no library for one.
+	// CodeObject is clang's default code object version. It is 0 if clang links no oclc_abi_version library.
 	CodeObject int
-	// Refusal is its complaint about the device libraries, if any.
+	// Refusal is clang's error about missing device libraries, or "".
 	Refusal string
 	Steps   Steps
 }
 
-// Steps are the programs and names with which clang joins the code for several GPUs. They are
-// empty for a clang that does it in another way.
+// Steps holds the programs and bundle entry IDs with which clang links and bundles the code of each GPU
+// target. The driver needs them to compile each target in an action of its own. They are empty if this clang
+// joins the targets in another way.
 type Steps struct {
 	Linker       string `json:"linker"`
 	Bundler      string `json:"bundler"`
 	HostEntry    string `json:"host_entry"`    // such as "host-x86_64-unknown-linux"
 	DevicePrefix string `json:"device_prefix"` // such as "hipv4-amdgcn-amd-amdhsa--"
-	// Flags make clang work this way, if it does not by default.
+	// Flags make clang use these programs, if it does not by default.
 	Flags []string `json:"flags"`
 }
 
 // Known reports whether each GPU target can be compiled separately.
 func (s Steps) Known() bool { return s.Linker != "" && s.Bundler != "" }
 
-// classicDriver turns off the offload driver that is the default from clang 23, in which
+// classicDriver turns off the new offload driver, which is the default from clang 23. With that driver,
 // clang-linker-wrapper generates the code for all targets at once.
 const classicDriver = "--no-offload-new-driver"
 
-// AskDevice has clang print, without running them, the jobs of a HIP compile with these flags.
+// AskDevice runs clang -### on a HIP compile with these flags. It runs clang a second time if the new offload
+// driver is the default.
 func AskDevice(h *host.Host, clang string, flags []string) (Device, error) {
 	args := slices.Concat([]string{clang, "-###", "-v", "-no-canonical-prefixes", "-x", "hip", "-c", "/dev/null"}, flags)
 	result, err := h.Run(host.Command{Args: args, Unset: Overriding()})
@@ -57,7 +59,7 @@ func AskDevice(h *host.Host, clang string, flags []string) (Device, error) {
 			d.Steps = steps
 		}
 	}
-	if d.Version == "" { // a wrapper that passes on only the plainest questions
+	if d.Version == "" { // a wrapper script that does not pass -### on
 		if d.Identity, err = askVersion(h, clang); err != nil {
 			return Device{}, err
 		}
@@ -68,12 +70,13 @@ func AskDevice(h *host.Host, clang string, flags []string) (Device, error) {
 	return d, nil
 }
 
-// Overriding returns the variables with which clang would look past the install that it is given.
+// Overriding returns the variables that must be unset for clang, since they would make it use another install
+// than the one that its flags name.
 func Overriding() []envvar.Name {
 	return []envvar.Name{envvar.ROCmPath, envvar.HIPPath, envvar.HIPDeviceLibPath}
 }
 
-// ParseJobs reads the output of clang -### -v.
+// ParseJobs parses the output of clang -### -v.
 func ParseJobs(text string) Device {
 	d := Device{Identity: parseIdentity(text)}
 	for line := range strings.Lines(text) {

@@ -11,7 +11,8 @@ import (
 	"rules_rocm/rocm_config/internal/format/version"
 )
 
-// GCC is the directory of one release of GCC, such as /usr/lib/gcc/x86_64-linux-gnu/12. It is "" for none.
+// GCC is the directory of one installed release of GCC, such as /usr/lib/gcc/x86_64-linux-gnu/12, or "" for
+// none.
 type GCC string
 
 // Major is its major version, which is also that of its libstdc++.
@@ -20,7 +21,7 @@ func (g GCC) Major() int { return version.Major(path.Base(string(g))) }
 // Triple is the target that it builds for.
 func (g GCC) Triple() string { return path.Base(path.Dir(string(g))) }
 
-// Headers returns the directories of its C++ headers that exist, in the order of search.
+// Headers returns the existing directories of its C++ headers. It looks where clang looks, in the same order.
 func (g GCC) Headers(h *host.Host) []string {
 	dir, release := string(g), path.Base(string(g))
 	include := path.Join(dir, "../../../../include")
@@ -36,7 +37,7 @@ func (g GCC) Headers(h *host.Host) []string {
 	return nil
 }
 
-// Library returns the libstdc++ that a link takes, or "".
+// Library returns the libstdc++.so that its links use, or "".
 func (g GCC) Library(h *host.Host) string {
 	for _, dir := range []string{".", "../../../../lib64", "../../../../" + g.Triple() + "/lib", "../../.."} {
 		if p := path.Join(string(g), dir, "libstdc++.so"); g != "" && h.IsFile(p) {
@@ -46,7 +47,8 @@ func (g GCC) Library(h *host.Host) string {
 	return ""
 }
 
-// OwnGCC returns the GCC that a compiler says it is, or that a clang says it takes.
+// OwnGCC returns the GCC installation in a compiler's -v output: the one that clang selected, or the one that
+// holds GCC's own include directory.
 func (i Identity) OwnGCC(h *host.Host) GCC {
 	if i.GCC != "" {
 		return GCC(h.Abs(i.GCC))
@@ -137,7 +139,8 @@ func redHatToolsets(h *host.Host) []string {
 	return prefixes
 }
 
-// GCCOf returns the GCC that a program is, as far as its name and the files around it tell.
+// GCCOf returns the installation that a GCC driver belongs to, without running it. It returns "" if the
+// driver's name and the files around it leave that open.
 func GCCOf(h *host.Host, program string) GCC {
 	resolved := h.Real(program)
 	major, isGCC := GCCName(path.Base(resolved))
@@ -148,7 +151,7 @@ func GCCOf(h *host.Host, program string) GCC {
 	all := gccsIn(h, path.Dir(bin))
 	if major != 0 || len(all) > 1 {
 		all = slices.DeleteFunc(all, func(g GCC) bool {
-			if numbered := bin + "/gcc-" + strconv.Itoa(g.Major()); major == 0 { // the plain name is the one without a program of its own
+			if numbered := bin + "/gcc-" + strconv.Itoa(g.Major()); major == 0 { // plain gcc is the release that has no gcc-N of its own
 				return h.IsFile(numbered) && !h.Same(numbered, resolved)
 			}
 			return g.Major() != major
@@ -160,8 +163,8 @@ func GCCOf(h *host.Host, program string) GCC {
 	return all[0]
 }
 
-// GCCName reports whether a file's name is one that GCC installs its driver by, such as
-// x86_64-linux-gnu-gcc-12, and returns the major version in it, or 0.
+// GCCName reports whether a file name is that of a GCC driver, such as x86_64-linux-gnu-gcc-12. It also
+// returns the major version in the name, or 0.
 func GCCName(name string) (major int, ok bool) {
 	parts := strings.Split(name, "-")
 	if major = version.Major(parts[len(parts)-1]); major > 0 && len(parts) > 1 {

@@ -7,7 +7,8 @@ import (
 	"rules_rocm/rocm_config/internal/facts/host"
 )
 
-// AskHost has the host compiler preprocess an empty C++ file, as the toolchain would call it.
+// AskHost runs the host compiler for its version and include directories, by preprocessing an empty C++ file
+// with the toolchain's flags.
 func AskHost(h *host.Host, program string, flags []string) (Identity, error) {
 	args := append([]string{program, "-E", "-v", "-no-canonical-prefixes", "-x", "c++", "/dev/null"}, flags...)
 	result, err := h.Run(host.Command{Args: args})
@@ -26,7 +27,7 @@ func AskHost(h *host.Host, program string, flags []string) (Identity, error) {
 	return id, err
 }
 
-// ParseSearchList reads the output of a compiler's -E -v.
+// ParseSearchList parses the output of a compiler's -E -v.
 func ParseSearchList(text string) Identity {
 	id := parseIdentity(text)
 	_, list, _ := strings.Cut(text, "#include <...> search starts here:\n")

@@ -1,5 +1,6 @@
-// Package compiler asks clang and the host compiler about themselves. It makes no choices, and its
-// functions may run side by side.
+// Package compiler probes clang and the host compiler for their versions, include directories and tools, and
+// finds GCC installations. It makes no choices. The functions that only run a compiler may be called
+// concurrently.
 package compiler
 
 import (
@@ -10,15 +11,15 @@ import (
 	"rules_rocm/rocm_config/internal/format/version"
 )
 
-// Identity is what any compiler says of itself.
+// Identity is what GCC or clang prints about itself with -v.
 type Identity struct {
 	IsClang bool
-	Version string // such as "17.0.0"; "" if it did not say
+	Version string // such as "17.0.0", or "" if the compiler printed none
 	Banner  string
 	Triple  string
-	// GCC is the directory of the GCC whose C++ library a clang takes.
+	// GCC is the GCC installation whose libstdc++ a clang uses. It is "" for GCC itself.
 	GCC string
-	// Includes are its built-in include directories, as it spells them. Some may not exist.
+	// Includes are the built-in include directories, as the compiler spells them. Some may not exist.
 	Includes []string
 }
 

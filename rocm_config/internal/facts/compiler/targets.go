@@ -6,7 +6,7 @@ import (
 	"rules_rocm/rocm_config/internal/facts/host"
 )
 
-// AskProcessors returns the processors that clang knows, or nil if it does not say.
+// AskProcessors runs clang for the processors that it supports. It returns nil if clang cannot list them.
 func AskProcessors(h *host.Host, clang string) []string {
 	result, err := h.Run(host.Command{Args: []string{clang, "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"}})
 	if err != nil || result.Status != 0 {
@@ -21,7 +21,8 @@ func AskProcessors(h *host.Host, clang string) []string {
 	return names
 }
 
-// AskTarget reports whether clang takes a target ID, and whether it said.
+// AskTarget runs clang to see whether it accepts a target ID. If clang fails for another reason, known is
+// false.
 func AskTarget(h *host.Host, clang, id string) (takes, said bool) {
 	result, err := h.Run(host.Command{Args: []string{clang, "-###", "-nogpulib", "-nogpuinc", "-x", "hip", "-c", "/dev/null", "--offload-arch=" + id}})
 	refused := strings.Contains(result.Stderr, "invalid target ID")

@@ -16,9 +16,9 @@ import (
 
 // GPU is one GPU, or one partition of one.
 type GPU struct {
-	// Node is the runtime's number for it: CPUs count, nodes that cannot be read do not.
+	// Node is the runtime's number for the GPU's node. CPU nodes are counted, and unreadable nodes are not.
 	Node      int
-	Processor string // "" if it cannot be told
+	Processor string // "" if it is unknown
 	Kind      gfx.Kind
 	DeviceID  uint16
 	UniqueID  uint64 // 0 if it has none
@@ -28,7 +28,7 @@ type GPU struct {
 	From        string
 }
 
-// UUID is the name that masks know it by, or "".
+// UUID returns the name that ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES know the GPU by, or "".
 func (g GPU) UUID() string {
 	if g.UniqueID == 0 {
 		return ""
@@ -39,7 +39,7 @@ func (g GPU) UUID() string {
 // RenderNode is the path of its device node.
 func (g GPU) RenderNode() string { return fmt.Sprintf("/dev/dri/renderD%d", g.RenderMinor) }
 
-// Topology is what the kernel's compute driver lists.
+// Topology lists the GPUs that KFD, the kernel's compute driver, shows in sysfs.
 type Topology struct {
 	Dir    string
 	Exists bool
@@ -96,7 +96,7 @@ func ReadKFD(h *host.Host, sysfs string) Topology {
 	return t
 }
 
-// Properties are the keys of a node that matter here.
+// Properties holds the values that are used from a node's properties file.
 type Properties struct {
 	simdCount, version, vendor, device, renderMinor, uniqueID, capability uint64
 	hasSIMDCount                                                          bool
@@ -150,7 +150,7 @@ func (p Properties) gpu() GPU {
 	if p.version < 110000 && (p.vendor == vendorAMD || p.vendor == 0) {
 		g.Processor = gfx.ByPCI(g.DeviceID)
 	}
-	if p.version == 100307 { // what kernels said of gfx1036 until 2022
+	if p.version == 100307 { // kernels reported this version for gfx1036 until 2022
 		g.Processor = "gfx1036"
 	} else if g.Processor == "" && p.version != 0 {
 		g.Processor = gfx.Name(p.version/10000, p.version/100%100, p.version%100)
@@ -164,7 +164,8 @@ func (p Properties) gpu() GPU {
 	return g
 }
 
-// kindOf classes a GPU by the table. Only gfx942 is sold both as a card and as an APU.
+// kindOf looks up a GPU's kind in the table of processors. Only gfx942 is sold both as a card and as an APU,
+// so the MI300A is recognised by its device ID.
 func kindOf(g GPU) gfx.Kind {
 	if g.DeviceID == deviceMI300A {
 		return gfx.StrongAPU
@@ -172,7 +173,8 @@ func kindOf(g GPU) gfx.Kind {
 	return gfx.Describe(g.Processor).Kind
 }
 
-// classify is for processors that the table does not class. Without a sign, a GPU is discrete.
+// classify finds out from sysfs and the driver whether a GPU is integrated, for a processor whose kind is not
+// in the table. Without evidence, it is taken to be discrete.
 func classify(h *host.Host, sysfs string, g GPU) gfx.Kind {
 	device := fmt.Sprintf("%s/class/drm/renderD%d/device", sysfs, g.RenderMinor)
 	if len(h.List(device, "board_info")) > 0 { // the kernel hides it on APUs

@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// Masked is the effect of one visibility list.
+// Masked is the result of applying a variable such as ROCR_VISIBLE_DEVICES.
 type Masked struct {
 	// Visible are the GPUs that the list names, in its order.
 	Visible []GPU
-	// Stopped is set when the runtime gives up at an entry, BadEntry, and ignores the rest.
+	// Stopped is set if the runtime stops at BadEntry and ignores the rest of the list.
 	Stopped  bool
 	BadEntry string
 }

@@ -8,14 +8,15 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// oldestMajor is that of the first processors that LLVM knows.
+// oldestMajor is the major version of gfx600, the oldest processor that LLVM supports.
 const oldestMajor = 6
 
-// OverrideFor is the variable that overrides the processor of one node.
+// OverrideFor returns the name of the variable that overrides the processor of one node.
 func OverrideFor(node int) envvar.Name { return envvar.Override + envvar.Name("_"+strconv.Itoa(node)) }
 
-// ParseOverride returns the processor that "major.minor.step" names. The numbers are decimal, and
-// the last two must each make one hexadecimal digit, or no compiler knows the result.
+// ParseOverride returns the processor that a value of HSA_OVERRIDE_GFX_VERSION names. The value is
+// "major.minor.step" in decimal. The last two numbers must be below 16, since each is one hexadecimal digit
+// of the name.
 func ParseOverride(value string) (string, bool) {
 	parts := strings.SplitN(value, ".", 3)
 	if len(parts) != 3 {

@@ -16,8 +16,8 @@ import (
 // WSL reports whether the machine is WSL2, whose GPUs only the runtime can list.
 func WSL(h *host.Host) bool { return h.Lenient().Exists("/dev/dxg") }
 
-// AskRocminfo lists the GPUs through the runtime. The masks and overrides are withheld from it,
-// so that it answers as the kernel would.
+// AskRocminfo lists the GPUs by running rocminfo. It unsets the variables that hide or rename GPUs, so that
+// the result is the same as KFD's topology would be.
 func AskRocminfo(h *host.Host, program string) ([]GPU, error) {
 	c := host.Command{Args: []string{program}, Unset: append(h.EnvNames(envvar.Override), envvar.ROCRVisible)}
 	if h.Getenv(envvar.DXGDetection) == "" {
@@ -38,7 +38,7 @@ func AskRocminfo(h *host.Host, program string) ([]GPU, error) {
 	return gpus, nil
 }
 
-// agentKeys are the lines of an agent that matter here.
+// agentKeys are the fields that are used from each agent in rocminfo's output.
 var agentKeys = [...]string{"Name", "Node", "Uuid", "Chip ID", "ISA", "Memory Properties"}
 
 // ParseRocminfo reads the agents whose name is a processor's. CPUs and NPUs have other names.
@@ -61,7 +61,7 @@ func ParseRocminfo(text string) []GPU {
 	var gpus []GPU
 	for node, agent := range agents {
 		if t, err := gfx.Parse(agent["Name"]); err == nil && strings.HasPrefix(agent["Name"], "gfx") {
-			if number, err := strconv.Atoi(agent["Node"]); err == nil { // an old APU shares its CPU's
+			if number, err := strconv.Atoi(agent["Node"]); err == nil { // an old APU has the same node as its CPU
 				node = number
 			}
 			gpus = append(gpus, fromAgent(node, t.Processor, agent))

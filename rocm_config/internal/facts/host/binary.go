@@ -4,8 +4,8 @@ import (
 	"os"
 )
 
-// OpenBinary opens a file that is too large to be read whole, and returns its size. A snapshot
-// holds no such file, so there the path is one of the machine that we run on.
+// OpenBinary opens a file that is too large to read whole, and returns its size. Snapshots hold no such
+// files, so for a snapshot p is a path on the machine that this process runs on.
 func (h *Host) OpenBinary(p string) (*os.File, int64, error) {
 	if d, isDisk := h.tree.(disk); isDisk && !h.live {
 		at, err := h.locate(h.Abs(p))

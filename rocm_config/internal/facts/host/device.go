@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Device is a device node, as this user finds it.
+// Device describes a device node and this user's access to it.
 type Device struct {
 	Mode   fs.FileMode
 	GID    uint32
@@ -34,7 +34,7 @@ func (d disk) device(p string) (Device, error) {
 		return Device{}, err
 	}
 	device := Device{Mode: info.Mode.Perm(), GID: info.GID, Usable: unix.Access(d.root+p, unix.R_OK|unix.W_OK) == nil}
-	// The file names users, so it is read outside the record. Without it the number is still right.
+	// /etc/group lists user names, so this read is not recorded. If it fails, the group has only its number.
 	groups, _ := d.read("/etc/group", maxFileSize)
 	for line := range strings.Lines(string(groups)) {
 		if fields := strings.Split(line, ":"); len(fields) > 2 && fields[2] == strconv.Itoa(int(info.GID)) {

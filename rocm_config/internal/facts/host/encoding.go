@@ -7,13 +7,14 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Decode returns text in the encoding that its byte-order mark names. Without a mark the bytes stay as they are.
+// Decode converts text to UTF-8 from the encoding that its byte-order mark names. Without a mark, the bytes
+// stay as they are.
 func Decode(data []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad UTF-16 becomes U+FFFD, and is no error
 	return string(text)
 }
 
-// decode is Decode with "\n" line ends.
+// decode converts text to UTF-8 with "\n" line ends.
 func decode(data []byte) string {
 	return strings.ReplaceAll(strings.ReplaceAll(Decode(data), "\r\n", "\n"), "\r", "\n")
 }

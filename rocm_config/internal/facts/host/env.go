@@ -42,7 +42,7 @@ func (h *Host) EnvNames(prefix envvar.Name) []envvar.Name {
 	return names
 }
 
-// Dirs returns the directories in a variable that separates them by colons, made absolute.
+// Dirs returns the directories in a colon-separated variable, as absolute paths.
 func (h *Host) Dirs(name envvar.Name) []string {
 	var dirs []string
 	for dir := range strings.SplitSeq(h.Getenv(name), ":") {

@@ -14,7 +14,7 @@ import (
 	"rules_rocm/rocm_config/internal/format/version"
 )
 
-// Limits, all far above real use. docs/installs.md states them.
+// These limits are far above real use. docs/installs.md states them.
 const (
 	maxFileSize     = 4 << 20
 	maxSnapshotSize = 16 << 20
@@ -29,7 +29,8 @@ type Info struct {
 	GID  uint32
 }
 
-// tree is a file system. Its methods are given paths whose directories hold no links.
+// tree is a real or recorded file system. Except on the live machine, the directories in the paths that its
+// methods get are never symlinks.
 type tree interface {
 	lstat(p string) (Info, error)
 	readlink(p string) (string, error)
@@ -41,10 +42,10 @@ type tree interface {
 	device(p string) (Device, error)
 }
 
-// Absent reports whether an error only says that nothing is there.
+// Absent reports whether an error only means that the path does not exist.
 func Absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
 
-// Stat describes what p leads to.
+// Stat describes the file at p, following symlinks.
 func (h *Host) Stat(p string) (Info, error) {
 	q := h.question(p)
 	if !q.answered {
@@ -65,13 +66,13 @@ func (h *Host) IsDir(p string) bool {
 	return h.ok(p, err) && info.Mode.IsDir()
 }
 
-// IsFile reports whether p leads to a regular file. A FIFO or a device there is a fault.
+// IsFile reports whether p leads to a regular file. A FIFO or a device there is recorded as unreadable.
 func (h *Host) IsFile(p string) bool {
 	info, err := h.Stat(p)
 	return h.ok(p, err) && !info.Mode.IsDir() && h.ok(p, regular(info))
 }
 
-// Exists reports whether p leads anywhere.
+// Exists reports whether p exists. A dangling symlink does not.
 func (h *Host) Exists(p string) bool {
 	_, err := h.Stat(p)
 	return h.ok(p, err)
@@ -89,7 +90,7 @@ func regular(info Info) error {
 	return errors.New("a device or socket, not a regular file")
 }
 
-// regularAt is locate for a file that is about to be read.
+// regularAt is like locate, but fails unless p is a regular file. Opening a FIFO or a device could block.
 func (h *Host) regularAt(p string) (string, error) {
 	info, err := h.Stat(p)
 	if err == nil {
@@ -113,13 +114,13 @@ func (h *Host) ReadText(p string) (string, error) {
 	return decode(data), err
 }
 
-// Text is ReadText for callers to whom an unreadable file is a fault like any other.
+// Text is like ReadText, but records the error of an unreadable file instead of returning it.
 func (h *Host) Text(p string) (string, bool) {
 	text, err := h.ReadText(p)
 	return text, h.ok(p, err)
 }
 
-// Library reads the soname and the needs of a shared library.
+// Library reads the dynamic section of a shared library or a program.
 func (h *Host) Library(p string) (binfmt.Library, error) {
 	at, err := h.regularAt(p)
 	if err != nil {
@@ -136,7 +137,7 @@ func (h *Host) Library(p string) (binfmt.Library, error) {
 	return q.library, q.libraryErr
 }
 
-// Producer returns who wrote a bitcode file, or "" if that cannot be read.
+// Producer returns the LLVM that wrote a bitcode file, or "" if that cannot be read.
 func (h *Host) Producer(p string) string {
 	at, err := h.regularAt(p)
 	if err != nil {
@@ -148,7 +149,7 @@ func (h *Host) Producer(p string) string {
 	return producer
 }
 
-// List returns the names in a directory that start with prefix, in the order of their numbers.
+// List returns the names in a directory that start with prefix, in version order.
 func (h *Host) List(dir, prefix string) []string {
 	if !h.IsDir(dir) {
 		return nil
@@ -179,7 +180,7 @@ func (h *Host) List(dir, prefix string) []string {
 	return names
 }
 
-// Newest returns the paths in dir that are prefix followed by a number, highest first.
+// Newest returns the paths in dir whose names are prefix followed by a version, newest first.
 func (h *Host) Newest(dir, prefix string) []string {
 	var paths []string
 	for _, name := range slices.Backward(h.List(dir, prefix)) {

@@ -1,6 +1,8 @@
-// Package host is the only door to files, variables and programs. It stands for this machine, a
-// directory or a snapshot, and it records what it is asked. That record gives the "looked in" lines
-// of messages, the paths that Bazel watches, and snapshots.
+// Package host is the only way in which configuring reads files and environment variables or runs programs. A
+// Host stands for this machine, for a directory that is treated as "/", or for a snapshot.
+//
+// A Host records every access. That record provides the "looked in" lines of messages, the paths that Bazel
+// watches, and the contents of a snapshot.
 package host
 
 import (
@@ -8,8 +10,8 @@ import (
 	"os"
 )
 
-// Host answers questions about one machine. Paths are absolute and inside that machine.
-// Only Run may be called from several goroutines.
+// Host gives access to one machine. Paths are absolute, and inside that machine. Only Run may be called from
+// several goroutines.
 type Host struct {
 	*machine
 	lenient bool
@@ -19,18 +21,19 @@ type machine struct {
 	tree      tree
 	environ   []string
 	cwd       string
-	live      bool              // this very machine: programs can be run
-	flags     map[string]string // what a snapshot was taken with
-	replies   []reply           // what its programs said
-	interrupt context.Context   // ends its programs early; may be nil
-	// libraries has the directories that the loader must be told of, for the programs in a directory.
+	live      bool              // the machine that this process runs on, so programs can be run
+	flags     map[string]string // the flags that a snapshot was taken with
+	replies   []reply           // the program runs that a snapshot recorded
+	interrupt context.Context   // kills running programs when it is done; may be nil
+	// libraries maps a directory of programs to the directories that they need in LD_LIBRARY_PATH.
 	libraries map[string][]string
-	// recorded is the format of the snapshot that this machine was first recorded in, or 0.
+	// recorded is the format of the snapshot in which this machine was first recorded. It is 0 for a snapshot
+	// that was written by hand, and for anything that is not a snapshot.
 	recorded int
 	record
 }
 
-// Open returns this machine for "", and otherwise the directory or snapshot that stands for "/".
+// Open returns this machine if root is "". Otherwise root is a snapshot, or a directory that stands for "/".
 func Open(root string) (*Host, error) {
 	m := &machine{tree: disk{root}, environ: os.Environ(), cwd: "/", live: root == ""}
 	if m.live {
@@ -51,11 +54,11 @@ func Open(root string) (*Host, error) {
 	return FromSnapshot(data)
 }
 
-// Lenient returns a view of h for places that are only tried, such as those on PATH: what cannot
-// be read there is absent, and no fault.
+// Lenient returns a view of h in which an unreadable path counts as absent and is not reported. It is for
+// places that are only guesses, such as the directories on PATH.
 func (h *Host) Lenient() *Host { return &Host{h.machine, true} }
 
-// Live reports whether h is the machine that we run on.
+// Live reports whether h is the machine that this process runs on.
 func (h *Host) Live() bool { return h.live }
 
 // IsSnapshot reports whether h is described by a snapshot.
@@ -64,8 +67,8 @@ func (h *Host) IsSnapshot() bool {
 	return inMemory
 }
 
-// RecordedBefore reports whether h was recorded by a release that wrote an older format. What that
-// release never looked for is absent from h, and may well have been on the machine.
+// RecordedBefore reports whether h is a snapshot of a format older than the given one. The release that wrote
+// it looked at fewer files, so a file that h lacks may well have existed.
 func (h *Host) RecordedBefore(format int) bool { return h.recorded != 0 && h.recorded < format }
 
 // RecordedFlag returns the value of a flag that a snapshot was taken with.

@@ -7,8 +7,8 @@ import (
 	"rules_rocm/rocm_config/internal/format/binfmt"
 )
 
-// Cached returns the files that the loader's cache at p has for a soname. It reports false if there
-// is no cache that can be read. A snapshot keeps only the sonames that were asked for.
+// Cached returns the files that the ld.so.cache at p lists for a soname. It reports false if the cache cannot
+// be read. A snapshot keeps only the sonames that were looked up.
 func (h *Host) Cached(p, soname string) ([]string, bool) {
 	at, err := h.regularAt(p)
 	if err != nil {
@@ -17,7 +17,7 @@ func (h *Host) Cached(p, soname string) ([]string, bool) {
 	q := h.question(p)
 	if q.use != useCache {
 		q.use = useCache
-		q.cache, _ = h.tree.cache(at) // nil says that it cannot be read
+		q.cache, _ = h.tree.cache(at) // it stays nil if it cannot be read
 	}
 	if !slices.Contains(q.sonames, soname) {
 		q.sonames = append(q.sonames, soname)
@@ -44,7 +44,7 @@ func (m memory) cache(p string) (binfmt.LoaderCache, error) {
 	return n.cache, nil
 }
 
-// askedOfCache returns the part of the cache that was asked for, or nil if it could not be read.
+// askedOfCache returns the entries of the cache that were looked up, or nil if it could not be read.
 func (q *question) askedOfCache() binfmt.LoaderCache {
 	if q.cache == nil {
 		return nil

@@ -10,10 +10,11 @@ import (
 	"rules_rocm/rocm_config/internal/format/binfmt"
 )
 
-// errPlaceholder is for a file that may only stand for a library, as in a directory that describes a machine.
+// errPlaceholder replaces binfmt.ErrNotELF for a file that only stands in for a library, as in a directory
+// that describes a machine. Such a file is not reported as damaged.
 var errPlaceholder = errors.New("not an ELF file")
 
-// memory is the file system of a snapshot, by real path.
+// memory is the file system of a snapshot. Its keys are paths without symlinks in their directories.
 type memory map[string]*node
 
 type node struct {
@@ -26,7 +27,7 @@ type node struct {
 	cache    binfmt.LoaderCache
 	producer string
 	device   *Device
-	failure  error // what reading it gives
+	failure  error // the error that reading it returns
 }
 
 // add returns the node at p, making it and the directories above it where they are missing.
@@ -42,7 +43,7 @@ func (m memory) add(p string, mode fs.FileMode) *node {
 	return m[p]
 }
 
-// remove takes away p and all below it. The root stays.
+// remove deletes p and everything in it. It does not delete the root.
 func (m memory) remove(p string) {
 	n := m[p]
 	if n == nil || p == "/" {
@@ -58,7 +59,7 @@ func (m memory) remove(p string) {
 	delete(m, p)
 }
 
-// readable returns the node at p, for its content.
+// readable returns the node at p, or the error that reading it gives.
 func (m memory) readable(p string) (*node, error) {
 	if _, err := m.lstat(p); err != nil {
 		return nil, err

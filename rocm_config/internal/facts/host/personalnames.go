@@ -12,23 +12,23 @@ import (
 	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
-// Identity is what would tell whose machine a snapshot is of.
+// Identity holds the names that would reveal whose machine a snapshot describes.
 type Identity struct {
-	// Home is the home directory as it is spelled, and RealHome where that leads.
+	// Home is the home directory as it is spelled, and RealHome is the same with symlinks followed.
 	Home, RealHome string
 	// Users and Hosts may hold repeats and "".
 	Users, Hosts []string
 }
 
-// Identity returns the names of this machine and its user, and of the other users whose homes have
-// come up. The files and variables that give them stay out of the record.
+// Identity returns the names of this machine, of its user, and of other users whose home directories occur in
+// the recorded paths and variables. The files that it reads for this are not recorded.
 func (h *Host) Identity() Identity {
 	d, isDisk := h.tree.(disk)
-	if !isDisk { // a snapshot has had them taken out
+	if !isDisk { // a snapshot is already redacted
 		return Identity{}
 	}
 	id := Identity{Users: []string{os.Getenv("USER"), os.Getenv("LOGNAME")}}
-	accounts, _ := d.read("/etc/passwd", maxFileSize) // a directory service may stand in for it
+	accounts, _ := d.read("/etc/passwd", maxFileSize) // it may be missing where accounts come from LDAP
 	home := h.Getenv(envvar.Home)
 	for line := range strings.Lines(string(accounts)) {
 		if fields := strings.Split(line, ":"); len(fields) > 5 && fields[2] == strconv.Itoa(os.Getuid()) {
@@ -48,11 +48,12 @@ func (h *Host) Identity() Identity {
 	for _, rest := range strings.Split(strings.Join(texts, " "), "/home/")[1:] {
 		id.Users = append(id.Users, rest[:strings.IndexAny(rest+" ", "/:;, '\"")])
 	}
-	// Under WSL2, PATH leads into the profile of Windows, wherever its drive is mounted. That name may hold blanks, and need not be the user's here.
+	// Under WSL2, PATH includes directories of the Windows user profile, on whichever drive that is. The
+	// profile's name may contain spaces, and may differ from the Linux user's name.
 	for _, match := range regexp.MustCompile(`(?:(?i:/[a-z]/users)|/Users)/([^/:;\n]+)`).FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
 		id.Users = append(id.Users, match[1])
 	}
-	kernel, _ := os.Hostname() // without one there is nothing to hide
+	kernel, _ := os.Hostname() // if there is no host name, there is nothing to hide
 	file, _ := d.read("/etc/hostname", maxFileSize)
 	id.Hosts = []string{kernel, strings.TrimSpace(string(file)), os.Getenv("HOSTNAME")}
 	return id

@@ -7,16 +7,16 @@ import (
 	"slices"
 )
 
-// Fault is something that exists and cannot be read, as opposed to something absent.
+// Fault is a path that exists but cannot be read.
 type Fault struct {
 	Path string
 	Err  error
 }
 
-// Faults returns what could not be read, except through a Lenient view.
+// Faults returns the paths that could not be read, except for those that were tried through a Lenient view.
 func (h *Host) Faults() []Fault { return h.faults }
 
-// ok reports whether a question about p was answered, and keeps the fault if there was one.
+// ok reports whether err is nil. If err means that p exists but cannot be read, it records that.
 func (h *Host) ok(p string, err error) bool {
 	if err != nil && !Absent(err) && !h.lenient {
 		p = h.blame(p, err)
@@ -27,7 +27,8 @@ func (h *Host) ok(p string, err error) bool {
 	return err == nil
 }
 
-// blame returns the outermost directory that causes an error, so that one fault is told once.
+// blame returns the outermost path that causes an error, so that an unreadable directory is reported once and
+// not for each file in it.
 func (h *Host) blame(p string, err error) string {
 	if _, own := h.Stat(p); own == nil {
 		return p

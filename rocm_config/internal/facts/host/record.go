@@ -8,7 +8,7 @@ import (
 	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
-// record is everything that a Host was asked. It is also the cache of the answers.
+// record holds every access made through a Host. It also caches the results.
 type record struct {
 	questions    map[string]*question
 	destinations map[string]destination
@@ -16,11 +16,11 @@ type record struct {
 	faults       []Fault
 	trace        *[]string
 
-	mutex sync.Mutex // guards asked
+	mutex sync.Mutex // guards runs
 	asked []reply
 }
 
-// use is what was wanted from a path, beyond whether it exists.
+// use says how a path was read, beyond a stat.
 type use uint8
 
 const (
@@ -33,14 +33,14 @@ const (
 	useCache
 )
 
-// question is what was asked about one path, as it was spelled.
+// question is the record of one path, as the caller spelled it.
 type question struct {
 	answered bool
 	info     Info
 	err      error
 
 	use        use
-	refused    bool // it exists, but its content could not be had
+	refused    bool // it exists, but its contents could not be read
 	library    binfmt.Library
 	libraryErr error
 	cache      binfmt.LoaderCache
@@ -65,7 +65,7 @@ func (r *record) question(p string) *question {
 	return q
 }
 
-// Trace calls search and returns the paths that it asked about, in order.
+// Trace calls search, and returns the paths that it accessed, in order.
 func (h *Host) Trace(search func()) []string {
 	var paths []string
 	h.trace = &paths

@@ -23,11 +23,11 @@ const (
 	maxOutput        = 4 << 20
 )
 
-// ErrNotAsked is the answer of every program on a machine that is only a directory, and of one
-// that a snapshot did not record.
+// ErrNotAsked is returned for a program that cannot be run, because the Host is a directory, or a snapshot
+// that did not record this command.
 var ErrNotAsked = errors.New("not asked")
 
-// Command is a program to run. It gets our environment, in the C locale.
+// Command is a program to run. It gets this process's environment, with the C locale.
 type Command struct {
 	Args  []string
 	Set   map[envvar.Name]string
@@ -35,34 +35,35 @@ type Command struct {
 	Limit time.Duration // 0 for the default
 }
 
-// Result is what a program said and how it ended.
+// Result holds a program's output and how it ended.
 type Result struct {
 	Stdout, Stderr string
 	Status         int
 	Signal         syscall.Signal // what killed it, or 0
 }
 
-// reply is one question to a program or driver, and its answer.
+// reply records one run of a program, or one query of the hardware, with its result.
 type reply struct {
 	args    []string
 	result  Result
 	failure string
 }
 
-// StopWith has Run kill its program, and start no other, once a context ends.
+// StopWith makes Run kill its program, and start no other, once the context is done.
 func (h *Host) StopWith(interrupt context.Context) { h.interrupt = interrupt }
 
-// OfferLibraries has Run put some directories first in LD_LIBRARY_PATH, for the programs in bin.
+// OfferLibraries makes Run put dirs first in LD_LIBRARY_PATH for the programs in the directory bin.
 func (h *Host) OfferLibraries(bin string, dirs []string) {
 	h.libraries = map[string][]string{bin: dirs}
 }
 
-// Run runs a program to its end. The error is for one that did not start, hung, or printed without end.
+// Run runs a program and waits for it. A non-zero exit status is not an error. An error means that the
+// program did not start, timed out, or printed too much.
 func (h *Host) Run(c Command) (Result, error) {
 	return h.ask(c.Args, func() (Result, error) { return h.execute(c) })
 }
 
-// ask answers from this machine or from a snapshot, and records the answer.
+// ask calls now on the live machine, and looks args up in a snapshot. Either way it records the result.
 func (h *Host) ask(args []string, now func() (Result, error)) (Result, error) {
 	r := reply{args: args}
 	if h.live {
@@ -109,7 +110,8 @@ func (h *Host) execute(c Command) (Result, error) {
 	}
 	stdout, stderr := &boundedBuffer{stop: stop}, &boundedBuffer{stop: stop}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
-	// A wrapper script's children must die with it, and one that lingers must not hold us.
+	// A process group lets a wrapper script's children be killed with it. WaitDelay keeps a child that holds
+	// the pipes open from blocking this process.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
@@ -141,7 +143,7 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 	return b.data.Write(p)
 }
 
-// Complaint returns the line that best says why a program failed.
+// Complaint describes how a program failed, with the most telling line of its output.
 func (r Result) Complaint() string {
 	if r.Signal != 0 {
 		return "was killed by a signal (" + r.Signal.String() + ")"

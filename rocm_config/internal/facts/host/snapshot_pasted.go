@@ -6,9 +6,9 @@ import (
 	"unicode"
 )
 
-// unpaste takes a snapshot out of the report that it was pasted into. It drops the text before it, a
-// Markdown fence, the indentation or quotation marks of its lines, and blanks after them. It also
-// returns how many lines came first. Text without a snapshot gives "".
+// unpaste extracts a snapshot from the bug report that it was pasted into. It drops the text before it, a
+// Markdown fence, the indentation or ">" before its lines, and trailing spaces. It also returns the number of
+// lines before the snapshot. If text has no snapshot, it returns "".
 func unpaste(text string) (snapshot string, skipped int) {
 	isMargin := func(r rune) bool { return r == '>' || unicode.IsSpace(r) }
 	bare := func(line string) string {
@@ -16,7 +16,7 @@ func unpaste(text string) (snapshot string, skipped int) {
 	}
 	marginOf := func(line string) string { return line[:len(line)-len(strings.TrimLeftFunc(line, isMargin))] }
 
-	if !strings.Contains(text, snapshotMagic) { // a web page keeps blanks as no-break spaces
+	if !strings.Contains(text, snapshotMagic) { // a web page may turn spaces into no-break spaces
 		text = strings.ReplaceAll(text, "\u00a0", " ")
 	}
 	// A fence may have been typed on the first and the last line.

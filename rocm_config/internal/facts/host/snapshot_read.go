@@ -16,12 +16,13 @@ import (
 	"rules_rocm/rocm_config/internal/format/binfmt"
 )
 
-// A snapshot is a txtar archive whose comment lists all that is not a text file. docs/snapshots.md
-// describes the format.
+// A snapshot is a txtar archive. Its files are the machine's text files, and its comment has a line for
+// everything else. docs/snapshots.md describes the format.
 const (
 	snapshotMagic  = "rocm_config snapshot "
 	snapshotFormat = 2
-	// endMark is the name of an empty last file, from format 2. Without it, the snapshot was cut off.
+	// endMark is the name of an empty last file, from format 2 on. If it is missing, the snapshot was
+	// truncated.
 	endMark       = "end of snapshot"
 	maxPathLength = 4096 // the kernel's own limit
 )
@@ -49,7 +50,7 @@ func FromSnapshot(data []byte) (*Host, error) {
 	files := memory{}
 	files.add("/", fs.ModeDir)
 	m := &machine{tree: files, cwd: "/", flags: map[string]string{}}
-	if strings.Contains("\n"+rest, "\ntexts ") { // one that was written by hand has no such line
+	if strings.Contains("\n"+rest, "\ntexts ") { // a snapshot that was written by hand has no such line
 		m.recorded = format
 	}
 	for _, f := range archive.Files {
@@ -58,7 +59,7 @@ func FromSnapshot(data []byte) (*Host, error) {
 		}
 		files.add(path.Join("/", f.Name), 0).text = new(string(f.Data))
 	}
-	for i, line := range strings.Split(strings.ReplaceAll(rest, "\u00a0", " "), "\n") { // a recorded one is escaped
+	for i, line := range strings.Split(strings.ReplaceAll(rest, "\u00a0", " "), "\n") { // a real no-break space is recorded as an escape sequence
 		if err := m.replay(files, line, len(archive.Files)); err != nil {
 			return nil, fmt.Errorf("line %d of the snapshot: %w", skipped+i+2, err)
 		}
@@ -66,7 +67,7 @@ func FromSnapshot(data []byte) (*Host, error) {
 	return &Host{machine: m}, nil
 }
 
-// replay applies one line of a snapshot's list.
+// replay applies one line of a snapshot's comment.
 func (m *machine) replay(files memory, line string, texts int) error {
 	words, err := splitWords(line)
 	if err != nil || len(words) == 0 {
@@ -154,7 +155,7 @@ func minimumWords(kind string) int {
 	return maxSnapshotSize
 }
 
-// extendLibrary adds to what a library line has said.
+// extendLibrary applies a line that adds to an earlier library line.
 func extendLibrary(lib *binfmt.Library, kind string, values []string) error {
 	if lib == nil {
 		return fmt.Errorf("%q comes before the library line of its path", kind)
@@ -178,7 +179,7 @@ func extendLibrary(lib *binfmt.Library, kind string, values []string) error {
 	return nil
 }
 
-// extendReply adds to the answer of the program that was named last.
+// extendReply applies a line that adds to the last run line.
 func (m *machine) extendReply(kind, value string) (err error) {
 	if len(m.replies) == 0 {
 		return fmt.Errorf("%q comes before any run", kind)
@@ -200,7 +201,8 @@ func (m *machine) extendReply(kind, value string) (err error) {
 	return err
 }
 
-// failureOf revives an error, keeping the identity of those that callers test for.
+// failureOf turns recorded text back into an error. Permission errors become errno values again, because
+// callers test for them.
 func failureOf(text string) error {
 	for _, errno := range []syscall.Errno{syscall.EPERM, syscall.EACCES} {
 		if errno.Error() == text {
@@ -210,7 +212,7 @@ func failureOf(text string) error {
 	return errors.New(text)
 }
 
-// splitWords cuts a line at blanks. A word may be quoted as in Go, and # starts a comment.
+// splitWords splits a line at spaces. A word may be quoted as in Go, and # starts a comment.
 func splitWords(line string) ([]string, error) {
 	var words []string
 	for line = strings.TrimSpace(line); line != "" && line[0] != '#'; line = strings.TrimSpace(line) {

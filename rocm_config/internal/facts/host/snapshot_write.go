@@ -20,8 +20,8 @@ import (
 	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
-// Snapshot writes all that has been asked, and the flags it was asked with, as an archive that
-// FromSnapshot replays. Every name, value and text passes through redact.
+// Snapshot returns everything that has been read, and the given flags, as an archive that FromSnapshot can
+// open. Every name, value and text passes through redact.
 func (h *Host) Snapshot(flags map[string]string, redact func(string) string) []byte {
 	w := snapshotWriter{redact: redact}
 	if h.RecordedBefore(snapshotFormat) {
@@ -52,7 +52,7 @@ func (h *Host) Snapshot(flags map[string]string, redact func(string) string) []b
 	return txtar.Format(&w.archive)
 }
 
-// copyAsked copies each path that was asked about, and every link on the way to it.
+// copyAsked copies each path that was accessed, and every symlink on the way to it.
 func (h *Host) copyAsked() memory {
 	files := memory{}
 	reach := func(p string) (string, error) {
@@ -103,8 +103,8 @@ func (h *Host) copyAsked() memory {
 	return files
 }
 
-// keepHomeReachable adds a link where the home directory was reached through one above it, which
-// its redacted name no longer passes.
+// keepHomeReachable adds a symlink for the home directory if a parent of it is a symlink. The redacted path,
+// /home/user, no longer goes through that parent.
 func (h *Host) keepHomeReachable(files memory, w *snapshotWriter) {
 	home := path.Clean(h.Getenv(envvar.Home))
 	if target, err := resolve(files, home, nil); err == nil && path.IsAbs(home) && files[home] == nil && path.Dir(w.redact(home)) != path.Dir(home) {
@@ -199,7 +199,8 @@ func (w *snapshotWriter) library(p string, lib *binfmt.Library) {
 	}
 }
 
-// linkText makes a relative link absolute if redacting moves one of its ends and not the other.
+// linkText returns a symlink's target. It makes a relative target absolute if redaction moves only one of the
+// link's two ends.
 func (w *snapshotWriter) linkText(p, target string) string {
 	if whole := path.Join(path.Dir(p), target); !path.IsAbs(target) && w.redact(whole) != path.Join(path.Dir(w.redact(p)), w.redact(target)) {
 		return whole
@@ -207,7 +208,8 @@ func (w *snapshotWriter) linkText(p, target string) string {
 	return target
 }
 
-// text adds a file to the archive or, if the archive could not hold it exactly, to the list.
+// text adds a file to the archive. If txtar or a Markdown fence could not hold it exactly, it becomes a
+// quoted line of the comment instead.
 func (w *snapshotWriter) text(p, text string) {
 	if plain(p) && utf8.ValidString(text) && strings.HasSuffix(text, "\n") && !strings.Contains("\n"+text, "\n-- ") &&
 		!strings.Contains(text, "```") && !strings.Contains(text, "~~~") {
@@ -232,8 +234,8 @@ func (w *snapshotWriter) reply(r reply) {
 	}
 }
 
-// withoutScratch takes out of a compiler's answer the directories that it was run in and wrote to.
-// They say nothing of ROCm, may name a project, and differ from run to run.
+// withoutScratch replaces the working directory and the temporary files in a compiler's output. They say
+// nothing about ROCm, may reveal a project's name, and differ from run to run.
 func withoutScratch(text string) string {
 	scratch := path.Join(os.TempDir(), "rocm_config")
 	parts := strings.Split(text, `"`)

@@ -8,13 +8,13 @@ import (
 	"syscall"
 )
 
-// resolve follows the links in p, keeping absolute ones inside the tree. It calls visit for each
-// thing that it passes.
+// resolve follows the symlinks in p. An absolute target starts at the root of t, and not of this machine. It
+// calls visit, unless that is nil, for each path component on the way.
 func resolve(t tree, p string, visit func(p string, info Info)) (string, error) {
 	return resolveFrom(t, "/", p, visit)
 }
 
-// resolveFrom is resolve for a path below done, which holds no links.
+// resolveFrom is like resolve for a path relative to the directory done, whose own path has no symlinks.
 func resolveFrom(t tree, done, p string, visit func(p string, info Info)) (string, error) {
 	links := 0
 	for p != "" {
@@ -47,13 +47,13 @@ func resolveFrom(t tree, done, p string, visit func(p string, info Info)) (strin
 	return done, nil
 }
 
-// destination is where a path leads.
+// destination is the result of resolving a path.
 type destination struct {
 	at  string
 	err error
 }
 
-// follow is resolve with a memory, so that the files of one directory cost a step each.
+// follow is like resolve, but caches each directory, so that a further file in it costs one lstat.
 func (h *Host) follow(p string) (string, error) {
 	slash := strings.LastIndexByte(p, '/')
 	if slash < 0 {
@@ -72,7 +72,8 @@ func (h *Host) follow(p string) (string, error) {
 	return d.at, d.err
 }
 
-// locate returns the path to give to the tree. On this machine the kernel follows links for us.
+// locate returns the path to pass to the file system for p. On the live machine that is p itself, since the
+// kernel follows symlinks.
 func (h *Host) locate(p string) (string, error) {
 	if h.live {
 		return p, nil
@@ -80,7 +81,7 @@ func (h *Host) locate(p string) (string, error) {
 	return h.follow(p)
 }
 
-// Real returns p with all links followed, or p if it leads nowhere.
+// Real returns p with all symlinks followed, or p itself if it does not exist.
 func (h *Host) Real(p string) string {
 	h.question(p)
 	if at, err := h.follow(p); err == nil {
@@ -89,10 +90,10 @@ func (h *Host) Real(p string) string {
 	return p
 }
 
-// Same reports whether two paths lead to one place.
+// Same reports whether two paths are equal after following symlinks.
 func (h *Host) Same(a, b string) bool { return a == b || h.Real(a) == h.Real(b) }
 
-// Dangling returns the text of p if it is a link that leads nowhere.
+// Dangling returns the target of p if p is a dangling symlink.
 func (h *Host) Dangling(p string) (string, bool) {
 	if _, err := h.Stat(p); !Absent(err) {
 		return "", false
@@ -101,11 +102,11 @@ func (h *Host) Dangling(p string) (string, bool) {
 	return target, err == nil
 }
 
-// Abs makes a path absolute and clean. It keeps links, except where a ".." leaves one.
+// Abs makes a path absolute and clean. It follows a symlink only if a ".." comes after it.
 func (h *Host) Abs(p string) string {
 	if !path.IsAbs(p) {
 		if h.cwd == "" {
-			h.cwd, _ = os.Getwd() // without one, nothing is found under the path, and that is reported
+			h.cwd, _ = os.Getwd() // on failure nothing is found at the path, which the caller reports
 		}
 		p = h.cwd + "/" + p
 	}

@@ -7,15 +7,15 @@ import (
 	"strings"
 )
 
-// Survey is what lies below a directory, by paths relative to it.
+// Survey is the result of walking a directory. Its paths are relative to that directory.
 type Survey struct {
 	Files []string
-	// Loops are the links that lead back to a directory above them, or to themselves.
+	// Loops are the symlinks that lead to one of their own ancestors, or to themselves.
 	Loops []string
 }
 
-// Survey walks a directory as Bazel's glob would, through links. Bazel watches what a glob reads, so
-// nothing here counts among the inputs. What cannot be read is left out.
+// Survey walks a directory through symlinks, as Bazel's glob would. It records nothing, because Bazel itself
+// watches what a glob reads. Unreadable directories are left out.
 func (h *Host) Survey(dir string) Survey {
 	var s Survey
 	var walk func(at, name string, above []string)

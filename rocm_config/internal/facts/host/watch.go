@@ -11,21 +11,22 @@ import (
 	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
-// Inputs is what an answer depends on, in the form in which Bazel can watch it.
+// Inputs lists what a configuration depends on, in the form in which Bazel can watch it.
 type Inputs struct {
-	Paths     []string      `json:"paths"` // whether they exist, and the content of files
+	Paths     []string      `json:"paths"` // watched for their existence and, if they are files, their contents
 	Variables []envvar.Name `json:"variables"`
 }
 
-// maxWatchedSize is the largest file to have Bazel hash at each start. A larger one is a library
-// or a compiler, whose upgrade also changes a version file or a directory's name.
+// maxWatchedSize is the size of the largest file that Bazel is told to watch, since it hashes each one at
+// every start. A larger file is a library or a compiler, and upgrading that also changes a version file or a
+// directory's name.
 const maxWatchedSize = 8 << 20
 
-// Inputs returns what has been asked so far, as it was spelled, so that a flipped link is noticed.
-// It leaves out what Bazel would fail to read.
+// Inputs returns the paths and variables that have been read so far. Paths keep their symlinks, so that Bazel
+// notices when a link changes. Paths that Bazel would fail to read are left out.
 func (h *Host) Inputs() Inputs {
 	paths := map[string]bool{}
-	for _, p := range slices.Sorted(maps.Keys(h.questions)) { // firstAbsent asks more questions, so the order shows
+	for _, p := range slices.Sorted(maps.Keys(h.questions)) { // firstAbsent adds to the map, so a fixed order keeps the result stable
 		q := h.questions[p]
 		switch {
 		case !q.answered || q.refused || strings.HasPrefix(p, "/dev/") || strings.Contains(p, "/../"):
@@ -41,8 +42,9 @@ func (h *Host) Inputs() Inputs {
 	return Inputs{append([]string{}, slices.Sorted(maps.Keys(paths))...), slices.Clone(h.variables)}
 }
 
-// successors returns the next name of each numbered series that was listed, such as a further GPU's
-// node. They stand for the listing itself: Bazel fails on a watched listing once its directory is gone.
+// successors returns the next name in each numbered series of a listed directory, such as the node that
+// another GPU would get. Bazel watches these names instead of the listing, because it fails on a watched
+// listing once the directory is gone.
 func (q *question) successors() []string {
 	var names []string
 	for _, prefix := range q.prefixes {
@@ -59,7 +61,8 @@ func (q *question) successors() []string {
 	return names
 }
 
-// firstAbsent returns the outermost missing directory of p: nothing below can appear before it does.
+// firstAbsent returns the outermost missing directory of p. Watching it is enough, since nothing can appear
+// inside it before it exists.
 func (h *Host) firstAbsent(p string) string {
 	for p != "/" {
 		if info, err := h.Stat(path.Dir(p)); err == nil && info.Mode.IsDir() {

@@ -32,7 +32,7 @@ func BitcodeAt(h *host.Host, dir string) *Bitcode {
 	return nil
 }
 
-// Bitcodes returns every directory of device libraries, AMD's usual place first.
+// Bitcodes returns every directory of device libraries, with AMD's usual one first.
 func (in *Install) Bitcodes() []*Bitcode {
 	var dirs []string
 	for _, base := range slices.Concat(in.Prefixes, in.LibDirs(), in.under("share")) {
@@ -41,7 +41,7 @@ func (in *Install) Bitcodes() []*Bitcode {
 	prefixes := in.LLVMPrefixes()
 	for i, prefix := range prefixes {
 		if slices.ContainsFunc(prefixes[i+1:], func(later string) bool { return in.h.Same(later, prefix) }) {
-			continue // llvm, a link that AMD means to remove
+			continue // the same LLVM comes again by its real path, and AMD plans to remove this symlink
 		}
 		for _, base := range append([]string{prefix}, resourceDirs(in.h, prefix)...) {
 			for _, lib := range []string{"", "lib", "lib64"} {
@@ -59,7 +59,7 @@ func (in *Install) Bitcodes() []*Bitcode {
 	return found
 }
 
-// LLVM is the producer's major version, or 0.
+// LLVM returns the major version of the LLVM that wrote the libraries, or 0.
 func (b *Bitcode) LLVM() int { return version.Major(b.Producer) }
 
 // File returns the path of a library, whether it exists or not.
@@ -68,7 +68,7 @@ func (b *Bitcode) File(name string) string { return path.Join(b.Dir, name+b.Suff
 // Has reports whether a library exists.
 func (b *Bitcode) Has(name string) bool { return b.h.IsFile(b.File(name)) }
 
-// ISA returns the name of the library for a processor.
+// ISA returns the name of the device library for a processor.
 func ISA(processor string) string { return isaPrefix + strings.TrimPrefix(processor, "gfx") }
 
 // Processors returns the processors and generic targets that have a library, from old to new.
@@ -85,7 +85,7 @@ func (b *Bitcode) Processors() []string {
 	return names
 }
 
-// ABI returns the name of the library for a code-object version.
+// ABI returns the name of the device library for a code object version.
 func ABI(codeObject int) string { return "oclc_abi_version_" + string(rune('0'+codeObject)) + "00" }
 
 // UnlinkedSince returns the first clang that is known not to link a library by default, though the
@@ -100,8 +100,8 @@ func UnlinkedSince(name string) int {
 	return 0
 }
 
-// Linked returns the files that a release of clang links by default for a processor, in clang's order.
-// A library that this release does not have is one that its clang does not ask for.
+// Linked returns the device libraries that a release of clang links by default for a processor, in clang's
+// order. A library that the directory lacks is left out, since the clang of that ROCm does not need it.
 func (b *Bitcode) Linked(p gfx.Processor, codeObject, clangMajor int) []string {
 	state := func(on bool) string {
 		if on {

@@ -6,42 +6,48 @@ import (
 	"rules_rocm/rocm_config/internal/format/version"
 )
 
-// Component is one row of the table of ROCm's parts. Adding a row gives the part an entry in the
-// JSON, a target in //rocm and its place in rocm_dist. Its packages are a row in packages.go.
+// Component is one row of the table of ROCm's libraries. A new row gets an entry in the JSON output, a target
+// in //rocm and its files in rocm_dist. Its packages need a row in packages.go.
 type Component struct {
 	Name  string // the key in the JSON and the Bazel target
 	Title string
-	// Folder is its own directory under the root, up to ROCm 5.1.
+	// Folder is the component's own directory under the root, up to ROCm 5.1.
 	Folder string
-	// Headers may hold its version. They are under an include directory, newest place first.
+	// Headers are the files that may define its version, relative to an include directory. The newest layout
+	// is first.
 	Headers []string
-	// Macros lists the spellings of the major, minor and patch; only the first for a packed number.
+	// Macros lists the possible names of the major, minor and patch macros. If one macro packs the whole
+	// version, only the first list is set.
 	Macros   [3][]string
 	Encoding version.Encoding
-	// Includes are its entries in an include directory.
+	// Includes are its top-level files and directories in an include directory.
 	Includes []string
 	// Libraries are the names of its library, newest first. A name with ".a" is a static one.
 	Libraries []string
-	// Loads are the components whose libraries it opens at run time.
+	// Loads names the components whose libraries it opens with dlopen.
 	Loads []string
-	// LibData and ShareData name its kernels and databases, under the library directory and share.
+	// LibData and ShareData name the directories of its kernels and databases, under lib and share.
 	LibData, ShareData string
-	// Opens are the other files and directories that it opens at run time, by their places in an
-	// AMD-shaped tree. The last name may hold "*". A file that is named after a processor is for that one.
+	// Opens lists the other files and directories that it opens at run time, by their paths in the layout of
+	// /opt/rocm. The last path component may contain "*". A file that is named after a processor is needed
+	// only for that processor.
 	Opens []string
-	// SearchDirs, below the include directory, and Defines are for all that depends on its target.
+	// SearchDirs, and Defines become the includes and defines of its Bazel target. The former are relative to
+	// the include directory.
 	SearchDirs, Defines []string
-	// Deps are the components that its target links too.
+	// Deps are the components that its Bazel target depends on.
 	Deps []string
-	// Since is the first release in which TensorFlow and XLA expect it; zero if they can do without.
+	// Since is the first ROCm release in which TensorFlow and XLA require it. It is zero if they never do.
 	Since version.Version
-	// InHIPBefore is the first HIP with which it always has a library of its own. An older runtime holds its functions.
+	// InHIPBefore is the first version of HIP in which this component is always a library of its own. In
+	// older versions the HIP runtime has its functions.
 	InHIPBefore version.Version
 	// Legacy is how TensorFlow's find_rocm_config.py prints it, if it does.
 	Legacy Legacy
 }
 
-// Legacy is the start of a key of find_rocm_config.py, and the release from which it is printed.
+// Legacy holds the prefix of a key in the output of find_rocm_config.py, and the first release for which that
+// script prints it.
 type Legacy struct {
 	Key   string
 	Since version.Version
@@ -84,7 +90,7 @@ func mustExist(c *Component, name string) *Component {
 	return c
 }
 
-// WithRows returns the install as another table of components sees it.
+// WithRows returns a copy of the install that uses another table of components.
 func (in *Install) WithRows(rows []*Component) *Install {
 	other := *in
 	other.rows = rows
@@ -99,7 +105,7 @@ func (in *Install) Rows() []*Component {
 	return in.rows
 }
 
-// Row returns the row of that table with that name, which must exist.
+// Row returns the component with that name in the install's table, which must have it.
 func (in *Install) Row(name string) *Component {
 	return mustExist(componentAmong(in.Rows(), name), name)
 }
@@ -306,8 +312,8 @@ var components = [...]Component{
 	},
 }
 
-// otherIncludes are ROCm's remaining entries in an include directory that it shares with other
-// software. libdrm is here because ROCm SMI's headers include it.
+// otherIncludes are the entries of an include directory that belong to ROCm but to no component. libdrm is
+// here because ROCm SMI's headers include it.
 var otherIncludes = [...]string{
 	"ck", "ck_tile", "hipblas-common", "hipsparselt", "hiptensor", "libdrm", "rocalution", "rocwmma",
 }

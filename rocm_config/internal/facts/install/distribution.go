@@ -13,7 +13,8 @@ import (
 type family uint8
 
 const (
-	// unnamedFamily is that of a machine without os-release, and otherFamily that of one which is not in the table.
+	// unnamedFamily is for a machine without os-release, and otherFamily for a distribution that is not in
+	// the table.
 	unnamedFamily family = iota
 	otherFamily
 	debianFamily
@@ -69,7 +70,8 @@ func distributionOf(h *host.Host) distribution {
 	return distribution{}
 }
 
-// command returns the command that installs packages, or words to that effect.
+// command returns the command that installs packages. For an unknown family it returns "install" and the
+// names.
 func (f family) command(names []string) string {
 	verb := "install"
 	for _, row := range families {
@@ -80,7 +82,7 @@ func (f family) command(names []string) string {
 	return verb + " " + strings.Join(names, " ")
 }
 
-// amdName spells a name of AMD's as this family's packages do.
+// amdName adapts the name of one of AMD's deb packages to this family: an rpm ends in -devel instead of -dev.
 func (f family) amdName(name string) string {
 	if (f == fedoraFamily || f == suseFamily) && strings.HasSuffix(name, "-dev") {
 		return name + "el"

@@ -6,16 +6,17 @@ import (
 	"rules_rocm/rocm_config/internal/format/version"
 )
 
-// Derivation is the release that a HIP version implies.
+// Derivation is the ROCm release that a version of HIP implies.
 type Derivation struct {
 	Release version.Version
-	// Others names further releases that shipped this HIP, where it could as well be one of them.
+	// Others names other releases that shipped the same version of HIP, or is "".
 	Others string
-	// Preview is set when those others are TheRock's previews.
+	// Preview is set if Others are preview releases of TheRock.
 	Preview bool
-	// LastPatch is that of the last release that may have had this build of HIP, if there are several, or else 0.
+	// LastPatch is the patch number of the last release that may have shipped this build of HIP. It is 0 if
+	// only one release did.
 	LastPatch int
-	// Shared is the part of HIP's version that those releases are known to have in common.
+	// Shared is the part of HIP's version that the releases up to LastPatch have in common.
 	Shared string
 }
 
@@ -66,11 +67,12 @@ var hipSeries = [...]struct {
 	{7, 17, 17, Derivation{Release: version.Version{Major: 10, Minor: 2}}},
 }
 
-// anyBuild stands for each build of a series in which it is not known which release had which.
+// anyBuild matches every build of a HIP series for which it is not known which release shipped which build.
 const anyBuild = -1
 
-// hipBuilds gives the patch of the first release with a HIP build, where that is not 0 or where
-// the series alone is ambiguous, and the patch of the last, where several releases had the build.
+// hipBuilds maps a build of HIP to the patch numbers of the first and the last release that shipped it.
+// lastPatch is 0 if there was only one. A build is listed if a patch number is not 0, or if its series alone
+// is ambiguous.
 var hipBuilds = [...]struct {
 	hip              [3]int
 	patch, lastPatch int

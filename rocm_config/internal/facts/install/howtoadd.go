@@ -13,17 +13,18 @@ import (
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
-// Purpose is what the names of packages can depend on. What is not known is zero.
+// Purpose holds what the choice of packages can depend on. A field that is not known is zero.
 type Purpose struct {
 	Release version.Version
 	Targets []gfx.Target
 	// Clang is the major version of the compiler of device code.
 	Clang int
-	// KernelsOnly is set when the parts are installed, and lack only their kernels for the targets.
+	// KernelsOnly is set if the parts are installed, and only their kernels for the targets are missing.
 	KernelsOnly bool
 }
 
-// processors returns the real processors among the targets. Kernels are packaged for those alone.
+// processors returns the processors of the targets, without generic targets and SPIR-V, for which no kernels
+// are packaged.
 func (p Purpose) processors() []string {
 	var names []string
 	for _, t := range p.Targets {
@@ -34,8 +35,8 @@ func (p Purpose) processors() []string {
 	return names
 }
 
-// HowToAdd says how to add components or other parts to this install, in the names of whoever
-// packaged it. Where that is known, the answer starts with a command to paste.
+// HowToAdd returns advice on adding components or other parts to this install, with the package names of
+// whoever packaged it. If the package manager is known, the advice starts with a command to paste.
 func (in *Install) HowToAdd(p Purpose, parts ...string) string {
 	if in.Lock != nil {
 		return in.Lock.cure(parts)
@@ -78,12 +79,12 @@ func (in *Install) howToAdd(p Purpose, parts []string) string {
 	})
 }
 
-// inWords is for an install that no package manager can add to.
+// inWords describes what to add to an install that no package manager maintains.
 func inWords(names []string) string {
 	return "add to this install what AMD packages as " + strings.Join(names, " ")
 }
 
-// cure gives one command for the parts that have packages, and says where the others are to be had.
+// cure returns one command for the parts that have packages, followed by advice on where to get the others.
 func cure(parts []string, command func([]string) string, namesOf func(packages) []string) string {
 	var names, titles, steps []string
 	for _, part := range parts {
@@ -116,7 +117,7 @@ func titleOf(part string) string {
 	return part
 }
 
-// systemCure is for a distribution's own ROCm.
+// systemCure returns the advice for a ROCm that the distribution packaged into /usr.
 func (in *Install) systemCure(d distribution, p Purpose, parts []string) string {
 	if d.family == unnamedFamily {
 		if len(in.under("lib/"+loader.Triplets()[0])) > 0 {
@@ -158,7 +159,7 @@ func (in *Install) systemCure(d distribution, p Purpose, parts []string) string 
 	return cure(here, d.command, namesOf) + "; " + lacks + "the rest: use AMD's packages, or on a newer Debian, " + cure(later, d.command, namesOf)
 }
 
-// nameIn returns the distribution's own name in a row.
+// nameIn returns the name of this family's package in a row, or "".
 func (f family) nameIn(row packages) string {
 	switch f {
 	case debianFamily:
@@ -171,8 +172,8 @@ func (f family) nameIn(row packages) string {
 	return ""
 }
 
-// HowToAddToSystem says how to add a part that comes from the distribution, whoever packaged ROCm.
-// The major version is that of GCC, or 0.
+// HowToAddToSystem returns the command that installs a part which always comes from the distribution, such as
+// g++. major is the version of GCC, or 0.
 func HowToAddToSystem(h *host.Host, part string, major int) string {
 	d, row := distributionOf(h), packagesOf(part)
 	name := d.nameIn(row)
@@ -184,7 +185,8 @@ func HowToAddToSystem(h *host.Host, part string, major int) string {
 	return d.command(numbered(name, major))
 }
 
-// HowToAddLibrary says how to add a library that is no part of ROCm. The install, which may be nil, decides who packages it.
+// HowToAddLibrary returns advice on installing a library that is not part of ROCm. If in is a conda
+// environment, the advice is for conda. It may be nil.
 func HowToAddLibrary(h *host.Host, in *Install, soname string) string {
 	d := distributionOf(h)
 	var row packages
@@ -214,7 +216,8 @@ func (in *Install) condaCommand(names []string) string {
 	return words.Join(append([]string{"conda", "install", "-c", "conda-forge", "-p", in.Root()}, names...))
 }
 
-// numbered puts a major version into some names. Without one they become the unnumbered names.
+// numbered splits a list of package names, and replaces each # by a major version. If that is 0, it returns
+// the unversioned names.
 func numbered(names string, major int) []string {
 	if major == 0 {
 		return strings.Fields(strings.NewReplacer("-#", "", "=#", "").Replace(names))
@@ -222,8 +225,9 @@ func numbered(names string, major int) []string {
 	return strings.Fields(strings.ReplaceAll(names, "#", strconv.Itoa(major)))
 }
 
-// PairedClang returns the major version of the clang whose device libraries go with a HIP: the one
-// that Debian builds that HIP with if it is among clangs, or else the first. It returns 0 for no clang.
+// PairedClang returns the major version of the clang whose device libraries suit a version of HIP. That is
+// the clang with which Debian builds this HIP, if clangs has it or is empty. Otherwise it is the first of
+// clangs, or 0.
 func PairedClang(hip version.Version, clangs []Clang) int {
 	for _, row := range debianClangs {
 		isPaired := func(c Clang) bool { return c.Major == row.clang }

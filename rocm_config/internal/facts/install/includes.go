@@ -23,8 +23,8 @@ func (in *Install) IncludeDir(c *Component) string {
 // Entry is one file or directory of the merged include directory.
 type Entry struct{ Name, Path string }
 
-// Includes merges the install's include directories into one. Of a directory that other software
-// shares, it takes only what the tables say is ROCm's.
+// Includes merges the install's include directories into one. From a directory that other software shares,
+// such as /usr/include, it takes only the entries that the tables list.
 func (in *Install) Includes() []Entry {
 	sources := map[string][]string{}
 	add := func(dir string, names []string) {
@@ -42,12 +42,13 @@ func (in *Install) Includes() []Entry {
 		}
 	}
 	for _, c := range in.Rows() {
-		// Where the newer place has a component's headers, its own folder holds only forwarders.
+		// If the top-level include directory has a component's headers, the component's own directory holds
+		// only forwarding headers.
 		if dir := in.IncludeDir(c); dir != "" && !slices.Contains(in.Prefixes, path.Dir(dir)) {
 			add(dir, in.h.List(dir, ""))
 		}
 	}
-	if bundled := in.under("lib/rocm_sysdeps/include"); len(bundled) > 0 && sources[Libdrm] == nil { // TheRock's
+	if bundled := in.under("lib/rocm_sysdeps/include"); len(bundled) > 0 && sources[Libdrm] == nil { // TheRock ships its own libdrm
 		add(bundled[0], []string{Libdrm})
 	}
 	return withoutLoops(in.h, in.merge("", sources))
@@ -56,8 +57,8 @@ func (in *Install) Includes() []Entry {
 // Libdrm is the directory of libdrm's headers, which those of ROCm SMI and AMD SMI include.
 const Libdrm = "libdrm"
 
-// withoutLoops replaces each directory that has a link back to itself by its other contents, since
-// Bazel's glob fails on such a link. Debian's include/hsa has one.
+// withoutLoops replaces each directory that contains a symlink cycle by its other contents, since Bazel's
+// glob fails on such a link. Debian's include/hsa has one.
 func withoutLoops(h *host.Host, entries []Entry) []Entry {
 	var kept []Entry
 	var split func(e Entry, loops []string)
@@ -93,7 +94,8 @@ func (in *Install) ownIncludes() []string {
 	return names
 }
 
-// merge descends only into the directories that several sources have. For a file, the first wins.
+// merge merges directories of the same name recursively. It lists only those that several sources have. If
+// several have the same file, the first wins.
 func (in *Install) merge(parent string, sources map[string][]string) []Entry {
 	var entries []Entry
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
@@ -113,7 +115,8 @@ func (in *Install) merge(parent string, sources map[string][]string) []Entry {
 	return entries
 }
 
-// Files returns the files at and below some entries. A link back to a directory above is passed over.
+// Files returns the regular files among entries and in their directories, recursively. It skips symlink
+// cycles.
 func Files(h *host.Host, entries []Entry) []Entry {
 	var files []Entry
 	var walk func(e Entry, above []string)

@@ -1,5 +1,6 @@
-// Package install reads the facts of a ROCm install: its versions, libraries, bitcode and compilers.
-// It finds things by what exists, never by version, and it makes no choices.
+// Package install reads the facts of a ROCm install: its versions, libraries, bitcode and compilers. It finds
+// things by the files that exist, never by the version, and it makes no choices. It also knows the packages
+// that add a missing part.
 package install
 
 import (
@@ -12,15 +13,15 @@ import (
 
 // Install is one ROCm, in one prefix or in a prefix per package.
 type Install struct {
-	// Prefixes are as they were spelled. The first is the root.
+	// Prefixes keep the spelling that they were given with. The first is the root.
 	Prefixes []string
-	// Trees are the directories in which a pinned toolkit was unpacked, or nil. Its files are copied to
-	// where actions run, each by the path that names it.
+	// Trees are the directories into which Bazel unpacked a pinned toolkit, or nil for a local install. Bazel
+	// copies such a toolkit's files to wherever actions run, each under the path that names it.
 	Trees []string
-	// Lock is nil unless the toolkit comes from one.
+	// Lock is nil unless the toolkit comes from a lock file.
 	Lock *Lock
 	h    *host.Host
-	// rows replaces the table of components, if a workspace added to it.
+	// rows replaces the built-in table of components, if a workspace declared more with rocm.library.
 	rows []*Component
 }
 
@@ -37,7 +38,7 @@ func (in *Install) Shared(prefix string) bool {
 		in.h.Exists(path.Join(prefix, "conda-meta")) || in.h.Exists(path.Join(prefix, "include/stdio.h"))
 }
 
-// under returns the directories among names that exist in each prefix.
+// under returns the directories with these relative names that exist in any prefix.
 func (in *Install) under(names ...string) []string {
 	var dirs []string
 	for _, prefix := range in.Prefixes {
@@ -50,8 +51,8 @@ func (in *Install) under(names ...string) []string {
 	return dirs
 }
 
-// LibDirs returns the library directories. Plain lib is last where lib64 is a directory of its
-// own, for there it holds 32-bit code.
+// LibDirs returns the library directories. If lib64 is a directory of its own, it comes before lib, which
+// then holds 32-bit code.
 func (in *Install) LibDirs() []string {
 	var dirs []string
 	for _, prefix := range in.Prefixes {
@@ -67,8 +68,9 @@ func (in *Install) LibDirs() []string {
 	return dirs
 }
 
-// RuntimeDirs returns every directory of shared libraries: the library directories, those that
-// TheRock and LLVM have below them, those of components up to ROCm 5.1, and those of the other wheels.
+// RuntimeDirs returns every directory of shared libraries. Besides the library directories, these are the
+// subdirectories of TheRock and LLVM, the components' own directories up to ROCm 5.1, and the directories of
+// the other wheels.
 func (in *Install) RuntimeDirs() []string {
 	names := []string{"lib/rocm_sysdeps/lib", "lib/host-math/lib", "lib/llvm/lib", "llvm/lib"}
 	for _, c := range Components() {
@@ -95,9 +97,9 @@ func (in *Install) Tool(name string) string {
 	return ""
 }
 
-// SearchedAnyway reports whether dir is one of the system's own directories of headers or
-// libraries. Naming such a directory to a compiler or the loader changes their order of search,
-// and with "-isystem /usr/include" the C++ library no longer finds math.h.
+// SearchedAnyway reports whether dir is one of the system's default directories of headers or libraries.
+// Passing such a directory to a compiler or the loader changes their search order. With "-isystem
+// /usr/include", for example, the C++ library no longer finds math.h.
 func (in *Install) SearchedAnyway(dir string) bool {
 	system := []string{"/usr/include", "/usr/local/include", "/usr/lib", "/usr/lib64"}
 	for _, triplet := range loader.Triplets() {

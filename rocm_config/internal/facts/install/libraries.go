@@ -22,7 +22,7 @@ func (l Library) SoVersion() string {
 	return suffix
 }
 
-// Library finds a component's library, by its development link or else by its soname.
+// Library finds a component's library by its unversioned libNAME.so, or else by the newest libNAME.so.N.
 func (in *Install) Library(c *Component) Library {
 	dirs := in.LibDirs()
 	if c.Folder != "" {
@@ -54,8 +54,8 @@ func (in *Install) sharedObject(dir, name string) string {
 	return ""
 }
 
-// soname reads a library's soname. For a file that records none, it is the name up to the first
-// number: that of the real file, or else of a numbered one beside it.
+// soname reads a library's soname. If the file records none, the result is libNAME.so.N. N comes from the
+// name of the real file, or else of a versioned file beside it.
 func (in *Install) soname(p string) string {
 	if lib, err := in.h.Library(p); err == nil && lib.Soname != "" {
 		return path.Base(lib.Soname)

@@ -15,7 +15,8 @@ import (
 func (in *Install) LLVMPrefixes() []string {
 	own := in.under("llvm")
 	if in.Trees != nil {
-		// An executor gets copies in place of links, and clang's relative rpath holds only in its real place.
+		// A remote executor gets copies instead of symlinks, and clang's $ORIGIN run path works only in its
+		// real directory.
 		own = slices.DeleteFunc(own, func(dir string) bool {
 			return in.h.Same(dir, path.Dir(dir)+"/lib/llvm") && path.Base(path.Dir(in.h.Real(dir))) == "lib"
 		})
@@ -35,10 +36,10 @@ func resourceDirs(h *host.Host, prefix string) []string {
 	return append(h.Newest(path.Join(prefix, "lib/clang"), ""), h.Newest(path.Join(prefix, "lib64/clang"), "")...)
 }
 
-// Clang is a compiler, as far as the files around it tell.
+// Clang describes a clang from the files around it, without running it.
 type Clang struct {
 	Path        string
-	Major       int // 0 if only the compiler itself could say
+	Major       int // 0 if the file names do not tell
 	ResourceDir string
 }
 
@@ -56,7 +57,7 @@ func (in *Install) Clangs() []Clang {
 	for _, prefix := range in.LLVMPrefixes() {
 		add(ClangIn(in.h, path.Join(prefix, "bin")))
 	}
-	if len(found) == 0 { // only now is a large bin worth listing
+	if len(found) == 0 { // listing a large bin directory is a last resort
 		for _, prefix := range in.LLVMPrefixes() {
 			bin := path.Join(prefix, "bin")
 			for _, p := range append(in.h.Newest(bin, "clang++-"), in.h.Newest(bin, "clang-")...) {
@@ -67,7 +68,7 @@ func (in *Install) Clangs() []Clang {
 	return found
 }
 
-// NumberedClang returns the compiler of one release where several share a bin, as clang++-17.
+// NumberedClang returns the clang of one release from a bin directory that several share, such as clang++-17.
 func (in *Install) NumberedClang(major int) (Clang, bool) {
 	for _, bin := range in.under("bin") {
 		for _, stem := range []string{"clang++-", "clang-"} {
@@ -89,8 +90,8 @@ func ClangIn(h *host.Host, bin string) (Clang, bool) {
 	return Clang{}, false
 }
 
-// ClangAt describes the compiler at p. A link from elsewhere, such as /usr/bin, is replaced by its
-// like in the real directory, where clang finds its linker and bundler.
+// ClangAt describes the clang at p. If p is a symlink from another directory, such as /usr/bin, the result
+// names clang++ in the real directory, where clang finds its linker and bundler.
 func ClangAt(h *host.Host, p string) Clang {
 	resolved := h.Real(p)
 	if bin := path.Dir(resolved); !h.Same(bin, path.Dir(p)) && h.Same(bin+"/clang++", p) {

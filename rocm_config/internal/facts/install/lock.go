@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// Lock is what a cure must know of the lock that a toolkit comes from.
+// Lock holds what is needed to tell the user how to add a part to a lock file.
 type Lock struct {
-	// Command updates it, and Components are those that it was asked for.
+	// Command is the command line that updates the lock file, and Components are those that it was made with.
 	Command    string
 	Components []string
 }

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// OpenMP finds the OpenMP library of a clang with that default target. It also returns where it looked.
+// OpenMP finds the libomp.so of a clang whose default target is triple. It also returns the directories that
+// it searched.
 func (in *Install) OpenMP(c Clang, triple string) (Library, []string) {
 	dirs := slices.Compact([]string{path.Join(c.Prefix(), "lib"), path.Join(c.Prefix(), "lib", triple), path.Join(c.Prefix(), "lib64")})
 	dirs = appendNew(dirs, in.LibDirs()...)

@@ -1,6 +1,6 @@
 package install
 
-// The parts of ROCm that a cure can add, besides the components.
+// These are the parts of ROCm, besides the components, whose packages are known.
 const (
 	ClangPart    = "clang"
 	LinkerPart   = "lld"
@@ -12,7 +12,7 @@ const (
 	DXGPart = "rocdxg"
 )
 
-// The parts of the system that a cure can add.
+// These are the parts of the operating system whose packages are known.
 const (
 	CXXCompilerPart = "g++"
 	NumberedGCCPart = "g++-N"
@@ -24,7 +24,7 @@ const (
 type packages struct {
 	// amd is the name in AMD's repositories up to ROCm 7.2. Its rpm ends in -devel in place of -dev.
 	amd string
-	// theRock follows "amdrocm-". A -dev is added for a component in theRockGroups.
+	// theRock is the name after "amdrocm-". A name in theRockGroups also has a -dev package.
 	theRock                     string
 	debian, fedora, arch, conda string
 }
@@ -99,8 +99,8 @@ var systemLibraries = [...]struct {
 	{"libzstd.so.1", packages{debian: "libzstd1", arch: "zstd", conda: "zstd"}},
 }
 
-// theRockGroups are TheRock's packages whose headers are in a -dev package. Those that are
-// perTarget have their kernels in a package for each GPU target.
+// theRockGroups are TheRock's packages whose headers are in a separate -dev package. If perTarget is set, the
+// kernels are in one package for each GPU target.
 var theRockGroups = [...]struct {
 	name      string
 	perTarget bool
@@ -114,9 +114,9 @@ const debianUnstable = 14
 // debianRelease says how a release of Debian differs from the table.
 type debianRelease struct {
 	number int
-	// bitcode is its only package of device libraries, or "" where that follows the clang.
+	// bitcode is the release's only package of device libraries. It is "" if there is one for each clang.
 	bitcode string
-	// later are names that only a newer release has, and never those that no newer one has either.
+	// later lists the packages that only newer releases have, and never those that newer releases lack too.
 	later, never string
 }
 

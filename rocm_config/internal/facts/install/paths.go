@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// prefixOf returns the prefix that p is spelled under, or the root.
+// prefixOf returns the prefix that p starts with, or else the root.
 func (in *Install) prefixOf(p string) string {
 	for _, prefix := range in.Prefixes {
 		if Within(p, prefix) {
@@ -15,7 +15,7 @@ func (in *Install) prefixOf(p string) string {
 	return in.Root()
 }
 
-// Within reports whether p is dir or is spelled under it.
+// Within reports whether p is dir or a path inside it. It compares text, and does not follow symlinks.
 func Within(p, dir string) bool {
 	return p == dir || strings.HasPrefix(p, strings.TrimSuffix(dir, "/")+"/")
 }

@@ -8,11 +8,13 @@ import (
 	"rules_rocm/rocm_config/internal/facts/loader"
 )
 
-// cxxRuntime stays the machine's, since it must be as new as the C++ toolchain.
+// cxxRuntime lists the libraries that always come from the machine, never from a pinned toolkit. They must be
+// as new as the C++ toolchain.
 var cxxRuntime = [...]string{"libgcc_s.so.1", "libstdc++.so.6"}
 
-// packagedLibDirs returns the directories of a pinned toolkit that the loader would search by itself, had its
-// packages been installed. One that has a glibc is left out: its libraries are for another loader than the machine's.
+// packagedLibDirs returns the directories of a pinned toolkit that the loader would search by default if its
+// packages were installed. A directory that has a glibc is left out, because its libraries are built for
+// another loader than the machine's.
 func (in *Install) packagedLibDirs() []string {
 	if in.Trees == nil {
 		return nil
@@ -31,7 +33,7 @@ func (in *Install) inTrees(p string) bool {
 	return slices.ContainsFunc(in.Trees, func(tree string) bool { return Within(p, tree) })
 }
 
-// packagedLibrary returns the file in those directories for a name that a program or library needs, or "".
+// packagedLibrary returns the file in packagedLibDirs for a DT_NEEDED name, or "".
 func (in *Install) packagedLibrary(name, machine string) string {
 	if slices.Contains(cxxRuntime[:], name) {
 		return ""
@@ -39,14 +41,15 @@ func (in *Install) packagedLibrary(name, machine string) string {
 	return loader.New(in.h).First(loader.In(in.packagedLibDirs(), name), machine)
 }
 
-// Loaded is what some programs of a pinned toolkit load from it.
+// Loaded lists the shared libraries that some programs load from a pinned toolkit.
 type Loaded struct {
 	Files []string
-	// Dirs are the directories that the loader must be told of, since no run path leads to them.
+	// Dirs are the directories that must be in LD_LIBRARY_PATH, since no run path leads to them.
 	Dirs []string
 }
 
-// LoadedBy returns all that some programs need of a pinned toolkit, directly or not. It is nothing for another install.
+// LoadedBy returns the libraries of a pinned toolkit that programs need, directly or transitively. For a
+// local install the result is empty.
 func (in *Install) LoadedBy(programs []string) Loaded {
 	var loaded Loaded
 	queue := slices.DeleteFunc(slices.Clone(programs), func(p string) bool { return !in.inTrees(p) })
@@ -72,8 +75,8 @@ func (in *Install) LoadedBy(programs []string) Loaded {
 	return loaded
 }
 
-// LLVMTools returns a clang and the programs that it may start. They are picked by name, since its directory
-// may be /usr/bin.
+// LLVMTools returns a clang and the programs that it may start. They are listed by name, since clang's
+// directory may be /usr/bin.
 func (in *Install) LLVMTools(c Clang) []string {
 	bin, view := path.Dir(c.Path), in.h.Lenient()
 	tools := []string{c.Path}
@@ -89,7 +92,8 @@ func (in *Install) LLVMTools(c Clang) []string {
 	return tools
 }
 
-// OwnHeaders returns ROCm's entries in an include directory that it shares with other software.
+// OwnHeaders returns the names that belong to ROCm in an include directory that it shares with other
+// software.
 func (in *Install) OwnHeaders() []string {
 	return slices.DeleteFunc(in.ownIncludes(), func(name string) bool { return name == Libdrm })
 }

@@ -9,16 +9,16 @@ import (
 	"rules_rocm/rocm_config/internal/format/version"
 )
 
-// releaseHeader is read like a component's version.
+// releaseHeader describes rocm_version.h as a component, so that the same code reads its version.
 var releaseHeader = Component{
 	Headers: []string{"rocm-core/rocm_version.h", "rocm_version.h", "rocm/rocm_version.h"},
 	Macros:  [3][]string{{"ROCM_VERSION_MAJOR"}, {"ROCM_VERSION_MINOR"}, {"ROCM_VERSION_PATCH"}},
 }
 
-// Releases returns what the header and .info/version say of the ROCm release, or else the first
-// of the lesser sources that says anything.
+// Releases returns the ROCm release according to rocm_version.h and according to .info/version. If neither
+// gives one, it returns the first that a less reliable source gives.
 func (in *Install) Releases() []Found {
-	// A root may be a directory of links into the real one, which alone has .info.
+	// A root may be a directory of symlinks into the real root, and only the real one has .info.
 	roots := slices.Clone(in.Prefixes)
 	for _, dir := range in.under("include") {
 		if above := path.Dir(in.h.Real(dir)); !in.h.Same(above, path.Dir(dir)) {
@@ -28,13 +28,13 @@ func (in *Install) Releases() []Found {
 	fromFile := func(name string, extract func(string) (string, error)) Found {
 		for _, root := range roots {
 			file := path.Join(root, name)
-			text, _ := in.h.Text(file) // an unreadable one is a fault, and has no text
+			text, _ := in.h.Text(file) // the host records an unreadable file
 			if value, err := extract(text); err != nil {
 				return Found{From: file, Err: err}
 			} else if value != "" {
 				v, err := version.Parse(value)
 				if v.Major == 2 {
-					v.Patch = 0 // the third number counted builds
+					v.Patch = 0 // in ROCm 2 the third number counted builds
 				}
 				return Found{v, file, err}
 			}

@@ -14,7 +14,7 @@ import (
 
 // Runtime is a file or directory that a program needs when it runs.
 type Runtime struct {
-	// Name is its place in an AMD-shaped tree, such as "lib/libamdhip64.so.6" or "share/miopen".
+	// Name is its path in the layout of /opt/rocm, such as "lib/libamdhip64.so.6" or "share/miopen".
 	Name string
 	Path string
 	Dir  bool
@@ -22,14 +22,14 @@ type Runtime struct {
 	Processor string
 }
 
-// bundled are the system libraries that TheRock carries for all of its own, and their data.
+// bundled matches the system libraries that TheRock ships for its own libraries, and their data.
 var bundled = [...]string{"lib/rocm_sysdeps/lib/*.so*", "lib/rocm_sysdeps/share/*"}
 
-// terminfo is thousands of files, of which no library of ROCm reads one.
+// terminfo is left out of the bundled data. It has thousands of files, and no ROCm library reads them.
 const terminfo = "lib/rocm_sysdeps/share/terminfo"
 
-// Runtime returns a component's library, the install's libraries that it needs in turn, and the
-// kernels, databases and other files that any of them opens.
+// Runtime returns a component's library, its transitive dependencies within the install, and the kernels,
+// databases and other files that any of them opens.
 func (in *Install) Runtime(c *Component) []Runtime {
 	w := closure{in: in, names: map[string]bool{terminfo: true}}
 	w.component(c)
@@ -80,7 +80,7 @@ func (w *closure) component(c *Component) {
 	}
 }
 
-// library adds a library and follows its needs, unless it has been added before.
+// library adds a library and its DT_NEEDED entries, unless it has been added before.
 func (w *closure) library(name, p string) {
 	if !w.add(Runtime{Name: name, Path: p}) {
 		return
@@ -97,13 +97,14 @@ func (w *closure) library(name, p string) {
 	}
 }
 
-// find returns the install's file for a name that a library needs, and its place, or the zero value.
+// find returns the install's file for one DT_NEEDED entry of a library. Its Path is "" if the install has
+// none.
 func (w *closure) find(by Runtime, lib binfmt.Library, needed string) Runtime {
 	private := !w.in.Shared(w.in.prefixOf(by.Path))
 	for _, dir := range append([]string{"$ORIGIN"}, lib.RunPath...) {
 		next := path.Join(loader.Expand(dir, path.Dir(by.Name))[0], needed)
 		places := []string{path.Join(loader.Expand(dir, path.Dir(by.Path))[0], needed)}
-		if w.in.Lock != nil { // its groups are parts of one tree
+		if w.in.Lock != nil { // a lock's groups are unpacked apart, but were packaged as one tree
 			places = append(places, loader.In(w.in.Prefixes, next)...)
 		}
 		if private && strings.Contains(dir, "ORIGIN") && strings.HasPrefix(next, "lib/") {
@@ -112,7 +113,8 @@ func (w *closure) find(by Runtime, lib binfmt.Library, needed string) Runtime {
 			}
 		}
 	}
-	// A DT_RUNPATH hides the program's DT_RPATH, and so the file must lie where that one leads.
+	// The program's DT_RPATH does not apply to a library that has a DT_RUNPATH, so the file must go beside
+	// that library.
 	dir := "lib"
 	if len(lib.RunPath) > 0 && !lib.RPath {
 		dir = path.Dir(by.Name)
@@ -120,10 +122,10 @@ func (w *closure) find(by Runtime, lib binfmt.Library, needed string) Runtime {
 	return Runtime{Name: path.Join(dir, needed), Path: w.in.packagedLibrary(needed, lib.Machine)}
 }
 
-// Matches returns what the install has of one of a component's Opens.
+// Matches returns the install's files that match one pattern of the files that a component opens at run time.
 //
-// A library looks for such files from its real place, which in TheRock's wheels is in another
-// package than the link to it. So that place is tried first, and then the install's own.
+// A library looks for such files relative to its real path. In TheRock's wheels that is in another package
+// than the symlink to the library. The real directory is therefore tried before the install's own.
 func (in *Install) Matches(c *Component, pattern string) []Runtime {
 	dir, base := path.Split(pattern)
 	var libDirs, roots []string
@@ -163,7 +165,8 @@ func matches(pattern, name string) bool {
 	return ok
 }
 
-// ProcessorIn returns the processor that a file is named after, or "". A family, such as gfx94X, is none.
+// ProcessorIn returns the processor that a file is named after, or "". A family, such as gfx94X, does not
+// count.
 func ProcessorIn(name string) string {
 	word := regexp.MustCompile(`gfx[0-9a-zA-Z]+`).FindString(name)
 	if _, known := gfx.Lookup(word); !known {

@@ -16,11 +16,13 @@ const DefaultRoot = "/opt/rocm"
 type Candidate struct {
 	Root string
 	From origin.Origin
-	// Guess is set for a place that is not ROCm's own, where being unable to read is no fault.
+	// Guess is set for a directory that is not specific to ROCm, such as /usr. If it is unreadable, that is
+	// not reported.
 	Guess bool
 }
 
-// Candidates yields the places to search, best first. It looks no further than it is asked to.
+// Candidates yields the directories that may hold an install, best first. It is lazy, so that Bazel does not
+// watch the directories after the chosen one.
 func Candidates(h *host.Host) iter.Seq[Candidate] {
 	return func(yield func(Candidate) bool) {
 		seen := map[string]bool{}
@@ -80,7 +82,7 @@ func onPath(h *host.Host) iter.Seq2[string, string] {
 	}
 }
 
-// RootAbove returns the root, given it or one of its parts such as hip or lib/llvm.
+// RootAbove returns the install's root, given that root or one of its subdirectories hip, llvm and lib/llvm.
 func RootAbove(dir string) string {
 	switch parent := path.Dir(dir); {
 	case path.Base(dir) == "llvm" && path.Base(parent) == "lib":
@@ -91,8 +93,8 @@ func RootAbove(dir string) string {
 	return dir
 }
 
-// Inside yields dir, and then the roots that it may only be the container of: TheRock's core
-// directories and its Python wheels.
+// Inside yields dir, and then the installs that may be nested in it: TheRock's core directories and its
+// Python wheels.
 func Inside(h *host.Host, dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		if !yield(dir) || !h.IsDir(dir) {
@@ -110,7 +112,7 @@ func Inside(h *host.Host, dir string) iter.Seq[string] {
 	}
 }
 
-// Unpacked yields the places where an archive that was unpacked into dir may have its root.
+// Unpacked yields the directories that may be the install's root in an archive that was unpacked into dir.
 func Unpacked(h *host.Host, dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		tops := []string{dir}

@@ -31,7 +31,8 @@ func (in *Install) theRockSeries() (version.Version, bool) {
 	return version.Version{}, false
 }
 
-// theRockNames returns the packages of a row. A zero series gives the names without a release.
+// theRockNames returns TheRock's package names for a row. If series is zero, the names have no release in
+// them.
 func theRockNames(row packages, f family, series version.Version, processors []string) []string {
 	if row.theRock == "" {
 		return nil
@@ -48,7 +49,7 @@ func theRockNames(row packages, f family, series version.Version, processors []s
 		}
 		headers, libraries := name(group.name+"-dev"), name(group.name)
 		if !group.perTarget || len(processors) == 0 {
-			return []string{headers, libraries} // the headers do not depend on the libraries
+			return []string{headers, libraries} // the -dev package does not depend on the libraries
 		}
 		var names []string
 		for _, processor := range processors {

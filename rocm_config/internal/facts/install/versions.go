@@ -17,14 +17,15 @@ import (
 type Found struct {
 	version.Version
 	From string
-	// Err is set when the file is meant to hold the version, and that cannot be read from it.
+	// Err is set if the file should hold the version, but it cannot be parsed.
 	Err error
 }
 
-// Exists reports whether a file spoke of the version at all.
+// Exists reports whether a file that should hold the version was found, even if it could not be parsed.
 func (f Found) Exists() bool { return f.From != "" }
 
-// includeDirs returns where a component's headers may be, the place since ROCm 5.2 first.
+// includeDirs yields the directories that may hold a component's headers. The layout of ROCm 5.2 and later is
+// first.
 func (in *Install) includeDirs(c *Component) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, folder := range slices.Compact([]string{"", c.Folder}) {
@@ -83,8 +84,8 @@ func fromMacros(c *Component, macros cdefine.Macros, file string) Found {
 	return found
 }
 
-// HIPVersion reads HIP's version from its header or its version file. A header that gives none
-// still marks an install, which a search must not pass over for another.
+// HIPVersion reads HIP's version from its header or its version file. If the header exists but gives no
+// version, the result is an error, so that a search does not skip this install for another.
 func (in *Install) HIPVersion() Found {
 	if found := in.Version(Named(HIP)); found.Exists() {
 		return found
@@ -132,7 +133,8 @@ func ParseHIPVersion(text, file string) Found {
 	return Found{v, file, err}
 }
 
-// RuntimeVersion reads HIP's version from the name of its library: the last resort, without headers.
+// RuntimeVersion reads HIP's version from the file name of its library. It is the last resort for an install
+// without headers.
 func (in *Install) RuntimeVersion() Found {
 	lib := in.Library(Named(HIP))
 	if !lib.Exists() {

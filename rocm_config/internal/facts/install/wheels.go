@@ -18,7 +18,8 @@ const (
 	packedDevelWheel = "rocm_sdk_devel"
 )
 
-// wheels returns the unpacked wheels in a Python prefix or a directory of packages, the full tree first.
+// wheels returns the unpacked ROCm wheels in a Python prefix or a site-packages directory. The devel wheel is
+// first, since it has the whole install.
 func wheels(h *host.Host, dir string) []string {
 	places := []string{dir}
 	for _, lib := range []string{"lib", "lib64"} {
@@ -42,8 +43,8 @@ func (in *Install) isWheel() bool {
 	return strings.HasPrefix(name, coreWheel) || strings.HasPrefix(name, develWheel)
 }
 
-// wheelCure leaves out the steps that have been taken: installing the wheels, unpacking the
-// development tree, and using that tree as the root.
+// wheelCure returns the advice for an install made of wheels. There are three steps: install the wheels,
+// unpack the development tree, and use that tree as the root. Steps that are already done are left out.
 func (in *Install) wheelCure(p Purpose, parts []string) string {
 	site := path.Dir(in.h.Real(in.Root()))
 	has := func(prefix string) bool { return len(in.h.List(site, prefix)) > 0 }
@@ -74,8 +75,8 @@ func inCoreWheel(part string) bool {
 	return slices.Contains([]string{ClangPart, LinkerPart, BundlerPart, BitcodePart, OpenMPPart, DXGPart}, part)
 }
 
-// hasAny reports whether the install has the headers of any of the components among parts. That is
-// enough to make it the better root, which is then examined in its turn.
+// hasAny reports whether the install has the headers of any component in parts. That is enough to recommend
+// it as the root. Whatever else it lacks is reported once it is the root.
 func (in *Install) hasAny(parts []string) bool {
 	return slices.ContainsFunc(Components(), func(c *Component) bool { return slices.Contains(parts, c.Name) && in.IncludeDir(c) != "" })
 }

@@ -1,4 +1,5 @@
-// Package kernels lists what the kernels in some files cost: registers, memory, spills, and the occupancy that follows.
+// Package kernels lists the resources that GPU kernels use: registers, LDS, scratch and spills, and the
+// occupancy that follows from them.
 package kernels
 
 import (
@@ -31,7 +32,7 @@ type Kernel struct {
 	VGPRSpills    int    `json:"vgpr_spills"`
 	SGPRSpills    int    `json:"sgpr_spills"`
 	WavefrontSize int    `json:"wavefront_size"`
-	// BlockSize is that of the launch for which Occupancy holds.
+	// BlockSize is the number of threads in a block that Occupancy assumes.
 	BlockSize int        `json:"block_size"`
 	Occupancy *Occupancy `json:"occupancy"`
 }
@@ -39,26 +40,28 @@ type Kernel struct {
 // Spills reports whether any register is spilled.
 func (k *Kernel) Spills() bool { return k.VGPRSpills > 0 || k.SGPRSpills > 0 }
 
-// A Query chooses kernels. The zero value takes all.
+// A Query selects kernels. The zero value selects all.
 type Query struct {
 	// Filter must match a part of the name or of the symbol.
 	Filter *regexp.Regexp
-	// Target is a target ID, or a processor with any features.
+	// Target is a target ID. A bare processor also matches its target IDs with features.
 	Target string
-	// BlockSize is that of the launch. Where it is 0, or above the kernel's bound, the bound is taken.
+	// BlockSize is the number of threads in a block. If it is 0 or above a kernel's launch bound, that bound
+	// is used.
 	BlockSize int
 }
 
 // maxKernels bounds the memory of a List, at several times what the largest wheels hold.
 const maxKernels = 1 << 21
 
-// A List gathers the kernels that a query chooses.
+// A List collects the kernels that a Query selects.
 type List struct {
 	Query
 	kernels []*Kernel
-	// Targets are those of all code that was met, chosen or not.
+	// Targets lists the targets of all code in the files, whether it was selected or not.
 	Targets []string
-	// names maps each symbol that was met to its names, which are then held once for all targets. The filter's rejects have nil.
+	// names holds each symbol and its demangled name once for all targets. A symbol that the filter rejects
+	// maps to nil.
 	names map[string]*names
 }
 
@@ -76,7 +79,8 @@ func (l *List) Add(name string, file io.ReaderAt, size int64) error {
 	return errors.Join(problems...)
 }
 
-// obstacles words why code shows no kernels. SPIR-V is no fault: it has no registers until a program runs.
+// obstacles explains why the kernels of some code are not listed. SPIR-V has no message, because it is not an
+// error: it has no registers until a program runs.
 var obstacles = [...]string{
 	codeobject.Bitcode:      "is bitcode, which gets its registers at the device link: name the linked library or program",
 	codeobject.SPIRV:        "",
@@ -98,7 +102,8 @@ func describe(places []codeobject.Place) string {
 	return text
 }
 
-// WorstFirst returns the kernels by spills, then scratch, then the share of a SIMD that they leave empty, then VGPRs.
+// WorstFirst returns the kernels with the most spills first. Ties go to the most scratch, then the lowest
+// occupancy, then the most VGPRs.
 func (l *List) WorstFirst() []*Kernel {
 	share := func(k *Kernel) float64 {
 		if k.Occupancy == nil {
@@ -158,7 +163,7 @@ func (l *List) namesOf(symbol string) *names {
 	if known {
 		return found
 	}
-	// A short symbol can stand for a name of any length, so the name is cut at 64 KiB.
+	// A short symbol can demangle to a name of any length, so the name is cut at 2^16 bytes.
 	found = &names{symbol, demangle.Filter(symbol, demangle.LLVMStyle, demangle.MaxLength(16))}
 	if l.Filter != nil && !l.Filter.MatchString(found.demangled) && !l.Filter.MatchString(symbol) {
 		found = nil

@@ -10,7 +10,7 @@ import (
 // A Resource is what can keep a SIMD from holding more waves.
 type Resource string
 
-// The resources. Nothing stands for none: the SIMD is full.
+// The resources. Nothing means that the SIMD holds its maximum of waves.
 const (
 	Nothing   Resource = ""
 	VGPRs     Resource = "vgprs"
@@ -26,14 +26,16 @@ type Occupancy struct {
 	LimitedBy Resource `json:"limited_by"`
 }
 
-// limits are those of some processors, as LLVM has them. TestOccupancyIsClangs in tools/e2e compares each processor with clang.
+// limits holds the hardware limits of some processors, as LLVM's AMDGPUBaseInfo has them.
+// TestOccupancyIsClangs in tools/e2e compares each processor with clang.
 type limits struct {
 	processors []string
-	// waves is the most that a SIMD holds.
+	// waves is the maximum number of waves on a SIMD.
 	waves int
-	// A SIMD has vgprs registers for waves of 64 lanes, and allots them vgprStep at a time. Both are twice that with 32 lanes.
+	// A SIMD has vgprs registers for waves of 64 lanes, and allocates them in granules of vgprGranule. Both
+	// numbers are doubled for waves of 32 lanes.
 	vgprs, vgprStep int
-	// sgprLimited is set where waves share a file of scalar registers.
+	// sgprLimited is set if the waves of a SIMD share one file of SGPRs, as they do before gfx10.
 	sgprLimited bool
 	// The four SIMDs of a compute unit, or of a workgroup processor, share ldsKiB and the barriers.
 	ldsKiB, barriers int
@@ -72,14 +74,15 @@ var allLimits = [...]limits{
 	},
 }
 
-// Where scalar registers are limited, a SIMD has sgprFile of them. A wave gets them sgprStep at a time,
-// and one step more for the trap handler. Clang 19 does not count so finely, and reports up to two waves more.
+// If SGPRs are limited, a SIMD has sgprsPerSIMD of them. A wave gets them in granules of sgprGranule, plus
+// one granule for the trap handler. Clang 19 uses a coarser table, and reports up to two waves more.
 const (
 	sgprFile = 800
 	sgprStep = 16
 )
 
-// occupancy returns that of a launch with blocks of a size, or nil if the processor's limits are not known.
+// occupancy returns a kernel's occupancy with blocks of blockSize threads, or nil if the processor's limits
+// are not known.
 func occupancy(target string, k codeobject.Kernel, blockSize int) *Occupancy {
 	processor, _, _ := strings.Cut(target, ":")
 	i := slices.IndexFunc(allLimits[:], func(l limits) bool { return slices.Contains(l.processors, processor) })

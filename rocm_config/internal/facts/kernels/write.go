@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 )
 
-// A column is one of the table's, before the kernel's name.
+// A column is a column of the table. The kernel's name follows the last one, and is not padded.
 type column struct {
 	title string
 	cell  func(*Kernel) string
@@ -67,7 +67,8 @@ func fileCell(k *Kernel) string {
 	return printable(k.File + "(" + k.Member + ")")
 }
 
-// printable keeps a name in a file from steering the terminal.
+// printable quotes a name that has control characters, so that a file cannot send escape sequences to the
+// terminal.
 func printable(text string) string {
 	if strings.ContainsFunc(text, unicode.IsControl) {
 		return strconv.Quote(text)
@@ -75,7 +76,8 @@ func printable(text string) string {
 	return text
 }
 
-// WriteTable writes a line for each kernel, under a line of titles. It holds no more than a line in memory.
+// WriteTable writes a header line and then one line for each kernel. Unlike text/tabwriter, it does not hold
+// the whole table in memory.
 func WriteTable(w io.Writer, kernels []*Kernel) error {
 	all := columns(kernels)
 	widths := make([]int, len(all))

@@ -8,7 +8,7 @@ import (
 	"rules_rocm/rocm_config/internal/facts/host"
 )
 
-// ConfiguredDirs returns the directories in ld.so.conf, from which ldconfig makes the cache.
+// ConfiguredDirs returns the directories in ld.so.conf, from which ldconfig builds ld.so.cache.
 func (l *Loader) ConfiguredDirs() []string {
 	if l.confFiles == nil {
 		l.readConf(confFile)

@@ -1,5 +1,6 @@
-// Package loader works out what glibc's dynamic loader would load, as ld.so(8) describes it. It
-// runs nothing, and reads only through host, so its answers replay from a snapshot.
+// Package loader works out which libraries glibc's dynamic loader would load, following ld.so(8) and
+// elf/dl-load.c. It runs no program and reads only through package host, so it gives the same result on a
+// snapshot.
 package loader
 
 import (
@@ -13,7 +14,7 @@ import (
 	"rules_rocm/rocm_config/internal/tables/envvar"
 )
 
-// maxObjects is where the walk stops. Real programs load some hundreds of libraries.
+// maxObjects bounds the work for one image. Real programs load a few hundred libraries.
 const maxObjects = 2048
 
 // Loader is the dynamic loader of one machine.
@@ -22,14 +23,15 @@ type Loader struct {
 	confFiles, confDirs []string
 }
 
-// New returns the loader of a machine. What cannot be read there counts as absent, as it does for the real one.
+// New returns the loader of a machine. Like the real loader, it treats an unreadable path as absent.
 func New(h *host.Host) *Loader { return &Loader{h: h.Lenient()} }
 
 // Object is a program or library that is loaded.
 type Object struct {
 	Path string
 	binfmt.Library
-	// NeededBy is the object that first asked for it, or nil for the first of all.
+	// NeededBy is the object whose DT_NEEDED first named this one. It is nil for the first object of an
+	// image.
 	NeededBy *Object
 	// NotELF is set for a file that is no library at all, such as an empty one.
 	NotELF bool
@@ -39,16 +41,16 @@ type Object struct {
 
 // Failure is one reason for which loading fails.
 type Failure struct {
-	// Name is the library, as By asks for it.
+	// Name is the library's name in the DT_NEEDED of the object that needs it.
 	Name string
 	By   *Object
-	// Found is the file that was taken for it, and Versions are the symbol versions which that lacks.
-	// Found is nil if there is no file, and Versions is nil if that is NotELF.
+	// Found is the file that the loader chose, or nil if it found none. Versions are the required symbol
+	// versions that this file does not define. They are nil if the file is not ELF.
 	Found    *Object
 	Versions []string
 }
 
-// Image is a program or library together with all that it needs.
+// Image is a program or library together with all of its transitive dependencies.
 type Image struct {
 	// Objects are in the order of loading.
 	Objects  []*Object
@@ -57,7 +59,7 @@ type Image struct {
 	l           *Loader
 	libraryPath []string
 	fallback    []string
-	// byName has nil for a name that was not found.
+	// byName maps sonames and DT_NEEDED names to objects. A name that was not found maps to nil.
 	byName map[string]*Object
 }
 
@@ -157,7 +159,7 @@ func (m *Image) loadNeeded(by *Object, name string) {
 		m.byName[name] = m.Objects[i]
 		return
 	}
-	lib, err := m.l.h.Library(p) // what cannot be read is taken to need nothing
+	lib, err := m.l.h.Library(p) // a damaged file is taken to need nothing
 	found := &Object{Path: p, Library: lib, NeededBy: by, NotELF: errors.Is(err, binfmt.ErrNotELF), origin: path.Dir(p)}
 	if m.byName[name] = found; found.NotELF {
 		m.Failures = append(m.Failures, Failure{Name: name, By: by, Found: found})
@@ -165,7 +167,7 @@ func (m *Image) loadNeeded(by *Object, name string) {
 	m.add(found)
 }
 
-// Find returns the file that an object gets for a name, by DT_NEEDED or by dlopen, or "".
+// Find returns the file that the loader chooses when an object names a library in DT_NEEDED or dlopen, or "".
 func (m *Image) Find(by *Object, name string) string {
 	l, machine := m.l, m.Objects[0].Machine
 	if strings.Contains(name, "/") {
@@ -198,8 +200,8 @@ func (m *Image) checkVersions(o *Object) {
 	}
 }
 
-// Lacking returns the symbol versions that an object requires of the library of that name, and that
-// a file does not define. A file without any versions is accepted, as the loader accepts it.
+// Lacking returns the symbol versions that object requires of the library called name, and that file does not
+// define. Like the loader, it accepts a file that defines no versions at all.
 func Lacking(object binfmt.Library, name string, file binfmt.Library) []string {
 	var lacking []string
 	for _, v := range object.Requires {

@@ -1,5 +1,5 @@
-// Package origin says where a value of the configuration came from. Code compares origins, and the
-// package render words them. Nil is the origin of a value that is absent.
+// Package origin records where a value of the configuration came from. Code compares origins, and package
+// render turns them into text. An absent value has a nil origin.
 package origin
 
 import (
@@ -39,7 +39,8 @@ type (
 	Environment envvar.Name
 	// DerivedFromHIP is the version of HIP from which a ROCm release follows.
 	DerivedFromHIP version.Version
-	// ClangForCompat names the compat or the behaviour that makes the install's clang the host compiler.
+	// ClangForCompat names the compat preset or the behaviour that makes the install's clang the host
+	// compiler.
 	ClangForCompat string
 )
 

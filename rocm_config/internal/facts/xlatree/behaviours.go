@@ -32,7 +32,7 @@ const (
 	RunfilesDir            Behaviour = "runfiles_dir"
 )
 
-// A Reading is the value that a tree gives a behaviour, and the text that shows it.
+// A Reading is the value that a tree gives a behaviour. Evidence says where in the tree that shows.
 type Reading struct {
 	Behaviour Behaviour
 	Value     string
@@ -42,7 +42,7 @@ type Reading struct {
 // A reader returns a behaviour's value and the evidence, or "" if the tree does not show it.
 type reader func(Tree) (value, evidence string)
 
-// Behaviours returns those that the tree shows, sorted by name.
+// Behaviours returns the behaviours that can be detected in the tree, sorted by name.
 func (t Tree) Behaviours() []Reading {
 	var readings []Reading
 	for _, row := range []struct {
@@ -107,7 +107,8 @@ func readLibdrm(t Tree) (string, string) {
 	return "", ""
 }
 
-// readIfHipBLASLt knows that the older macro compares a boolean with a string, and so is never true.
+// readIfHipBLASLt reads whether if_rocm_hipblaslt can be true. The older macro compares a boolean with a
+// string, so it never is.
 func readIfHipBLASLt(t Tree) (string, string) {
 	const older, macro = "%{rocm_hipblaslt}", "if_rocm_hipblaslt"
 	switch f := t.Find(DefsFile); {
@@ -153,7 +154,7 @@ func readBitcode(t Tree) (string, string) {
 	return "", ""
 }
 
-// byTarget reads whether a target of the template links its library, or only has it as data.
+// byTarget returns a reader of whether a target in BUILD.tpl links its library, or only has it as data.
 func byTarget(name string) reader {
 	return func(t Tree) (string, string) {
 		f := t.Find(targetsFile)

@@ -9,10 +9,11 @@ import (
 	"github.com/bazelbuild/buildtools/labels"
 )
 
-// maxIndirections bounds a chain of names and loads, which may be a circle.
+// maxIndirections bounds a chain of names and loads, which may be a cycle.
 const maxIndirections = 32
 
-// maxWork bounds the expressions read and the bytes of their strings, since names that repeat each other can double both on each line.
+// maxWork bounds the number of expressions and string bytes that are evaluated. A file in which each name
+// uses the previous one twice would otherwise take exponential time.
 const maxWork = 4 << 20
 
 // A constant is the value of a Starlark expression that is plain data. Only the field of its kind is
@@ -44,14 +45,14 @@ type constants struct {
 	work *int
 }
 
-// A scope is a parsed file, reached through so many names and loads.
+// A scope is a parsed file. depth counts the names and loads that led to it.
 type scope struct {
 	constants
 	file  *build.File
 	depth int
 }
 
-// named returns the value that a file gives a name.
+// named evaluates a global name of the file base in the directory.
 func (c constants) named(base, name string, depth int) (constant, error) {
 	file := path.Join(c.dir, base)
 	text := c.tree(file)

@@ -11,14 +11,14 @@ import (
 	"strings"
 )
 
-// ListFile holds the releases that a tree can download by name.
+// ListFile is the file that lists the ROCm releases which a tree can download by name.
 const ListFile = "third_party/gpus/rocm/rocm_redist.bzl"
 
 // A Download is a toolkit in several archives, which are unpacked over each other.
 type Download struct {
 	Archives []Archive `json:"archives"`
 	Links    []Link    `json:"links"`
-	// Root is the install's directory among what was unpacked, or "" for the top.
+	// Root is the install's root, relative to the top of the unpacked archives. "" is the top itself.
 	Root string `json:"rocm_root"`
 }
 
@@ -26,23 +26,23 @@ type Download struct {
 type Archive struct {
 	URL    string `json:"url"`
 	SHA256 string `json:"sha256"`
-	// Inner is an archive among its files, to unpack in turn, or "".
+	// Inner is the path of an archive inside this one that must be unpacked too, or "".
 	Inner string `json:"sub_package"`
 }
 
-// A Link is a symbolic link to make. Both ends are relative to the top.
+// A Link is a symlink to create. Both paths are relative to the top of the unpacked archives.
 type Link struct {
 	Target string `json:"target"`
 	Link   string `json:"link"`
 }
 
-// A Name selects a download: by Release alone, or by System and Release in a list of deb packages.
+// A Name selects a download. Lists of deb packages use both fields, and other lists only Release.
 type Name struct{ System, Release string }
 
 // List is a tree's list of downloads.
 type List struct {
 	File string
-	// NameWins is set if the tree's own rule prefers a name to ROCM_PATH.
+	// NameWins is set if the tree's own rule prefers ROCM_DISTRO_VERSION to ROCM_PATH.
 	NameWins bool
 	entries  map[Name]constant
 }
@@ -71,7 +71,7 @@ func (t Tree) Downloads() (List, error) {
 	return list, err
 }
 
-// nameWins reports whether the old rule reads the name before ROCM_PATH.
+// nameWins reports whether the tree's own rule reads ROCM_DISTRO_VERSION before ROCM_PATH.
 func (t Tree) nameWins() bool {
 	text := t.Find(RuleFile).Text
 	if _, chooser, found := strings.Cut(text, "def _setup_rocm_distro_dir("); found {
@@ -97,7 +97,7 @@ func (l List) Has(name Name) bool {
 	return ok
 }
 
-// Get returns the download of a name that the list has, if all of its entry is sound.
+// Get returns the download for a name in the list. The error lists every fault of its entry.
 func (l List) Get(name Name) (Download, error) {
 	var entry struct {
 		Download

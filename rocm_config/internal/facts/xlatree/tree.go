@@ -1,5 +1,5 @@
-// Package xlatree reads what a checkout of XLA, TSL or TensorFlow expects of ROCm. It takes each
-// answer from the text of the tree's own ROCm rules, and runs none of them.
+// Package xlatree reads what a checkout of XLA, TSL or TensorFlow expects of ROCm. It reads the text of the
+// tree's own ROCm rules, which rules_rocm replaces, and runs none of them.
 package xlatree
 
 import (
@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// The files of the old rules, under the root of an XLA or a TSL.
+// These are the files of the tree's own ROCm rules, relative to the root of XLA or TSL.
 const (
 	RuleFile      = "third_party/gpus/rocm_configure.bzl"
 	DefsFile      = "third_party/gpus/rocm/build_defs.bzl.tpl"
@@ -18,11 +18,12 @@ const (
 	crosstoolFile = "third_party/gpus/crosstool/BUILD.rocm.tpl"
 )
 
-// A Tree returns the text of one of its files, by the path from its root. It has "\n" line ends and
-// no byte-order mark, and is "" for a file that is not there.
+// A Tree returns the text of a file, given its path relative to the root of the checkout. The text has "\n"
+// line ends and no byte-order mark. It is "" for a missing file.
 type Tree func(name string) string
 
-// A File is a file of the tree, with its comments blanked. The zero value is one that is not there.
+// A File is a file of the tree, with its comments removed and its line numbers kept. The zero value is a
+// missing file.
 type File struct{ Name, Text string }
 
 var (
@@ -30,7 +31,8 @@ var (
 	cComment        = regexp.MustCompile(`(?m)^[ \t]*//.*$|(?s:/\*.*?\*/)`)
 )
 
-// Find returns the first of the names that is at the root, or in the XLA or TSL that the tree carries.
+// Find returns the first of the names that exists at the root, or in the copy of XLA or TSL under
+// third_party.
 func (t Tree) Find(names ...string) File {
 	for _, root := range []string{".", "third_party/xla", "third_party/xla/third_party/tsl", "third_party/tsl"} {
 		for _, name := range names {
@@ -60,7 +62,7 @@ func (f File) Exists() bool { return f.Name != "" }
 // Has reports whether a word occurs outside the comments.
 func (f File) Has(word string) bool { return strings.Contains(f.Text, word) }
 
-// Place returns the file and line of a word, or says that the file lacks it.
+// Place returns "FILE:LINE" for the first occurrence of a word, or a phrase that says that the file lacks it.
 func (f File) Place(word string) string {
 	before, _, found := strings.Cut(f.Text, word)
 	if !found {

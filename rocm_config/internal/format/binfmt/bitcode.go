@@ -5,11 +5,11 @@ import "bytes"
 // BitcodeMagic starts an LLVM bitcode file.
 const BitcodeMagic = "BC\xc0\xde"
 
-// ProducerPrefix is how much of a bitcode file Producer needs.
+// ProducerPrefix is the number of bytes at the start of a bitcode file that hold its producer.
 const ProducerPrefix = 256
 
-// Producer returns who wrote a bitcode file, such as "LLVM19.1.7", or "" if that cannot be read.
-// The name is the first record of the identification block (LLVM's BitCodeFormat document).
+// Producer returns the LLVM that wrote a bitcode file, such as "LLVM19.1.7", or "" if that cannot be read. It
+// is the first record of the identification block, which LLVM's BitCodeFormat document describes.
 func Producer(prefix []byte) string {
 	const enterBlock, defineAbbrev, unabbreviated, firstAbbrev, identification = 1, 2, 3, 4, 13
 	const fixed, array, char6 = 1, 3, 4
@@ -49,7 +49,8 @@ func Producer(prefix []byte) string {
 	return string(name)
 }
 
-// bitReader reads bits from the least significant up. Past the end it gives zeros and sets short.
+// bitReader reads bits from the least significant up. Past the end of the data it returns zeros and sets
+// truncated.
 type bitReader struct {
 	data  []byte
 	at    int

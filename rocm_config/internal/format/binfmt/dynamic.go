@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Limits, far above those of the largest ROCm library.
+// These limits bound the work on a damaged file. They are far above what the largest ROCm library needs.
 const (
 	maxDynamicStrings = 256 << 20
 	maxDynamicEntries = 4096
@@ -16,8 +16,9 @@ const (
 
 var errDamaged = errors.New("damaged dynamic section")
 
-// dynamic reads the dynamic entries of a file. The methods of elf.File would load the whole string
-// table, megabytes of symbol names, for each question, and need a section table.
+// dynamic reads the dynamic section of a file. The methods of elf.File are not used for two reasons. They
+// need a section table, which the loader does not. Each of them also loads the whole string table, which is
+// megabytes in libLLVM.
 type dynamic struct {
 	file    *elf.File
 	values  map[elf.DynTag][]uint64
@@ -62,7 +63,7 @@ func openDynamic(f *elf.File) (*dynamic, error) {
 	return d, nil
 }
 
-// tableAt returns the bytes from the address that a tag holds, or nil.
+// tableAt returns a reader that starts at the address in a dynamic entry, or nil.
 func (d *dynamic) tableAt(tag elf.DynTag) io.ReaderAt {
 	for _, address := range d.values[tag] {
 		for _, p := range d.file.Progs {
@@ -88,7 +89,7 @@ func (d *dynamic) stringAt(table io.ReaderAt, offset uint64) string {
 			buffer := make([]byte, size)
 			n, _ := table.ReadAt(buffer, int64(offset)) // a short read is judged by the missing NUL
 			if text, _, ended := strings.Cut(string(buffer[:n]), "\x00"); ended {
-				d.read += len(text) + 16 // so that empty names run out too
+				d.read += len(text) + 16 // empty names must use up the limit too
 				return text
 			}
 		}

@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	// KpackSection is the ELF section that holds the reference.
+	// KpackSection is the ELF section that holds a split library's reference to its kernel packs.
 	KpackSection = ".rocm_kpack_ref"
 	// KpackTargetPlaceholder stands for the target ID in a search path.
 	KpackTargetPlaceholder = "@GFXARCH@"
-	// maxKpackReference is far above the few paths that a real reference has.
+	// maxKpackReference bounds the size of that section. A real one holds a few paths.
 	maxKpackReference = 64 << 10
 )
 

@@ -1,4 +1,5 @@
-// Package binfmt reads the few facts that are needed from ELF files, the loader's cache and LLVM bitcode.
+// Package binfmt reads the dynamic section of an ELF file, ld.so.cache, the producer of LLVM bitcode, and the
+// kernel pack reference of a split library.
 package binfmt
 
 import (
@@ -9,7 +10,8 @@ import (
 	"strings"
 )
 
-// ErrNotELF is for a file that does not start as an ELF file does. The loader gives up at one, and tries no other directory.
+// ErrNotELF is returned for a file that lacks the ELF magic number. The loader fails at such a file, and
+// tries no other directory.
 var ErrNotELF = errors.New("not an ELF file")
 
 // Library is what the loader reads from a shared library or a program.
@@ -17,20 +19,23 @@ type Library struct {
 	Soname  string
 	Needed  []string
 	RunPath []string
-	// RPath is set if RunPath is a DT_RPATH. That comes before LD_LIBRARY_PATH, and serves the needs of needs too.
+	// RPath is set if RunPath is a DT_RPATH and not a DT_RUNPATH. A DT_RPATH is searched before
+	// LD_LIBRARY_PATH, and for transitive dependencies too.
 	RPath bool
 	// Machine is the CPU and word size, such as "X86_64/64", or "" if it is not known.
 	Machine string
-	// Interpreter is the loader that a program asks for.
+	// Interpreter is the dynamic loader that a program names in PT_INTERP.
 	Interpreter string
-	// Defines are its symbol versions, and Requires those that it cannot load without.
+	// Defines lists the symbol versions that the file defines, and Requires those that it needs. Weak
+	// requirements are left out, since they do not keep it from loading.
 	Defines  []string
 	Requires []SymbolVersion
-	// KernelPacks are the search paths of a split library.
+	// KernelPacks are the paths at which a split library looks for its kernel packs.
 	KernelPacks []string
 }
 
-// SymbolVersion is a version, such as GLIBCXX_3.4.30, of the library that is needed by that name.
+// SymbolVersion is a version, such as GLIBCXX_3.4.30, that is required of the library with that DT_NEEDED
+// name.
 type SymbolVersion struct{ Library, Name string }
 
 // ReadLibrary reads the dynamic section of an ELF file.
@@ -68,7 +73,7 @@ func ReadLibrary(r io.ReaderAt) (Library, error) {
 		}
 	}
 	if section := f.Section(KpackSection); section != nil && section.ReaderAt != nil {
-		lib.KernelPacks, _ = KpackSearchPaths(section.Open()) // the loader does not mind a damaged one
+		lib.KernelPacks, _ = KpackSearchPaths(section.Open()) // a damaged reference does not keep the library from loading
 	}
 	if d.err != nil {
 		return Library{}, d.err

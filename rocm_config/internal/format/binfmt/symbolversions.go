@@ -6,7 +6,7 @@ import (
 	"iter"
 )
 
-// The sizes of the records of GNU symbol versioning. Each ends in the offset of the next.
+// These are the sizes of the records of GNU symbol versioning. Each record ends in the offset of the next.
 const (
 	verdefSize  = 20
 	verdauxSize = 8
@@ -39,7 +39,7 @@ func (d *dynamic) definedVersions() []string {
 	for offset, verdef := range d.records(table, 0, verdefSize) {
 		for _, verdaux := range d.records(table, offset+int64(order.Uint32(verdef[12:])), verdauxSize) {
 			names = append(names, d.stringAt(d.strings, uint64(order.Uint32(verdaux))))
-			break // the others name its parents
+			break // the further records name the version's parents
 		}
 	}
 	return names

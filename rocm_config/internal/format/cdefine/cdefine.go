@@ -13,12 +13,13 @@ type Macros struct{ byName map[string]macro }
 
 type macro struct {
 	text   string
-	branch int32  // which undecided #if branch it stands in
-	rival  string // a different value from another such branch
+	branch int32  // the innermost #if branch around it whose condition cannot be evaluated, or 0
+	rival  string // a different value that another such branch gives it
 }
 
-// Parse reads text, whose lines end in "\n". It returns the macros that a compiler would see and,
-// for a header that forwards to another, those of the copy that it keeps inside #if 0.
+// Parse reads a header whose lines end in "\n". It returns the macros that a compiler would see. Some of
+// ROCm's headers forward to another with #include, and keep their old text inside #if 0. For those it also
+// returns the macros in the disabled text.
 func Parse(text string) (live, kept Macros) {
 	live, kept = Macros{map[string]macro{}}, Macros{map[string]macro{}}
 	var nest conditionals
@@ -36,11 +37,12 @@ func Parse(text string) (live, kept Macros) {
 		}
 		switch directive {
 		case "define":
-			if !strings.HasPrefix(value, "(") { // with no blank before it, a parameter list
+			if !strings.HasPrefix(value, "(") { // a function-like macro
 				into.define(name, macro{text: strings.TrimSpace(value), branch: nest.branch()})
 			}
 		case "undef":
-			// One that may be skipped leaves the older value as a rival. Later branches are inside this one.
+			// An #undef in a branch that may be skipped keeps an outer definition, which can then conflict
+			// with a new one. A branch with a higher number is nested in the current one.
 			if into.byName[name].branch >= nest.branch() {
 				delete(into.byName, name)
 			}
@@ -98,7 +100,7 @@ func (m Macros) Int(names ...string) (value int, defined bool, err error) {
 	return int(n), true, nil
 }
 
-// unwrap takes off blanks and enclosing parentheses.
+// unwrap removes spaces and enclosing parentheses.
 func unwrap(text string) string {
 	for text = strings.TrimSpace(text); strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")"); {
 		text = strings.TrimSpace(text[1 : len(text)-1])

@@ -16,7 +16,8 @@ func joinLines(text string) string {
 	return out.String()
 }
 
-// stripComments replaces each comment by a blank. A quote hides comment marks to its end or the line's.
+// stripComments replaces each comment by a space. A comment cannot start inside a string or character
+// literal, which ends at its closing quote or at the end of the line.
 func stripComments(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
@@ -41,7 +42,7 @@ func stripComments(text string) string {
 	}
 }
 
-// tokenEnd returns the length of the slash or quotation that text starts with.
+// tokenEnd returns the length of the slash, string literal or character literal that text starts with.
 func tokenEnd(text string) int {
 	if text[0] == '/' {
 		return 1

@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// conditionals follows #if and its kin. Only a literal decides a condition: each branch of
-// any other is read, and gets a number of its own so that rival definitions can be told apart.
+// conditionals tracks the nesting of #if, #else and #endif. Only a literal condition is evaluated. Every
+// branch of any other condition is read, and gets a number of its own, so that conflicting definitions can be
+// detected.
 type conditionals struct {
 	open     []conditional
 	branches int32
@@ -29,12 +30,12 @@ func (c *conditionals) branch() int32 {
 
 // inside reports whether the current line is in that branch, at any depth.
 func (c *conditionals) inside(branch int32) bool {
-	// Numbers only grow from the outside in.
+	// A nested branch never has a lower number than the one around it, so the stack is sorted.
 	_, open := slices.BinarySearchFunc(c.open, branch, func(o conditional, branch int32) int { return int(o.branch - branch) })
 	return open || branch == 0
 }
 
-// enter opens a branch that may be taken, or is certainly not.
+// enter opens a branch. possible says that it may be taken, and certain that the condition was evaluated.
 func (c *conditionals) enter(possible, certain bool) {
 	next := conditional{dead: c.dead() || certain && !possible, settled: certain && possible, branch: c.branch()}
 	if !certain {
@@ -64,7 +65,7 @@ func (c *conditionals) step(directive, condition string) {
 	}
 }
 
-// judge reports whether a condition may hold, and whether that is certain.
+// judge reports whether a condition may be true, and whether that result is certain.
 func judge(condition string) (possible, certain bool) {
 	first, _, _ := strings.Cut(condition, "&&")
 	if first = unwrap(first); (first == "0" || first == "false") && !strings.ContainsAny(condition, "|?") {

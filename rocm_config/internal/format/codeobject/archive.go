@@ -63,7 +63,7 @@ type archiveReader struct {
 	longNames []byte
 }
 
-// member steps to the next member. Its data is nil if it is one of the archive's own tables.
+// member reads the next member. The data is nil for the symbol table and the table of long names.
 func (a *archiveReader) member() (string, *io.SectionReader, error) {
 	what := fmt.Sprintf("the archive member at offset %d", a.next)
 	header, err := decodeAt[archiveHeader](a.r, a.next, what)

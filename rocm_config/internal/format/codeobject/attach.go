@@ -10,10 +10,11 @@ import (
 	"slices"
 )
 
-// BundlePlaceholder stands for the bundle when the host code is compiled.
+// BundlePlaceholder is the text that the host compile embeds in place of the offload bundle, so that it need
+// not wait for the device compiles.
 const BundlePlaceholder = "The bundle is not attached yet."
 
-// AttachBundle returns the object with the bundle in place of the placeholder.
+// AttachBundle returns a copy of a host object in which bundle replaces the placeholder.
 func AttachBundle(object, bundle []byte) ([]byte, error) {
 	file, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil || file.Class != elf.ELFCLASS64 {
@@ -72,7 +73,8 @@ func resizeSymbols(table []byte, order binary.ByteOrder, section int, oldSize, n
 	return binary.Append(nil, order, symbols)
 }
 
-// layOut writes the sections in their old order, each at the next offset that is aligned for it, as LLVM does.
+// layOut writes an ELF file with the sections in their old order. Like LLVM, it puts each at the next aligned
+// offset, so the result equals the object that clang would write.
 func layOut(header elf.Header64, sections []elf.Section64, contents [][]byte, order binary.ByteOrder) ([]byte, error) {
 	var indexes []int
 	for i := 1; i < len(sections); i++ {

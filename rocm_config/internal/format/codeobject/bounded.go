@@ -55,7 +55,7 @@ func readAll(r *io.SectionReader, limit int64, what string) ([]byte, error) {
 	return buf, reading(what, err)
 }
 
-// reading says what was being read when err, if any, came up.
+// reading wraps err, unless it is nil, with a description of what was being read.
 func reading(what string, err error) error {
 	switch {
 	case err == nil:

@@ -28,9 +28,9 @@ const (
 	bundleEntrySize  = 24
 )
 
-// readBundles reads a run of bundles with zero padding between them, which is
-// what a linker makes of its inputs' .hip_fatbin sections. It steps from each
-// bundle to its end: searching for the magic would also hit device code.
+// readBundles reads concatenated bundles, which is what a linker makes of its inputs' .hip_fatbin sections.
+// It goes from each bundle to that bundle's end, because a search for the magic string could also match
+// device code.
 func (s *scanner) readBundles(r *io.SectionReader) ([]Bundle, error) {
 	var bundles []Bundle
 	err := eachPadded(r, "bundle", func(rest *io.SectionReader) (int64, error) {
@@ -79,8 +79,8 @@ func (t codeTable) targets() []string {
 	return targets
 }
 
-// readEntries reads the table of a plain bundle of at most limit bytes. It
-// returns the table and the offset at which the bundle ends.
+// readEntries reads the table of an uncompressed bundle of at most limit bytes. It returns the table and the
+// offset at which the bundle ends.
 func (s *scanner) readEntries(r io.Reader, limit uint64) (table codeTable, end uint64, err error) {
 	header, err := decode[bundleHeader](r, "the bundle's header")
 	if err != nil {

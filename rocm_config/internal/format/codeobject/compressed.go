@@ -17,7 +17,8 @@ const (
 	methodZstd = 1
 )
 
-// A compressedHeader is what the three versions of the CCOB header say.
+// A compressedHeader holds the fields of a compressed bundle's header, whichever of its three versions it
+// has.
 type compressedHeader struct {
 	method  uint16
 	rawSize uint64
@@ -36,7 +37,7 @@ func readCompressedHeader(r *io.SectionReader) (compressedHeader, error) {
 	}
 	h := compressedHeader{method: common.Method}
 	total := uint64(r.Size())
-	// Each version ends with an 8-byte hash of the plain bundle.
+	// Each version ends with an 8-byte hash of the uncompressed bundle.
 	switch common.Version {
 	case 1:
 		var raw uint32
@@ -63,8 +64,8 @@ func readCompressedHeader(r *io.SectionReader) (compressedHeader, error) {
 	return h, err
 }
 
-// readCompressed reads the compressed bundle that r starts with and returns its
-// size. Where it can, it unpacks no more than the table at the stream's start.
+// readCompressed reads the compressed bundle that r starts with, and returns its size. Unless the kernels are
+// wanted or the size is not recorded, it decompresses only the table at the start.
 func (s *scanner) readCompressed(r *io.SectionReader) (codeTable, int64, error) {
 	h, err := readCompressedHeader(r)
 	if err != nil {

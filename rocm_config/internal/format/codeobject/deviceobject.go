@@ -10,8 +10,8 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 )
 
-// readDeviceObject returns the one target of a bare code object. The metadata
-// note comes first, since it also names processors newer than this program.
+// readDeviceObject returns the target of a code object that is in no bundle. It prefers the metadata note to
+// e_flags, because the note also names processors that are newer than this program.
 func (s *scanner) readDeviceObject(file *io.SectionReader, header elf.Header64) ([]Bundle, error) {
 	if err := s.countEntry(); err != nil {
 		return nil, err
@@ -47,7 +47,8 @@ func (s *scanner) readDeviceObject(file *io.SectionReader, header elf.Header64) 
 // descriptions of all kernels, which can take many megabytes.
 const targetKey = "\xadamdhsa.target"
 
-// metadataTarget returns the target in the notes' metadata, or "" if none is given.
+// metadataTarget returns the target in the notes' metadata, or "" if there is none. It searches for the key,
+// which is much faster than decoding all the kernels before it.
 func metadataTarget(notes io.Reader) (string, error) {
 	const what = "the metadata note"
 	in := bufio.NewReader(notes)

@@ -10,7 +10,7 @@ import (
 	"rules_rocm/rocm_config/internal/format/binfmt"
 )
 
-// readELF returns the bundles of an ELF file, be it for the host or for a GPU.
+// readELF returns the bundles of an ELF file, whether it is for the host or for a GPU.
 func (s *scanner) readELF(file *io.SectionReader) ([]Bundle, error) {
 	const what = "the ELF header"
 	ident, err := decodeAt[[elf.EI_NIDENT]byte](file, 0, what)
@@ -71,7 +71,7 @@ func (s *scanner) readHostObject(file *io.SectionReader, header elf.Header64) ([
 		if err != nil || elf.SectionType(sec.Type) == elf.SHT_NOBITS {
 			return err
 		}
-		// Otherwise a small file could have the same bytes read a million times.
+		// Overlapping sections would let a small damaged file be read a million times.
 		if sec.Size > unread {
 			return errors.New("sections of device code overlap: the file is damaged")
 		}
@@ -88,7 +88,8 @@ func (s *scanner) readHostObject(file *io.SectionReader, header elf.Header64) ([
 	return bundles, nil
 }
 
-// readPackReference returns the search paths of a split library, whose .hip_fatbin is empty, or nil.
+// readPackReference returns the kernel pack paths of a split library, whose .hip_fatbin is empty. It returns
+// nil for any other file.
 func readPackReference(file *io.SectionReader, header elf.Header64) (packs []string, err error) {
 	err = eachSection(file, header, func(sec section) error {
 		if string(sec.name) != binfmt.KpackSection || elf.SectionType(sec.Type) == elf.SHT_NOBITS || packs != nil {

@@ -47,7 +47,8 @@ func tripleTarget(s string) (string, error) {
 	return target, nil
 }
 
-// printable keeps control characters from reaching the user's terminal.
+// printable reports whether s is all printable ASCII. An ID with control characters is refused, so that it
+// never reaches the user's terminal.
 func printable(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' })
 }

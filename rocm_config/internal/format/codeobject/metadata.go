@@ -10,24 +10,26 @@ import (
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
-// A Kernel is what a code object's metadata says of one kernel. AMDGPUUsage describes the fields.
+// A Kernel is one entry of amdhsa.kernels in a code object's metadata. LLVM's AMDGPUUsage describes the
+// fields.
 type Kernel struct {
 	// Symbol is its mangled name.
 	Symbol string
 	// VGPRs includes the AGPRs where they share a register file, and is the larger of the two counts elsewhere.
 	VGPRs, AGPRs, SGPRs    int
 	VGPRSpills, SGPRSpills int
-	// LDS is the static bytes of a block, and Scratch those of a lane.
+	// LDS is the static LDS of a block, and Scratch the private memory of a lane, both in bytes.
 	LDS, Scratch int
 	// DynamicStack is set if a lane may need more than Scratch, as with recursion.
 	DynamicStack  bool
 	WavefrontSize int
 	MaxBlockSize  int
-	// CUMode is set if the metadata says that a block keeps to one half of a workgroup processor.
+	// CUMode is set if the kernel was built with -mcumode, which keeps a block on one compute unit of a
+	// workgroup processor.
 	CUMode bool
 }
 
-// maxSymbol is far above the longest names that templates yield, which have some thousand bytes.
+// maxSymbol is far above the longest mangled names of templates, which have a few thousand bytes.
 const maxSymbol = 1 << 20
 
 // eachKernel decodes one kernel at a time, since a note can describe tens of thousands.
@@ -98,7 +100,7 @@ func (d decoder) eachKey(visit func(key string) error) error {
 	return err
 }
 
-// number also takes a boolean, which some releases of LLVM write for 0 and 1.
+// number reads an unsigned integer. It also accepts a boolean, which some releases of LLVM write for 0 and 1.
 func (d decoder) number() (int, error) {
 	if code, err := d.PeekCode(); err == nil && (code == msgpcode.True || code == msgpcode.False) {
 		return int(code - msgpcode.False), d.Skip()
@@ -123,7 +125,7 @@ func (d decoder) text() (string, error) {
 	return string(text), err
 }
 
-// skip passes over a value. The library's Skip recurses, so a damaged file could overflow the stack.
+// skip skips a value. The library's Skip recurses, so a deeply nested damaged file could overflow the stack.
 func (d decoder) skip() error {
 	for pending := 1; pending > 0; pending-- {
 		code, err := d.PeekCode()

@@ -5,7 +5,8 @@ import (
 	"io"
 )
 
-// eachNoteArea prefers the program headers, which a linked code object has at its start, beside its notes.
+// eachNoteArea visits each note segment or, in an unlinked code object, each note section. Segments are
+// preferred because they are listed at the start of the file, and sections at its end.
 func eachNoteArea(code *io.SectionReader, header elf.Header64, visit func(*io.SectionReader) error) error {
 	open := func(offset, size uint64) error {
 		notes, err := slice(code, offset, size, "the notes")
@@ -40,7 +41,8 @@ func eachNoteArea(code *io.SectionReader, header elf.Header64, visit func(*io.Se
 	return nil
 }
 
-// eachMetadata visits each NT_AMDGPU_METADATA note. A code object that was linked from several objects has one of each.
+// eachMetadata visits each NT_AMDGPU_METADATA note. A code object that was linked from several objects has
+// one note for each.
 func eachMetadata(notes *io.SectionReader, visit func(io.Reader) error) error {
 	const (
 		what         = "a note"

@@ -13,7 +13,8 @@ type packageHeader struct {
 	Magic               [4]byte
 	Version             uint32
 	Size, EntriesOffset uint64
-	// Entries counts the images in version 2. Version 1 has one image, and its entry's size here.
+	// Entries is the number of images in version 2. Version 1 always has one image, and stores the size of
+	// its entry here.
 	Entries uint64
 }
 
@@ -33,8 +34,8 @@ const (
 	metadataOnlyFlag = 1
 )
 
-// readPackages reads a .llvm.offloading section. A source may have an offload binary for each
-// target, and nothing says which belong together, so all their images make one bundle.
+// readPackages reads a .llvm.offloading section. One source file may have an offload binary for each target,
+// and nothing records which belong together, so all their images count as one bundle.
 func (s *scanner) readPackages(r *io.SectionReader, unlinked bool) ([]Bundle, error) {
 	var targets []string
 	err := eachPadded(r, "offload binary", func(rest *io.SectionReader) (int64, error) {
@@ -51,7 +52,7 @@ func (s *scanner) readPackages(r *io.SectionReader, unlinked bool) ([]Bundle, er
 	return []Bundle{{Targets: targets, Relocatable: unlinked}}, nil
 }
 
-// An offloadPackage is one offload binary that is being read.
+// An offloadPackage reads the images of one offload binary.
 type offloadPackage struct {
 	data *io.SectionReader
 	// entries is the table of images.
@@ -89,7 +90,7 @@ func openPackage(r *io.SectionReader) (*offloadPackage, error) {
 	return p, err
 }
 
-// addPackageTargets appends those of an offload binary's targets that are new.
+// addPackageTargets appends an offload binary's targets to targets, without duplicates.
 func (s *scanner) addPackageTargets(targets []string, p *offloadPackage) ([]string, error) {
 	for range p.entries.Size() / packageEntrySize {
 		target, image, err := p.nextImage()
@@ -140,7 +141,7 @@ func (p *offloadPackage) readProperties(entry packageEntry) (map[string]string, 
 	if p.sizedValues {
 		rowSize = 24
 	}
-	// The sum keeps a small file from having the same rows read for a million images.
+	// The running total keeps a small damaged file from having the same rows read for a million images.
 	if p.stringBytes += entry.Strings * rowSize; entry.Strings > maxPackageStrings || p.stringBytes > uint64(p.data.Size()) {
 		return nil, fmt.Errorf("%s claims %d entries: the file is damaged", stringTable, entry.Strings)
 	}
@@ -171,7 +172,7 @@ func (p *offloadPackage) readProperties(entry packageEntry) (map[string]string, 
 	return properties, nil
 }
 
-// text returns the string in a range, as far as a NUL or the length of the longest ID.
+// text returns the string in a range of the file. It stops at a NUL, or after maxIDLength bytes.
 func (p *offloadPackage) text(off, size uint64) (string, error) {
 	field, err := slice(p.data, off, size, stringTable)
 	if err != nil {

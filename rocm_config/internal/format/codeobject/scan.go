@@ -1,7 +1,8 @@
-// Package codeobject lists the AMD GPU targets that a file holds code for, and the kernels in that code.
+// Package codeobject lists the AMD GPU targets that a file holds code for, and the kernels in that code. It
+// can also put an offload bundle into a host object.
 //
-// It reads headers and metadata only, so its memory does not grow with the file. The formats
-// are those of LLVM's ClangOffloadBundler, OffloadingDesign and AMDGPUUsage pages.
+// Listing reads only headers and metadata, so its memory does not grow with the file. The formats are those
+// of LLVM's ClangOffloadBundler, OffloadingDesign and AMDGPUUsage pages.
 package codeobject
 
 import (
@@ -12,7 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// ErrUnknownFormat is returned for a file of no kind that Scan reads.
+// ErrUnknownFormat is returned for a file whose format Scan does not read.
 var ErrUnknownFormat = errors.New("not an ELF file, offload bundle, static archive or wheel")
 
 // A Unit is an object, library, executable or bundle file that holds device code.
@@ -33,7 +34,8 @@ type Bundle struct {
 	Compressed bool
 	// Relocatable marks code that still awaits a device link (-fgpu-rdc).
 	Relocatable bool
-	// KernelPacks are the search paths of a split library, which stands as one bundle without targets.
+	// KernelPacks are the paths at which a split library looks for its device code. Such a library has one
+	// Bundle, without targets.
 	KernelPacks []string
 }
 
@@ -66,11 +68,11 @@ var errTooManyEntries = errors.New("more code objects than any real file holds: 
 type scanner struct {
 	units   []Unit
 	entries int
-	// visitor is told what is in each code object. With none, they are not opened.
+	// visitor receives the kernels of each code object. If it is nil, code objects are not opened.
 	visitor Visitor
 	// member is the name of the unit that is being read.
 	member string
-	// tableDecoder unpacks the table of each zstd bundle in turn. It is made for the first.
+	// tableDecoder is reused for the table of each zstd bundle. It is created on first use.
 	tableDecoder *zstd.Decoder
 }
 
@@ -116,8 +118,8 @@ func inMember(member string, err error) error {
 	return fmt.Errorf("member %q: %w", member, err)
 }
 
-// maxFailures is the number of unreadable members after which a container is
-// given up, so that a damaged one does not yield an endless message.
+// maxFailures is the number of unreadable members after which the rest of an archive or wheel is skipped, so
+// that a damaged one does not yield an endless message.
 const maxFailures = 20
 
 // failures collects the errors of a container's members.

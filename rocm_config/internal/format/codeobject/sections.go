@@ -14,7 +14,7 @@ const (
 	maxSectionNames = 48 << 20
 )
 
-// A section is an ELF section header with the start of its name.
+// A section is an ELF section header and its name. A very long name is truncated.
 type section struct {
 	name []byte
 	elf.Section64

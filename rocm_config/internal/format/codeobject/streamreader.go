@@ -79,7 +79,8 @@ func (s *streamReader) cursorFor(off int64) (*cursor, error) {
 	return best, nil
 }
 
-// fill reads on. It starts small, since most members are only sniffed.
+// fill reads more of the stream. It starts with small reads, since only the first bytes of most members are
+// needed.
 func (c *cursor) fill() {
 	if drop := len(c.window) - lookBehind; drop >= lookBehind {
 		c.window = c.window[:copy(c.window, c.window[drop:])]

@@ -9,14 +9,14 @@ import (
 	"slices"
 )
 
-// An Obstacle is why some device code shows no kernels.
+// An Obstacle is the reason why the kernels of some device code cannot be listed.
 type Obstacle int
 
-// The obstacles.
+// The reasons.
 const (
-	// Bitcode awaits a device link, where its registers are allocated.
+	// Bitcode has no register counts until the device link.
 	Bitcode Obstacle = iota
-	// SPIRV is compiled when the program starts.
+	// SPIRV has no register counts until the runtime compiles it.
 	SPIRV
 	// InKernelPack is the code of a split library. Its target is not known.
 	InKernelPack
@@ -24,14 +24,14 @@ const (
 	NoMetadata
 )
 
-// A Place is where a code object is in a file.
+// A Place is the location of a code object in a file.
 type Place struct {
-	// Member is as in Unit.
+	// Member has the same meaning as Unit.Member.
 	Member string
 	Target string
 }
 
-// A Visitor is told of a file's kernels, in file order.
+// A Visitor receives a file's kernels, in file order.
 type Visitor interface {
 	// Wants reports whether the code of a target is to be read.
 	Wants(target string) bool
@@ -39,7 +39,8 @@ type Visitor interface {
 	PassedOver(Place, Obstacle)
 }
 
-// Visit reads the kernels of whatever Scan reads. It keeps none of them.
+// Visit passes each kernel in a file to v, and keeps none of them in memory. It reads the same formats as
+// Scan.
 func Visit(r io.ReaderAt, size int64, v Visitor) error {
 	s := scanner{visitor: v}
 	return s.scanFile(r, size)
@@ -51,7 +52,8 @@ func (s *scanner) passOver(target string, why Obstacle) {
 	}
 }
 
-// visitBundle goes from front to back, since the bundle may be a stream.
+// visitBundle visits a bundle's code objects in the order of their offsets, because a compressed bundle is
+// cheap to read only forwards.
 func (s *scanner) visitBundle(bundle *io.SectionReader, table codeTable) error {
 	if s.visitor == nil {
 		return nil
@@ -61,7 +63,7 @@ func (s *scanner) visitBundle(bundle *io.SectionReader, table codeTable) error {
 		if code.size == 0 {
 			continue
 		}
-		// Otherwise a small file could have the same bytes read thousands of times.
+		// Overlapping code objects would let a small damaged file be read thousands of times.
 		if code.offset < end {
 			return errors.New("its code objects overlap: the file is damaged")
 		}

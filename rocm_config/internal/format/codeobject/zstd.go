@@ -54,8 +54,8 @@ func (s *scanner) readZstd(h compressedHeader) (codeTable, int64, error) {
 	return table, size, err
 }
 
-// newZstdDecoder returns one that keeps as many plain bytes as the frame's window asks for.
-// It starts no goroutine, and so needs no closing.
+// newZstdDecoder returns a decoder that buffers as many bytes as the frame's window needs. It starts no
+// goroutine, so it does not have to be closed.
 func newZstdDecoder(stream io.Reader) (*zstd.Decoder, error) {
 	return zstd.NewReader(stream, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxZstdWindow))
 }

@@ -20,7 +20,7 @@ type Field struct {
 	value Value
 }
 
-// Set names a value.
+// Set returns the field name = value.
 func Set(name string, value Value) Field { return Field{name, value} }
 
 // String is a string literal. Letters outside ASCII stay as they are: buildtools would write their
@@ -28,7 +28,7 @@ func Set(name string, value Value) Field { return Field{name, value} }
 func String(s string) Value {
 	literal := &build.StringExpr{Value: s}
 	if !strings.ContainsFunc(s, func(r rune) bool { return r == utf8.RuneError || !strconv.IsPrint(r) }) {
-		literal.Token = strconv.Quote(s) // buildtools keeps a token only if it spells the value
+		literal.Token = strconv.Quote(s) // buildtools uses the token only if it unquotes to the value
 	}
 	return literal
 }

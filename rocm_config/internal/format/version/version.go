@@ -14,8 +14,8 @@ type Version struct{ Major, Minor, Patch int }
 // maxMajor keeps every encoding inside a C int.
 const maxMajor = 9999
 
-// Parse reads the leading "major.minor[.patch]" of text, in base 10. It passes over a fourth
-// number and a suffix, as in "6.0.2-115", "7.0.2.1" and "7.14.0a20260526".
+// Parse reads the leading "major.minor[.patch]" of text, in base 10. It ignores a fourth number and a suffix,
+// as in "6.0.2-115", "7.0.2.1" and "7.14.0a20260526".
 func Parse(text string) (Version, error) {
 	rest := strings.TrimSpace(text)
 	var parts [3]int
@@ -30,7 +30,7 @@ func Parse(text string) (Version, error) {
 		if rest, more = strings.CutPrefix(rest, "."); more {
 			continue
 		}
-		// After only two numbers, "6.0x" or "6.0,2" is more likely a slip than a suffix.
+		// After only two numbers, as in "6.0x" or "6.0,2", the rest is more likely a typo than a suffix.
 		if i == 0 || i == 1 && rest != "" && rest[0] != '-' {
 			return Version{}, notAVersion(text)
 		}
@@ -62,7 +62,7 @@ const (
 	Wide
 )
 
-// Encode packs v, or fails where a part would spill into its neighbour.
+// Encode packs v into one number. It fails if a part has too many digits for its place.
 func (e Encoding) Encode(v Version) (int, error) {
 	formula, minorLimit := "major*10000 + minor*100 + patch", 100
 	if e == Wide {

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// Split cuts text into words.
+// Split splits text into words. A carriage return separates words like a space, since flags may come from a
+// file that was saved on Windows. The characters of shell operators, such as ; and (, are ordinary ones.
 func Split(text string) ([]string, error) {
 	var all []string
 	var word strings.Builder
@@ -44,7 +45,7 @@ func Split(text string) ([]string, error) {
 	return all, nil
 }
 
-// Quote returns a word as a shell must be given it.
+// Quote quotes a word for a shell, if it needs quoting.
 func Quote(word string) string {
 	special := func(r rune) bool {
 		return (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') && !strings.ContainsRune("_-+=/.,:@%", r)
@@ -55,7 +56,7 @@ func Quote(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-// Join quotes each word and puts blanks between them.
+// Join quotes each word and joins them with spaces.
 func Join(all []string) string {
 	quoted := make([]string, len(all))
 	for i, word := range all {

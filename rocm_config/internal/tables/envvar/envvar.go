@@ -1,11 +1,11 @@
-// Package envvar is the one list of environment variables. The repository rule's environ and the
-// table in docs/variables.md are generated from it.
+// Package envvar lists every environment variable that the project reads. The repository rule's environ and
+// docs/variables.md are generated from it.
 package envvar
 
 // Name is the name of a variable.
 type Name string
 
-// The variables that Go reads. All says what each means.
+// These are the variables that Go code reads. The table below says what each means.
 const (
 	ROCmPath         Name = "ROCM_PATH"
 	Targets          Name = "TF_ROCM_AMDGPU_TARGETS"
@@ -63,7 +63,8 @@ const (
 	NoColor          Name = "NO_COLOR"
 )
 
-// Reader says who reads a variable, and so whether a change configures again.
+// Reader says which part of the project reads a variable, and so whether a change makes Bazel configure
+// again.
 type Reader uint8
 
 const (

@@ -46,7 +46,7 @@ const (
 	BadTargetsFile Code = "bad-targets-file"
 )
 
-// What only doctor looks for.
+// The checks that only doctor makes.
 const (
 	DanglingLink     Code = "dangling-link"
 	OtherInstall     Code = "other-install"

@@ -1,4 +1,4 @@
-// Package finding is the one shape of everything that is told to a user: what, where, and the cure.
+// Package finding defines the form of every error, warning and note: what is wrong, where, and how to fix it.
 package finding
 
 import (
@@ -15,11 +15,12 @@ const (
 	Note Severity = "note"
 	// Warning is likely to make a build or a program fail.
 	Warning Severity = "warning"
-	// Error means that the answer cannot be used.
+	// Error means that the command's result cannot be used.
 	Error Severity = "error"
 )
 
-// Finding is one thing to tell the user.
+// Finding is one message for the user. What states the problem, Where lists the evidence, and Cure says how
+// to fix it.
 type Finding struct {
 	Code     Code     `json:"code"`
 	Severity Severity `json:"severity"`
@@ -28,7 +29,7 @@ type Finding struct {
 	Cure     string   `json:"cure"`
 }
 
-// Mentions reports whether a name, such as a variable's, is a whole word of what the finding says.
+// Mentions reports whether a name, such as a variable's, occurs in What as a whole word.
 func (f Finding) Mentions(name string) bool {
 	isBreak := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	return slices.Contains(strings.FieldsFunc(f.What, isBreak), name)
@@ -84,7 +85,7 @@ func (l List) With(codes ...Code) List {
 	return slices.DeleteFunc(slices.Clone(l), func(f Finding) bool { return !slices.Contains(codes, f.Code) })
 }
 
-// Labelled puts one label before each of some paths, for a finding's Where.
+// Labelled returns each path with label before it, as lines for a finding's Where.
 func Labelled(label string, paths []string) []string {
 	lines := make([]string, len(paths))
 	for i, p := range paths {

@@ -11,7 +11,7 @@ type Family struct {
 	Members []string
 }
 
-// groups has one row for each series and market. The "-all" families are sums of these.
+// groups has one row for each series and market segment. The "-all" families are unions of these rows.
 var groups = [...]struct {
 	series, market string
 	members        []string
@@ -61,8 +61,8 @@ func Members(name string) []string {
 	return nil
 }
 
-// PackageFamily returns what TheRock's packages for one family end in, such as gfx110x for gfx1101.
-// Each processor of gfx115x is packaged alone.
+// PackageFamily returns the suffix of TheRock's packages for a processor's family, such as gfx110x for
+// gfx1101. Each processor of gfx115x has packages of its own.
 func PackageFamily(processor string) string {
 	for _, g := range groups {
 		if g.series != "gfx115x" && slices.Contains(g.members, processor) {

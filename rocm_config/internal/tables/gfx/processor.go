@@ -17,7 +17,7 @@ const (
 	Discrete
 	// Integrated processors share a package with the CPU.
 	Integrated
-	// StrongAPU processors are integrated, but bought for computing.
+	// StrongAPU processors are integrated, but powerful enough to be the GPU that the user means to use.
 	StrongAPU
 	// Generic targets stand for several processors.
 	Generic
@@ -59,7 +59,8 @@ func Lookup(name string) (Processor, bool) {
 	return Processor{}, false
 }
 
-// Describe is Lookup for names that may be newer than the table: what the name does not imply is left open.
+// Describe is like Lookup, but also describes a processor that is newer than the table. It guesses the
+// wavefront size from the name, and allows every feature.
 func Describe(name string) Processor {
 	if p, ok := Lookup(name); ok {
 		return p
@@ -79,7 +80,8 @@ func (p Processor) InLLVM(major int) bool {
 	return major >= p.FirstLLVM && (p.LastLLVM == 0 || major <= p.LastLLVM)
 }
 
-// Name spells a processor's version: the major in decimal, the rest in hexadecimal.
+// Name returns the name of the processor with that version. The major is in decimal and the rest in
+// hexadecimal, so 9.0.10 is gfx90a.
 func Name(major, minor, step uint64) string { return fmt.Sprintf("gfx%d%x%x", major, minor, step) }
 
 // Generation returns the major version in a processor's name: "9" for gfx90a, "11" for gfx11-generic.

@@ -6,10 +6,10 @@ import (
 	"unicode"
 )
 
-// maxSuggested bounds the work of comparing an entry with every name.
+// maxSuggested is the length at which an entry is cut, to bound the work of comparing it with every name.
 const maxSuggested = 80
 
-// Suggest returns the good entry that is nearest to a bad one, choosing among names.
+// Suggest returns the valid target ID that is closest to a mistyped entry. Its processor is one of names.
 func Suggest(entry string, names []string) string {
 	entry = strings.ToLower(entry[:min(len(entry), maxSuggested)])
 	if glued := strings.Split(entry, "gfx"); len(glued) > 2 && glued[0] == "" {
@@ -38,7 +38,7 @@ func Suggest(entry string, names []string) string {
 		switch {
 		case !supported || !named:
 			return Any
-		case after != "" && (after[0] > unicode.MaxASCII || after[0] == '?'): // a dash that lost its encoding; a plus sign has none to lose
+		case after != "" && (after[0] > unicode.MaxASCII || after[0] == '?'): // a dash that an encoding has garbled, which cannot happen to a plus sign
 			return Off
 		case slices.ContainsFunc([]string{"-", "=0", "=off", "=false", ":off", "_off"}, func(off string) bool { return strings.Contains(features, feature+off) }),
 			strings.Contains(features, "no"+feature), strings.Contains(features, "no-"+feature), strings.Contains(features, ":-"+feature):
@@ -49,7 +49,7 @@ func Suggest(entry string, names []string) string {
 	return Target{p.Name, state("sramecc", p.SRAMECC), state("xnack", p.XNACK)}.String()
 }
 
-// remoteness is the edit distance, with ties going to the name that shares the longer beginning.
+// remoteness is the edit distance, with ties going to the name that has the longer common prefix.
 func remoteness(a, b string) int {
 	shared := 0
 	for shared < min(len(a), len(b)) && a[shared] == b[shared] {

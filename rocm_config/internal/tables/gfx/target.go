@@ -25,16 +25,16 @@ type Target struct {
 	SRAMECC, XNACK Setting
 }
 
-// Split cuts a list at commas, semicolons and blanks.
+// Split splits a list at commas, semicolons and spaces.
 func Split(list string) []string { return slices.Collect(Entries(list)) }
 
-// Entries is Split for a list that may be too long to hold.
+// Entries is like Split, but yields the entries one at a time.
 func Entries(list string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(strings.Map(typed, list), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
 }
 
-// typed undoes what web pages and word processors do to a character: any dash or minus sign is a hyphen,
-// full-width forms are ASCII, and invisible characters are dropped.
+// typed undoes what web pages and word processors do to a character. Any dash or minus sign becomes a hyphen,
+// full-width forms become ASCII, and invisible characters are dropped.
 func typed(r rune) rune {
 	const fullWidthOffset = 0xfee0
 	switch {
@@ -50,8 +50,8 @@ func typed(r rune) rune {
 	return r
 }
 
-// Parse reads a target ID in any letter case, and replaces an alias by the processor's name.
-// A well-formed name that the table lacks is accepted: the install decides about it.
+// Parse reads a target ID in any letter case, and replaces an alias by the processor's name. It accepts a
+// well-formed name that the table lacks, since the install's clang may be newer than the table.
 func Parse(text string) (Target, error) {
 	name, features, _ := strings.Cut(strings.ToLower(strings.Map(typed, text)), ":")
 	p := Describe(name)
@@ -134,8 +134,8 @@ func Variants(p Processor) []Target {
 	return all
 }
 
-// CheckCombination refuses IDs of one processor that name different features: the runtime could
-// not choose between them. Clang checks a little less.
+// CheckCombination refuses target IDs of one processor that name different features, because the runtime
+// could not choose between them. This is a little stricter than clang's check.
 func CheckCombination(targets []Target) error {
 	for i, a := range targets {
 		for _, b := range targets[:i] {
