@@ -84,7 +84,7 @@ func Command(args ...string) string { return words.Join(args) }
 // PackageFamily returns the suffix of TheRock's packages for a processor's family, such as gfx110x.
 func PackageFamily(processor string) string { return gfx.PackageFamily(processor) }
 
-// Reads reports whether a Tree may read the contents of a file. Any other file only has to exist.
+// Reads reports whether a Tree may read the contents of a file. Other files need not be unpacked.
 func Reads(file string) bool {
 	return slices.ContainsFunc(install.Components(), func(c *install.Component) bool {
 		return slices.ContainsFunc(c.Headers, func(header string) bool { return strings.HasSuffix(file, "include/"+header) }) ||

@@ -23,8 +23,10 @@ func Files() map[string]string {
 	return files
 }
 
+// inputs returns the text of inputs.bzl, which lists what a repository rule must watch before rocm_config has run.
 func inputs() string {
 	var all, portable []string
+	// These describe the local machine, so they are not passed on to a remote executor.
 	local := []envvar.Name{envvar.Path, envvar.CondaPrefix, envvar.VirtualEnv, "CPATH", "CPLUS_INCLUDE_PATH"}
 	for _, v := range envvar.All() {
 		if v.Reader == envvar.Configure || v.Reader == envvar.Rule {
@@ -53,18 +55,19 @@ func inputs() string {
 	)
 }
 
+// variables returns the text of docs/variables.md.
 func variables() string {
 	var text strings.Builder
 	text.WriteString("<!-- Written by \"go run ./tools/generate\" from rocm_config/internal/tables/envvar. -->\n# Environment variables\n\n" +
-		"A flag or a rule's attribute beats a variable, which beats a search. Under Bazel, set a variable in `.bazelrc`:\n\n" +
+		"A flag or a rule's attribute overrides a variable, and a variable overrides detection. Under Bazel, set a variable in `.bazelrc`:\n\n" +
 		"    build --repo_env=ROCM_PATH=/opt/rocm-6.4.1\n\n" +
-		"Use `--repo_env`, not `--action_env`: newer Bazels hide the latter from repository rules.\n")
+		"Use `--repo_env`, not `--action_env`: newer versions of Bazel hide the latter from repository rules.\n")
 	for _, section := range []struct {
 		reader envvar.Reader
 		title  string
 	}{
-		{envvar.Configure, "Read when configuring\n\nA change of any of these configures again."},
-		{envvar.Rule, "Read by the repository rules\n\nA change of any of these configures again, too."},
+		{envvar.Configure, "Read when configuring\n\nBazel configures again when one of these changes."},
+		{envvar.Rule, "Read by the repository rules\n\nBazel also configures again when one of these changes."},
 		{envvar.Action, "Read by the compiler driver\n\nSet these with `--action_env`."},
 		{envvar.Command, "Read only by the command line"},
 	} {

@@ -112,7 +112,7 @@ func Decode(data []byte) (*Lock, error) {
 	case err == nil && head.Format > Format:
 		return nil, fmt.Errorf("has format %d, which needs a newer rules_rocm: this one reads up to %d", head.Format, Format)
 	case err == nil && head.Format < 1:
-		return nil, errors.New("is no lock of rocm_lock: it has no format number")
+		return nil, errors.New("is not a lock file of rocm_lock: it has no format number")
 	case err == nil:
 		err = json.Unmarshal(data, l)
 	}
@@ -134,7 +134,7 @@ func (l *Lock) check() error {
 		return fmt.Errorf("it has no group %q", Core)
 	}
 	if !fs.ValidPath(l.Root) {
-		return fmt.Errorf("its root, %q, is no path inside the packages", l.Root)
+		return fmt.Errorf("its root, %q, is not a path inside the packages", l.Root)
 	}
 	digest := regexp.MustCompile(`^[0-9a-f]{64}$`)
 	for _, name := range slices.Sorted(maps.Keys(l.Packages)) {
@@ -148,7 +148,7 @@ func (l *Lock) check() error {
 	for _, name := range slices.Sorted(maps.Keys(l.Groups)) {
 		for _, p := range l.Groups[name].Packages {
 			if _, ok := l.Packages[p]; !ok {
-				return fmt.Errorf("the group %q names the package %s, which it does not list", name, p)
+				return fmt.Errorf("the group %q names the package %s, which the lock does not list", name, p)
 			}
 		}
 		for _, other := range l.Groups[name].Needs {
@@ -159,7 +159,7 @@ func (l *Lock) check() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Libraries)) {
 		if _, ok := l.Groups[l.Libraries[name].Group]; !ok {
-			return fmt.Errorf("the library %s is in the group %q, which it does not list", name, l.Libraries[name].Group)
+			return fmt.Errorf("the library %s is in the group %q, which the lock does not list", name, l.Libraries[name].Group)
 		}
 	}
 	return nil

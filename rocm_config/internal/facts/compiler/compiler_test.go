@@ -36,7 +36,7 @@ func TestMissingBitcode(t *testing.T) {
 		t.Errorf("a missing ABI library only tells the default code object, but got %+v", d)
 	}
 	if d := ParseJobs(complaint + "; provide its path\n"); d.Refusal == "" {
-		t.Errorf("no refusal in %+v", d)
+		t.Errorf("no bitcode error in %+v", d)
 	}
 }
 
@@ -60,7 +60,7 @@ func TestParseSearchList(t *testing.T) {
 	}
 }
 
-func FuzzAnswers(f *testing.F) {
+func FuzzCompilerOutput(f *testing.F) {
 	f.Add(jobs)
 	f.Add(searchList)
 	f.Fuzz(func(t *testing.T, text string) {

@@ -39,9 +39,9 @@ type Steps struct {
 // Known reports whether each GPU target can be compiled separately.
 func (s Steps) Known() bool { return s.Linker != "" && s.Bundler != "" }
 
-// classicDriver turns off the new offload driver, which is the default from clang 23. With that driver,
+// oldOffloadDriver turns off the new offload driver, which is the default from clang 23. With that driver,
 // clang-linker-wrapper generates the code for all targets at once.
-const classicDriver = "--no-offload-new-driver"
+const oldOffloadDriver = "--no-offload-new-driver"
 
 // AskDevice runs clang -### on a HIP compile with these flags. It runs clang a second time if the new offload
 // driver is the default.
@@ -53,14 +53,14 @@ func AskDevice(h *host.Host, clang string, flags []string) (Device, error) {
 	}
 	d := ParseJobs(result.Stdout + result.Stderr)
 	if !d.Steps.Known() && strings.Contains(result.Stdout+result.Stderr, "clang-linker-wrapper") {
-		again, err := h.Run(host.Command{Args: append(args, classicDriver), Unset: Overriding()})
-		if steps := ParseJobs(again.Stdout + again.Stderr).Steps; err == nil && steps.Known() && !strings.Contains(again.Stderr, classicDriver+"'") {
-			steps.Flags = []string{classicDriver}
+		again, err := h.Run(host.Command{Args: append(args, oldOffloadDriver), Unset: Overriding()})
+		if steps := ParseJobs(again.Stdout + again.Stderr).Steps; err == nil && steps.Known() && !strings.Contains(again.Stderr, oldOffloadDriver+"'") {
+			steps.Flags = []string{oldOffloadDriver}
 			d.Steps = steps
 		}
 	}
 	if d.Version == "" { // a wrapper script that does not pass -### on
-		if d.Identity, err = askVersion(h, clang); err != nil {
+		if d.Identity, err = probeVersion(h, clang); err != nil {
 			return Device{}, err
 		}
 		if result, err := h.Run(host.Command{Args: []string{clang, "-print-resource-dir"}}); err == nil && path.IsAbs(result.Stdout) {

@@ -21,7 +21,7 @@ func AskHost(h *host.Host, program string, flags []string) (Identity, error) {
 	}
 	if id.Version == "" {
 		includes := id.Includes
-		id, err = askVersion(h, program)
+		id, err = probeVersion(h, program)
 		id.Includes = includes
 	}
 	return id, err

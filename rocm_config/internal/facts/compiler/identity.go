@@ -26,7 +26,7 @@ type Identity struct {
 // Major is the major version, or 0.
 func (i Identity) Major() int { return version.Major(i.Version) }
 
-func askVersion(h *host.Host, program string) (Identity, error) {
+func probeVersion(h *host.Host, program string) (Identity, error) {
 	result, err := h.Run(host.Command{Args: []string{program, "--version"}})
 	if err == nil && result.Status != 0 {
 		err = errors.New(result.Complaint())

@@ -23,7 +23,7 @@ func AskProcessors(h *host.Host, clang string) []string {
 
 // AskTarget runs clang to see whether it accepts a target ID. If clang fails for another reason, known is
 // false.
-func AskTarget(h *host.Host, clang, id string) (takes, said bool) {
+func AskTarget(h *host.Host, clang, id string) (accepted, known bool) {
 	result, err := h.Run(host.Command{Args: []string{clang, "-###", "-nogpulib", "-nogpuinc", "-x", "hip", "-c", "/dev/null", "--offload-arch=" + id}})
 	refused := strings.Contains(result.Stderr, "invalid target ID")
 	return !refused, err == nil && (refused || result.Status == 0)

@@ -74,7 +74,7 @@ func TestProperties(t *testing.T) {
 		"gfx_target_version 90012":                                        {Processor: "gfx90c", Kind: gfx.Integrated},
 		"gfx_target_version 100307":                                       {Processor: "gfx1036", Kind: gfx.Integrated},
 		"gfx_target_version 140101":                                       {Processor: "gfx1411"},
-		"gfx_target_version 90402\ndevice_id 29856":                       {Processor: "gfx942", Kind: gfx.StrongAPU, DeviceID: 0x74a0},
+		"gfx_target_version 90402\ndevice_id 29856":                       {Processor: "gfx942", Kind: gfx.ComputeAPU, DeviceID: 0x74a0},
 		"gfx_target_version 90010\ncapability 67108864\ncapability2 0":    {Processor: "gfx90a", Kind: gfx.Discrete, SRAMECC: gfx.On},
 		"simd_count 4\nunique_id 18446744073709551615\nnew_key some text": {UniqueID: 1<<64 - 1},
 	} {

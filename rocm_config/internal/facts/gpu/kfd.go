@@ -88,7 +88,7 @@ func ReadKFD(h *host.Host, sysfs string) Topology {
 			g := p.gpu()
 			g.Node, g.From = number-len(t.Denied), file
 			if g.Kind == gfx.Unclassified {
-				g.Kind = classify(h.Lenient(), sysfs, g)
+				g.Kind = detectKind(h.Lenient(), sysfs, g)
 			}
 			t.GPUs = append(t.GPUs, g)
 		}
@@ -168,14 +168,14 @@ func (p Properties) gpu() GPU {
 // so the MI300A is recognised by its device ID.
 func kindOf(g GPU) gfx.Kind {
 	if g.DeviceID == deviceMI300A {
-		return gfx.StrongAPU
+		return gfx.ComputeAPU
 	}
 	return gfx.Describe(g.Processor).Kind
 }
 
-// classify finds out from sysfs and the driver whether a GPU is integrated, for a processor whose kind is not
+// detectKind finds out from sysfs and the driver whether a GPU is integrated, for a processor whose kind is not
 // in the table. Without evidence, it is taken to be discrete.
-func classify(h *host.Host, sysfs string, g GPU) gfx.Kind {
+func detectKind(h *host.Host, sysfs string, g GPU) gfx.Kind {
 	device := fmt.Sprintf("%s/class/drm/renderD%d/device", sysfs, g.RenderMinor)
 	if len(h.List(device, "board_info")) > 0 { // the kernel hides it on APUs
 		return gfx.Discrete

@@ -12,7 +12,7 @@ import (
 
 // IsAPU asks the driver behind a render node whether its GPU is integrated.
 func (h *Host) IsAPU(renderNode string) (bool, error) {
-	answer, err := h.ask([]string{"ioctl", "AMDGPU_INFO_DEV_INFO", renderNode}, func() (Result, error) {
+	answer, err := h.runOrReplay([]string{"ioctl", "AMDGPU_INFO_DEV_INFO", renderNode}, func() (Result, error) {
 		fusion, err := queryFusion(renderNode)
 		return Result{Stdout: strconv.FormatBool(fusion)}, err
 	})

@@ -7,7 +7,7 @@ import (
 // OpenBinary opens a file that is too large to read whole, and returns its size. Snapshots hold no such
 // files, so for a snapshot p is a path on the machine that this process runs on.
 func (h *Host) OpenBinary(p string) (*os.File, int64, error) {
-	if d, isDisk := h.tree.(disk); isDisk && !h.live {
+	if d, isDisk := h.files.(disk); isDisk && !h.live {
 		at, err := h.locate(h.Abs(p))
 		if err != nil {
 			return nil, 0, err
@@ -16,7 +16,7 @@ func (h *Host) OpenBinary(p string) (*os.File, int64, error) {
 	}
 	info, err := infoOf(os.Stat(p))
 	if err == nil {
-		err = regular(info)
+		err = checkRegular(info)
 	}
 	if err != nil {
 		return nil, 0, err
@@ -30,5 +30,5 @@ func (h *Host) OfBinaries() *Host {
 	if !h.IsSnapshot() {
 		return h
 	}
-	return &Host{&machine{tree: disk{}, live: true}, h.lenient}
+	return &Host{&machine{files: disk{}, live: true}, h.lenient}
 }

@@ -11,7 +11,7 @@ import (
 // X86Level returns the CPU's x86-64 microarchitecture level, from 1 to 4, or 0 for another
 // architecture. It is not known for a directory, or for a snapshot that did not record it.
 func (h *Host) X86Level() (level int, known bool) {
-	result, err := h.ask([]string{"cpuid", "x86-64-level"}, func() (Result, error) {
+	result, err := h.runOrReplay([]string{"cpuid", "x86-64-level"}, func() (Result, error) {
 		// Snapshots leave out an output of "0", which reads back as 0 all the same.
 		return Result{Stdout: strconv.Itoa(x86Level())}, nil
 	})

@@ -23,8 +23,8 @@ func (h *Host) Device(p string) (Device, bool) {
 	if _, absent := h.Stat(p); err != nil || absent != nil {
 		return Device{}, false
 	}
-	h.question(p).use = useDevice
-	device, err := h.tree.device(at)
+	h.accessTo(p).use = useDevice
+	device, err := h.files.device(at)
 	return device, err == nil
 }
 

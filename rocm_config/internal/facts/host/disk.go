@@ -17,7 +17,7 @@ type disk struct{ root string }
 // infoOf converts the result of a stat call. It keeps only the kinds of file that a snapshot can hold.
 func infoOf(info fs.FileInfo, err error) (Info, error) {
 	if err != nil {
-		return Info{}, cause(err)
+		return Info{}, withoutPath(err)
 	}
 	kind := info.Mode().Type()
 	if kind&^(fs.ModeDir|fs.ModeSymlink|fs.ModeNamedPipe) != 0 {
@@ -30,13 +30,13 @@ func (d disk) lstat(p string) (Info, error) { return infoOf(os.Lstat(d.root + p)
 
 func (d disk) readlink(p string) (string, error) {
 	target, err := os.Readlink(d.root + p)
-	return target, cause(err)
+	return target, withoutPath(err)
 }
 
 // open opens p for reading. O_NONBLOCK keeps it from waiting for the writer of a FIFO.
 func (d disk) open(p string) (*os.File, error) {
 	file, err := os.OpenFile(d.root+p, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	return file, cause(err)
+	return file, withoutPath(err)
 }
 
 // withFile opens p and returns what read makes of it.
@@ -47,7 +47,7 @@ func withFile[T bool | string | []byte | []string | binfmt.Library](d disk, p st
 	}
 	defer func() { _ = file.Close() }()
 	result, err = read(file)
-	return result, cause(err)
+	return result, withoutPath(err)
 }
 
 // names returns at most one name more than maxEntries, so that the caller can tell that there are too many.
@@ -83,8 +83,8 @@ func (d disk) producer(p string) (string, error) {
 	})
 }
 
-// cause drops the operation and the path from an error, because callers name the path themselves.
-func cause(err error) error {
+// withoutPath drops the operation and the path from an error, because callers name the path themselves.
+func withoutPath(err error) error {
 	if wrapped, ok := errors.AsType[*os.PathError](err); ok {
 		return wrapped.Err
 	}

@@ -14,7 +14,7 @@ func Decode(data []byte) string {
 	return string(text)
 }
 
-// decode converts text to UTF-8 with "\n" line ends.
-func decode(data []byte) string {
+// normalizeText converts text to UTF-8 with "\n" line ends.
+func normalizeText(data []byte) string {
 	return strings.ReplaceAll(strings.ReplaceAll(Decode(data), "\r\n", "\n"), "\r", "\n")
 }

@@ -10,7 +10,7 @@ import (
 
 // LookupEnv returns a variable and whether it is set.
 func (h *Host) LookupEnv(name envvar.Name) (string, bool) {
-	if i, asked := slices.BinarySearch(h.variables, name); !asked {
+	if i, seen := slices.BinarySearch(h.variables, name); !seen {
 		h.variables = slices.Insert(h.variables, i, name)
 	}
 	for _, pair := range h.environ {

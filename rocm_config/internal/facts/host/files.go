@@ -29,9 +29,9 @@ type Info struct {
 	GID  uint32
 }
 
-// tree is a real or recorded file system. Except on the live machine, the directories in the paths that its
+// fileSystem is a real or recorded file system. Except on the live machine, the directories in the paths that its
 // methods get are never symlinks.
-type tree interface {
+type fileSystem interface {
 	lstat(p string) (Info, error)
 	readlink(p string) (string, error)
 	names(p string) ([]string, error)
@@ -47,38 +47,38 @@ func Absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is
 
 // Stat describes the file at p, following symlinks.
 func (h *Host) Stat(p string) (Info, error) {
-	q := h.question(p)
-	if !q.answered {
-		q.answered = true
+	entry := h.accessTo(p)
+	if !entry.statDone {
+		entry.statDone = true
 		var at string
 		if h.live {
-			q.info, q.err = infoOf(os.Stat(p))
-		} else if at, q.err = h.locate(p); q.err == nil {
-			q.info, q.err = h.tree.lstat(at)
+			entry.info, entry.err = infoOf(os.Stat(p))
+		} else if at, entry.err = h.locate(p); entry.err == nil {
+			entry.info, entry.err = h.files.lstat(at)
 		}
 	}
-	return q.info, q.err
+	return entry.info, entry.err
 }
 
 // IsDir reports whether p leads to a directory.
 func (h *Host) IsDir(p string) bool {
 	info, err := h.Stat(p)
-	return h.ok(p, err) && info.Mode.IsDir()
+	return h.checkRead(p, err) && info.Mode.IsDir()
 }
 
 // IsFile reports whether p leads to a regular file. A FIFO or a device there is recorded as unreadable.
 func (h *Host) IsFile(p string) bool {
 	info, err := h.Stat(p)
-	return h.ok(p, err) && !info.Mode.IsDir() && h.ok(p, regular(info))
+	return h.checkRead(p, err) && !info.Mode.IsDir() && h.checkRead(p, checkRegular(info))
 }
 
 // Exists reports whether p exists. A dangling symlink does not.
 func (h *Host) Exists(p string) bool {
 	_, err := h.Stat(p)
-	return h.ok(p, err)
+	return h.checkRead(p, err)
 }
 
-func regular(info Info) error {
+func checkRegular(info Info) error {
 	switch {
 	case info.Mode.IsRegular():
 		return nil
@@ -90,11 +90,11 @@ func regular(info Info) error {
 	return errors.New("a device or socket, not a regular file")
 }
 
-// regularAt is like locate, but fails unless p is a regular file. Opening a FIFO or a device could block.
-func (h *Host) regularAt(p string) (string, error) {
+// locateRegular is like locate, but fails unless p is a regular file. Opening a FIFO or a device could block.
+func (h *Host) locateRegular(p string) (string, error) {
 	info, err := h.Stat(p)
 	if err == nil {
-		err = regular(info)
+		err = checkRegular(info)
 	}
 	if err != nil {
 		return "", err
@@ -104,48 +104,48 @@ func (h *Host) regularAt(p string) (string, error) {
 
 // ReadText returns a file as UTF-8 with "\n" line ends, however it was saved.
 func (h *Host) ReadText(p string) (string, error) {
-	at, err := h.regularAt(p)
+	at, err := h.locateRegular(p)
 	if err != nil {
 		return "", err
 	}
-	data, err := h.tree.read(at, maxFileSize)
-	q := h.question(p)
-	q.use, q.refused = useText, err != nil
-	return decode(data), err
+	data, err := h.files.read(at, maxFileSize)
+	entry := h.accessTo(p)
+	entry.use, entry.unreadable = useText, err != nil
+	return normalizeText(data), err
 }
 
 // Text is like ReadText, but records the error of an unreadable file instead of returning it.
 func (h *Host) Text(p string) (string, bool) {
 	text, err := h.ReadText(p)
-	return text, h.ok(p, err)
+	return text, h.checkRead(p, err)
 }
 
 // Library reads the dynamic section of a shared library or a program.
 func (h *Host) Library(p string) (binfmt.Library, error) {
-	at, err := h.regularAt(p)
+	at, err := h.locateRegular(p)
 	if err != nil {
 		return binfmt.Library{}, err
 	}
-	q := h.question(p)
-	if q.use != useLibrary {
-		q.use = useLibrary
-		q.library, q.libraryErr = h.tree.library(at)
-		if errors.Is(q.libraryErr, binfmt.ErrNotELF) && !h.live && !h.IsSnapshot() {
-			q.libraryErr = errPlaceholder
+	entry := h.accessTo(p)
+	if entry.use != useLibrary {
+		entry.use = useLibrary
+		entry.library, entry.libraryErr = h.files.library(at)
+		if errors.Is(entry.libraryErr, binfmt.ErrNotELF) && !h.live && !h.IsSnapshot() {
+			entry.libraryErr = errPlaceholder
 		}
 	}
-	return q.library, q.libraryErr
+	return entry.library, entry.libraryErr
 }
 
-// Producer returns the LLVM that wrote a bitcode file, or "" if that cannot be read.
-func (h *Host) Producer(p string) string {
-	at, err := h.regularAt(p)
+// BitcodeProducer returns the LLVM that wrote a bitcode file, or "" if that cannot be read.
+func (h *Host) BitcodeProducer(p string) string {
+	at, err := h.locateRegular(p)
 	if err != nil {
 		return ""
 	}
-	producer, err := h.tree.producer(at)
-	q := h.question(p)
-	q.use, q.refused = useBitcode, err != nil
+	producer, err := h.files.producer(at)
+	entry := h.accessTo(p)
+	entry.use, entry.unreadable = useBitcode, err != nil
 	return producer
 }
 
@@ -154,24 +154,24 @@ func (h *Host) List(dir, prefix string) []string {
 	if !h.IsDir(dir) {
 		return nil
 	}
-	q := h.question(dir)
-	if q.use != useListing {
-		q.use = useListing
+	entry := h.accessTo(dir)
+	if entry.use != useListing {
+		entry.use = useListing
 		var at string
-		if at, q.listErr = h.locate(dir); q.listErr == nil {
-			q.names, q.listErr = h.tree.names(at)
+		if at, entry.listErr = h.locate(dir); entry.listErr == nil {
+			entry.names, entry.listErr = h.files.names(at)
 		}
-		if len(q.names) > maxEntries {
-			q.names, q.listErr = nil, fmt.Errorf("more entries than the limit of %d", maxEntries)
+		if len(entry.names) > maxEntries {
+			entry.names, entry.listErr = nil, fmt.Errorf("more entries than the limit of %d", maxEntries)
 		}
-		q.refused = q.listErr != nil
+		entry.unreadable = entry.listErr != nil
 	}
-	h.ok(dir, q.listErr)
-	if !slices.Contains(q.prefixes, prefix) {
-		q.prefixes = append(q.prefixes, prefix)
+	h.checkRead(dir, entry.listErr)
+	if !slices.Contains(entry.prefixes, prefix) {
+		entry.prefixes = append(entry.prefixes, prefix)
 	}
 	var names []string
-	for _, name := range q.names {
+	for _, name := range entry.names {
 		if strings.HasPrefix(name, prefix) {
 			names = append(names, name)
 		}

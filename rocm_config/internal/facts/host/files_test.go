@@ -40,7 +40,7 @@ func TestLinksStayInsideTheRoot(t *testing.T) {
 	}
 }
 
-func TestFaultsAreNotAbsence(t *testing.T) {
+func TestUnreadableIsNotAbsent(t *testing.T) {
 	h := linkedTree(t, map[string]string{"loop": "loop"})
 	if h.Exists("/gone") || h.Exists("/real/dir/file/below") || h.Lenient().Exists("/loop") || len(h.Faults()) > 0 {
 		t.Fatalf("faults: %v", h.Faults())
@@ -55,7 +55,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if text := decode(data); strings.Contains(text, "\r") || utf8.Valid(data) && !utf8.ValidString(text) {
+		if text := normalizeText(data); strings.Contains(text, "\r") || utf8.Valid(data) && !utf8.ValidString(text) {
 			t.Errorf("%q became %q", data, text)
 		}
 	})

@@ -18,31 +18,31 @@ type Host struct {
 }
 
 type machine struct {
-	tree      tree
-	environ   []string
-	cwd       string
-	live      bool              // the machine that this process runs on, so programs can be run
-	flags     map[string]string // the flags that a snapshot was taken with
-	replies   []reply           // the program runs that a snapshot recorded
-	interrupt context.Context   // kills running programs when it is done; may be nil
-	// libraries maps a directory of programs to the directories that they need in LD_LIBRARY_PATH.
-	libraries map[string][]string
-	// recorded is the format of the snapshot in which this machine was first recorded. It is 0 for a snapshot
+	files        fileSystem
+	environ      []string
+	cwd          string
+	live         bool              // the machine that this process runs on, so programs can be run
+	flags        map[string]string // the flags that a snapshot was taken with
+	snapshotRuns []recordedRun     // the program runs that a snapshot recorded
+	ctx          context.Context   // kills running programs when it is done; may be nil
+	// libraryPaths maps a directory of programs to the directories that they need in LD_LIBRARY_PATH.
+	libraryPaths map[string][]string
+	// recordedFormat is the format of the snapshot in which this machine was first recorded. It is 0 for a snapshot
 	// that was written by hand, and for anything that is not a snapshot.
-	recorded int
+	recordedFormat int
 	record
 }
 
 // Open returns this machine if root is "". Otherwise root is a snapshot, or a directory that stands for "/".
 func Open(root string) (*Host, error) {
-	m := &machine{tree: disk{root}, environ: os.Environ(), cwd: "/", live: root == ""}
+	m := &machine{files: disk{root}, environ: os.Environ(), cwd: "/", live: root == ""}
 	if m.live {
 		m.cwd = ""
 		return &Host{machine: m}, nil
 	}
 	info, err := os.Stat(root)
 	if err != nil {
-		return nil, cause(err)
+		return nil, withoutPath(err)
 	}
 	if info.IsDir() {
 		return &Host{machine: m}, nil
@@ -63,13 +63,15 @@ func (h *Host) Live() bool { return h.live }
 
 // IsSnapshot reports whether h is described by a snapshot.
 func (h *Host) IsSnapshot() bool {
-	_, inMemory := h.tree.(memory)
+	_, inMemory := h.files.(memory)
 	return inMemory
 }
 
 // RecordedBefore reports whether h is a snapshot of a format older than the given one. The release that wrote
 // it looked at fewer files, so a file that h lacks may well have existed.
-func (h *Host) RecordedBefore(format int) bool { return h.recorded != 0 && h.recorded < format }
+func (h *Host) RecordedBefore(format int) bool {
+	return h.recordedFormat != 0 && h.recordedFormat < format
+}
 
 // RecordedFlag returns the value of a flag that a snapshot was taken with.
 func (h *Host) RecordedFlag(name string) string { return h.flags[name] }

@@ -7,22 +7,22 @@ import (
 	"rules_rocm/rocm_config/internal/format/binfmt"
 )
 
-// Cached returns the files that the ld.so.cache at p lists for a soname. It reports false if the cache cannot
+// LoaderCacheEntries returns the files that the ld.so.cache at p lists for a soname. It reports false if the cache cannot
 // be read. A snapshot keeps only the sonames that were looked up.
-func (h *Host) Cached(p, soname string) ([]string, bool) {
-	at, err := h.regularAt(p)
+func (h *Host) LoaderCacheEntries(p, soname string) ([]string, bool) {
+	at, err := h.locateRegular(p)
 	if err != nil {
 		return nil, false
 	}
-	q := h.question(p)
-	if q.use != useCache {
-		q.use = useCache
-		q.cache, _ = h.tree.cache(at) // it stays nil if it cannot be read
+	entry := h.accessTo(p)
+	if entry.use != useCache {
+		entry.use = useCache
+		entry.cache, _ = h.files.cache(at) // it stays nil if it cannot be read
 	}
-	if !slices.Contains(q.sonames, soname) {
-		q.sonames = append(q.sonames, soname)
+	if !slices.Contains(entry.sonames, soname) {
+		entry.sonames = append(entry.sonames, soname)
 	}
-	return q.cache[soname], q.cache != nil
+	return entry.cache[soname], entry.cache != nil
 }
 
 func (d disk) cache(p string) (binfmt.LoaderCache, error) {
@@ -44,16 +44,16 @@ func (m memory) cache(p string) (binfmt.LoaderCache, error) {
 	return n.cache, nil
 }
 
-// askedOfCache returns the entries of the cache that were looked up, or nil if it could not be read.
-func (q *question) askedOfCache() binfmt.LoaderCache {
-	if q.cache == nil {
+// cacheEntriesRead returns the entries of the cache that were looked up, or nil if it could not be read.
+func (a *access) cacheEntriesRead() binfmt.LoaderCache {
+	if a.cache == nil {
 		return nil
 	}
-	asked := binfmt.LoaderCache{}
-	for _, soname := range q.sonames {
-		if files := q.cache[soname]; files != nil {
-			asked[soname] = files
+	entries := binfmt.LoaderCache{}
+	for _, soname := range a.sonames {
+		if files := a.cache[soname]; files != nil {
+			entries[soname] = files
 		}
 	}
-	return asked
+	return entries
 }

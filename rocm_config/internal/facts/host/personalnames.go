@@ -23,7 +23,7 @@ type Identity struct {
 // Identity returns the names of this machine, of its user, and of other users whose home directories occur in
 // the recorded paths and variables. The files that it reads for this are not recorded.
 func (h *Host) Identity() Identity {
-	d, isDisk := h.tree.(disk)
+	d, isDisk := h.files.(disk)
 	if !isDisk { // a snapshot is already redacted
 		return Identity{}
 	}
@@ -41,7 +41,7 @@ func (h *Host) Identity() Identity {
 		id.Home, id.RealHome = home, h.Real(home)
 	}
 	id.Users = append(id.Users, os.Getenv("SUDO_USER"))
-	texts := slices.Sorted(maps.Keys(h.questions))
+	texts := slices.Sorted(maps.Keys(h.accesses))
 	for _, name := range h.variables {
 		texts = append(texts, h.Getenv(name))
 	}

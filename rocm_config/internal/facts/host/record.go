@@ -10,21 +10,21 @@ import (
 
 // record holds every access made through a Host. It also caches the results.
 type record struct {
-	questions    map[string]*question
-	destinations map[string]destination
-	variables    []envvar.Name // sorted
-	faults       []Fault
-	trace        *[]string
+	accesses   map[string]*access
+	resolved   map[string]resolvedPath
+	variables  []envvar.Name // sorted
+	readErrors []Fault
+	trace      *[]string
 
 	mutex sync.Mutex // guards runs
-	asked []reply
+	runs  []recordedRun
 }
 
 // use says how a path was read, beyond a stat.
 type use uint8
 
 const (
-	useNone use = iota
+	useStat use = iota
 	useText
 	useLibrary
 	useBitcode
@@ -33,14 +33,14 @@ const (
 	useCache
 )
 
-// question is the record of one path, as the caller spelled it.
-type question struct {
-	answered bool
+// access is the record of one path, as the caller spelled it.
+type access struct {
+	statDone bool
 	info     Info
 	err      error
 
 	use        use
-	refused    bool // it exists, but its contents could not be read
+	unreadable bool // it exists, but its contents could not be read
 	library    binfmt.Library
 	libraryErr error
 	cache      binfmt.LoaderCache
@@ -50,19 +50,19 @@ type question struct {
 	listErr    error
 }
 
-func (r *record) question(p string) *question {
+func (r *record) accessTo(p string) *access {
 	if r.trace != nil && !slices.Contains(*r.trace, p) {
 		*r.trace = append(*r.trace, p)
 	}
-	q := r.questions[p]
-	if q == nil {
-		if r.questions == nil {
-			r.questions = map[string]*question{}
+	entry := r.accesses[p]
+	if entry == nil {
+		if r.accesses == nil {
+			r.accesses = map[string]*access{}
 		}
-		q = new(question)
-		r.questions[p] = q
+		entry = new(access)
+		r.accesses[p] = entry
 	}
-	return q
+	return entry
 }
 
 // Trace calls search, and returns the paths that it accessed, in order.

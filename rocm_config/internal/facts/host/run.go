@@ -42,43 +42,43 @@ type Result struct {
 	Signal         syscall.Signal // what killed it, or 0
 }
 
-// reply records one run of a program, or one query of the hardware, with its result.
-type reply struct {
+// recordedRun is one run of a program, or one query of the hardware, with its result.
+type recordedRun struct {
 	args    []string
 	result  Result
 	failure string
 }
 
 // StopWith makes Run kill its program, and start no other, once the context is done.
-func (h *Host) StopWith(interrupt context.Context) { h.interrupt = interrupt }
+func (h *Host) StopWith(interrupt context.Context) { h.ctx = interrupt }
 
 // OfferLibraries makes Run put dirs first in LD_LIBRARY_PATH for the programs in the directory bin.
 func (h *Host) OfferLibraries(bin string, dirs []string) {
-	h.libraries = map[string][]string{bin: dirs}
+	h.libraryPaths = map[string][]string{bin: dirs}
 }
 
 // Run runs a program and waits for it. A non-zero exit status is not an error. An error means that the
 // program did not start, timed out, or printed too much.
 func (h *Host) Run(c Command) (Result, error) {
-	return h.ask(c.Args, func() (Result, error) { return h.execute(c) })
+	return h.runOrReplay(c.Args, func() (Result, error) { return h.execute(c) })
 }
 
-// ask calls now on the live machine, and looks args up in a snapshot. Either way it records the result.
-func (h *Host) ask(args []string, now func() (Result, error)) (Result, error) {
-	r := reply{args: args}
+// runOrReplay calls run on the live machine, and looks args up in a snapshot. Either way it records the result.
+func (h *Host) runOrReplay(args []string, run func() (Result, error)) (Result, error) {
+	r := recordedRun{args: args}
 	if h.live {
 		var err error
-		if r.result, err = now(); err != nil {
+		if r.result, err = run(); err != nil {
 			r.failure = err.Error()
 		}
-	} else if i := slices.IndexFunc(h.replies, func(r reply) bool { return slices.Equal(r.args, args) }); i >= 0 {
-		r = h.replies[i]
+	} else if i := slices.IndexFunc(h.snapshotRuns, func(r recordedRun) bool { return slices.Equal(r.args, args) }); i >= 0 {
+		r = h.snapshotRuns[i]
 	} else {
 		return Result{}, ErrNotAsked
 	}
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if h.asked = append(h.asked, r); r.failure != "" {
+	if h.runs = append(h.runs, r); r.failure != "" {
 		return Result{}, errors.New(r.failure)
 	}
 	return r.result, nil
@@ -86,7 +86,7 @@ func (h *Host) ask(args []string, now func() (Result, error)) (Result, error) {
 
 func (h *Host) execute(c Command) (Result, error) {
 	limit := cmp.Or(c.Limit, defaultTimeLimit)
-	ctx, stop := context.WithCancelCause(cmp.Or(h.interrupt, context.Background()))
+	ctx, stop := context.WithCancelCause(cmp.Or(h.ctx, context.Background()))
 	defer stop(nil)
 	timer := time.AfterFunc(limit, func() { stop(fmt.Errorf("gave no answer within %v", limit)) })
 	defer timer.Stop()
@@ -99,7 +99,7 @@ func (h *Host) execute(c Command) (Result, error) {
 	for name, value := range c.Set {
 		cmd.Env = append(cmd.Env, string(name)+"="+value)
 	}
-	if dirs := h.libraries[path.Dir(c.Args[0])]; len(dirs) > 0 {
+	if dirs := h.libraryPaths[path.Dir(c.Args[0])]; len(dirs) > 0 {
 		dirs = slices.Concat(dirs, filepath.SplitList(os.Getenv(string(envvar.LibraryPath))))
 		cmd.Env = append(cmd.Env, string(envvar.LibraryPath)+"="+strings.Join(dirs, ":"))
 	}
@@ -119,7 +119,7 @@ func (h *Host) execute(c Command) (Result, error) {
 	if err := cmd.Run(); ctx.Err() != nil {
 		return Result{}, context.Cause(ctx)
 	} else if cmd.ProcessState == nil {
-		return Result{}, fmt.Errorf("did not start: %w", cause(err))
+		return Result{}, fmt.Errorf("did not start: %w", withoutPath(err))
 	}
 	result := Result{Stdout: stdout.data.String(), Stderr: stderr.data.String(), Status: cmd.ProcessState.ExitCode()}
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {

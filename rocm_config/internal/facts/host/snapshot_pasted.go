@@ -6,10 +6,10 @@ import (
 	"unicode"
 )
 
-// unpaste extracts a snapshot from the bug report that it was pasted into. It drops the text before it, a
+// extractPasted extracts a snapshot from the bug report that it was pasted into. It drops the text before it, a
 // Markdown fence, the indentation or ">" before its lines, and trailing spaces. It also returns the number of
 // lines before the snapshot. If text has no snapshot, it returns "".
-func unpaste(text string) (snapshot string, skipped int) {
+func extractPasted(text string) (snapshot string, skipped int) {
 	isMargin := func(r rune) bool { return r == '>' || unicode.IsSpace(r) }
 	bare := func(line string) string {
 		return strings.TrimRightFunc(strings.TrimLeftFunc(line, isMargin), unicode.IsSpace)
@@ -20,7 +20,7 @@ func unpaste(text string) (snapshot string, skipped int) {
 		text = strings.ReplaceAll(text, "\u00a0", " ")
 	}
 	// A fence may have been typed on the first and the last line.
-	lines := strings.Split(strings.NewReplacer("```"+snapshotMagic, "```\n"+snapshotMagic, endMark+" --```", endMark+" --\n```").Replace(text), "\n")
+	lines := strings.Split(strings.NewReplacer("```"+snapshotMagic, "```\n"+snapshotMagic, endMarker+" --```", endMarker+" --\n```").Replace(text), "\n")
 	first := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(bare(line), snapshotMagic) })
 	if first < 0 {
 		return "", 0

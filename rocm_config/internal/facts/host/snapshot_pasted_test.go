@@ -59,7 +59,7 @@ func TestEveryCutIsRefused(t *testing.T) {
 func TestSpoiledSnapshotsNameTheCause(t *testing.T) {
 	whole := sample(t)
 	for _, text := range []string{"12:00:01 " + strings.ReplaceAll(whole, "\n", "\n12:00:01 "), strings.ReplaceAll(whole, "\n", " "), strings.ReplaceAll(whole, "_", `\_`)} {
-		if _, err := FromSnapshot([]byte(text)); err == nil || !strings.Contains(err.Error(), "has added to its lines or joined them") {
+		if _, err := FromSnapshot([]byte(text)); err == nil || !strings.Contains(err.Error(), "added to its lines or joined them") {
 			t.Errorf("%q gave %v", text, err)
 		}
 	}

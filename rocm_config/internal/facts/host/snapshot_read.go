@@ -21,37 +21,37 @@ import (
 const (
 	snapshotMagic  = "rocm_config snapshot "
 	snapshotFormat = 2
-	// endMark is the name of an empty last file, from format 2 on. If it is missing, the snapshot was
+	// endMarker is the name of an empty last file, from format 2 on. If it is missing, the snapshot was
 	// truncated.
-	endMark       = "end of snapshot"
+	endMarker     = "end of snapshot"
 	maxPathLength = 4096 // the kernel's own limit
 )
 
-var errLongPath = errors.New("a path is longer than any real one")
+var errLongPath = errors.New("a path is longer than the limit of 4096 bytes")
 
 // FromSnapshot returns the machine that a snapshot describes.
 func FromSnapshot(data []byte) (*Host, error) {
-	text, skipped := unpaste(decode(data))
+	text, skipped := extractPasted(normalizeText(data))
 	archive := txtar.Parse([]byte(text))
 	first, rest, _ := strings.Cut(string(archive.Comment), "\n")
 	format, err := strconv.Atoi(strings.TrimPrefix(first, snapshotMagic))
 	if err != nil || format < 1 {
-		if spoiled := regexp.MustCompile(`(?m)^.*rocm\\?_config\Wsnapshot\W\d.*$`).FindString(decode(data)); spoiled != "" {
-			return nil, fmt.Errorf("the snapshot's first line has become %.100q, so a log or a page has added to its lines or joined them: attach the file itself", spoiled)
+		if mangled := regexp.MustCompile(`(?m)^.*rocm\\?_config\Wsnapshot\W\d.*$`).FindString(normalizeText(data)); mangled != "" {
+			return nil, fmt.Errorf("the snapshot's first line was changed to %.100q, probably by a log or a web page that added to its lines or joined them: attach the file itself", mangled)
 		}
 		return nil, fmt.Errorf("neither a directory nor a snapshot: it does not start with %q", snapshotMagic+"N")
 	} else if format > snapshotFormat {
 		return nil, fmt.Errorf("a snapshot of format %d, and this rocm_config reads up to %d: use a newer one", format, snapshotFormat)
 	}
 	count := len(archive.Files)
-	if archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == endMark }); format > 1 && len(archive.Files) == count {
-		return nil, fmt.Errorf("the snapshot lacks its last line, %q, so it was cut off or edited: attach the whole file", "-- "+endMark+" --")
+	if archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == endMarker }); format > 1 && len(archive.Files) == count {
+		return nil, fmt.Errorf("the snapshot lacks its last line, %q, so it was cut off or edited: attach the whole file", "-- "+endMarker+" --")
 	}
 	files := memory{}
 	files.add("/", fs.ModeDir)
-	m := &machine{tree: files, cwd: "/", flags: map[string]string{}}
+	m := &machine{files: files, cwd: "/", flags: map[string]string{}}
 	if strings.Contains("\n"+rest, "\ntexts ") { // a snapshot that was written by hand has no such line
-		m.recorded = format
+		m.recordedFormat = format
 	}
 	for _, f := range archive.Files {
 		if len(f.Name) > maxPathLength {
@@ -60,15 +60,15 @@ func FromSnapshot(data []byte) (*Host, error) {
 		files.add(path.Join("/", f.Name), 0).text = new(string(f.Data))
 	}
 	for i, line := range strings.Split(strings.ReplaceAll(rest, "\u00a0", " "), "\n") { // a real no-break space is recorded as an escape sequence
-		if err := m.replay(files, line, len(archive.Files)); err != nil {
+		if err := m.applyLine(files, line, len(archive.Files)); err != nil {
 			return nil, fmt.Errorf("line %d of the snapshot: %w", skipped+i+2, err)
 		}
 	}
 	return &Host{machine: m}, nil
 }
 
-// replay applies one line of a snapshot's comment.
-func (m *machine) replay(files memory, line string, texts int) error {
+// applyLine applies one line of a snapshot's comment.
+func (m *machine) applyLine(files memory, line string, texts int) error {
 	words, err := splitWords(line)
 	if err != nil || len(words) == 0 {
 		return err
@@ -87,7 +87,7 @@ func (m *machine) replay(files memory, line string, texts int) error {
 			return fmt.Errorf("%s files were recorded and %d are here: it was cut off or edited", args[0], texts)
 		}
 	case "recorded":
-		m.recorded, err = strconv.Atoi(args[0])
+		m.recordedFormat, err = strconv.Atoi(args[0])
 		return err
 	case "cwd":
 		m.cwd = args[0]
@@ -127,16 +127,16 @@ func (m *machine) replay(files memory, line string, texts int) error {
 			n.cache[args[1]] = args[2:]
 		}
 	case "unreadable":
-		at(0).failure = failureOf(args[1])
+		at(0).failure = parseFailure(args[1])
 	case "device":
 		mode, modeErr := strconv.ParseUint(args[1], 8, 9)
 		gid, gidErr := strconv.ParseUint(args[2], 10, 32)
 		at(fs.ModeDevice).device = &Device{fs.FileMode(mode), uint32(gid), args[3], args[4] == "usable"}
 		return errors.Join(modeErr, gidErr)
 	case "run":
-		m.replies = append(m.replies, reply{args: args})
+		m.snapshotRuns = append(m.snapshotRuns, recordedRun{args: args})
 	default:
-		return m.extendReply(kind, args[0])
+		return m.extendRun(kind, args[0])
 	}
 	return nil
 }
@@ -179,12 +179,12 @@ func extendLibrary(lib *binfmt.Library, kind string, values []string) error {
 	return nil
 }
 
-// extendReply applies a line that adds to the last run line.
-func (m *machine) extendReply(kind, value string) (err error) {
-	if len(m.replies) == 0 {
+// extendRun applies a line that adds to the last run line.
+func (m *machine) extendRun(kind, value string) (err error) {
+	if len(m.snapshotRuns) == 0 {
 		return fmt.Errorf("%q comes before any run", kind)
 	}
-	switch r := &m.replies[len(m.replies)-1]; kind {
+	switch r := &m.snapshotRuns[len(m.snapshotRuns)-1]; kind {
 	case "out":
 		r.result.Stdout = value
 	case "err":
@@ -201,9 +201,9 @@ func (m *machine) extendReply(kind, value string) (err error) {
 	return err
 }
 
-// failureOf turns recorded text back into an error. Permission errors become errno values again, because
+// parseFailure turns recorded text back into an error. Permission errors become errno values again, because
 // callers test for them.
-func failureOf(text string) error {
+func parseFailure(text string) error {
 	for _, errno := range []syscall.Errno{syscall.EPERM, syscall.EACCES} {
 		if errno.Error() == text {
 			return errno

@@ -25,7 +25,7 @@ import (
 func (h *Host) Snapshot(flags map[string]string, redact func(string) string) []byte {
 	w := snapshotWriter{redact: redact}
 	if h.RecordedBefore(snapshotFormat) {
-		w.line("recorded", strconv.Itoa(h.recorded))
+		w.line("recorded", strconv.Itoa(h.recordedFormat))
 	}
 	if h.cwd != "" && h.cwd != "/" {
 		w.line("cwd", h.cwd)
@@ -38,29 +38,29 @@ func (h *Host) Snapshot(flags map[string]string, redact func(string) string) []b
 			w.line("env", string(name), value)
 		}
 	}
-	files := h.copyAsked()
+	files := h.copyAccessed()
 	h.keepHomeReachable(files, &w)
 	for _, p := range slices.Sorted(maps.Keys(files)) {
 		w.node(p, files[p])
 	}
-	asked := slices.SortedStableFunc(slices.Values(h.asked), func(a, b reply) int { return slices.Compare(a.args, b.args) })
-	for _, r := range slices.CompactFunc(asked, func(a, b reply) bool { return slices.Equal(a.args, b.args) }) {
-		w.reply(r)
+	runs := slices.SortedStableFunc(slices.Values(h.runs), func(a, b recordedRun) int { return slices.Compare(a.args, b.args) })
+	for _, r := range slices.CompactFunc(runs, func(a, b recordedRun) bool { return slices.Equal(a.args, b.args) }) {
+		w.run(r)
 	}
-	w.archive.Comment = fmt.Appendf(nil, "%s%d\ntexts %d\n%s", snapshotMagic, snapshotFormat, len(w.archive.Files), w.list.String())
-	w.archive.Files = append(w.archive.Files, txtar.File{Name: endMark})
+	w.archive.Comment = fmt.Appendf(nil, "%s%d\ntexts %d\n%s", snapshotMagic, snapshotFormat, len(w.archive.Files), w.comment.String())
+	w.archive.Files = append(w.archive.Files, txtar.File{Name: endMarker})
 	return txtar.Format(&w.archive)
 }
 
-// copyAsked copies each path that was accessed, and every symlink on the way to it.
-func (h *Host) copyAsked() memory {
+// copyAccessed copies each path that was accessed, and every symlink on the way to it.
+func (h *Host) copyAccessed() memory {
 	files := memory{}
 	reach := func(p string) (string, error) {
 		last := "/"
-		at, err := resolve(h.tree, p, func(step string, info Info) {
+		at, err := resolve(h.files, p, func(step string, info Info) {
 			last = step
 			if n := files.add(step, info.Mode.Type()); n.mode == fs.ModeSymlink {
-				n.target, _ = h.tree.readlink(step) // resolve reports the failure
+				n.target, _ = h.files.readlink(step) // resolve reports the failure
 			}
 		})
 		if os.IsPermission(err) {
@@ -68,36 +68,36 @@ func (h *Host) copyAsked() memory {
 		}
 		return at, err
 	}
-	for p, q := range h.questions {
+	for p, entry := range h.accesses {
 		at, err := reach(p)
 		if err != nil {
 			continue
 		}
-		switch n := files.add(at, fs.ModeDir); q.use {
+		switch n := files.add(at, fs.ModeDir); entry.use {
 		case useText:
-			data, err := h.tree.read(at, maxFileSize)
-			n.text, n.failure = new(decode(data)), err
+			data, err := h.files.read(at, maxFileSize)
+			n.text, n.failure = new(normalizeText(data)), err
 		case useLibrary:
-			if n.notELF = errors.Is(q.libraryErr, binfmt.ErrNotELF); q.libraryErr == nil {
-				n.library = &q.library
-			} else if errors.Is(q.libraryErr, fs.ErrPermission) {
-				n.failure = q.libraryErr
+			if n.notELF = errors.Is(entry.libraryErr, binfmt.ErrNotELF); entry.libraryErr == nil {
+				n.library = &entry.library
+			} else if errors.Is(entry.libraryErr, fs.ErrPermission) {
+				n.failure = entry.libraryErr
 			}
 		case useCache:
-			n.cache = q.askedOfCache()
+			n.cache = entry.cacheEntriesRead()
 		case useBitcode:
-			n.producer, n.failure = h.tree.producer(at)
+			n.producer, n.failure = h.files.producer(at)
 		case useDevice:
-			device, err := h.tree.device(at)
+			device, err := h.files.device(at)
 			n.device, n.failure = &device, err
 		case useListing:
-			n.failure = q.listErr
-			for _, name := range q.names {
-				if slices.ContainsFunc(q.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			n.failure = entry.listErr
+			for _, name := range entry.names {
+				if slices.ContainsFunc(entry.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
 					_, _ = reach(path.Join(at, name)) // a dangling link is copied as one
 				}
 			}
-		case useNone:
+		case useStat:
 		}
 	}
 	return files
@@ -114,26 +114,26 @@ func (h *Host) keepHomeReachable(files memory, w *snapshotWriter) {
 
 type snapshotWriter struct {
 	redact  func(string) string
-	list    strings.Builder
+	comment strings.Builder
 	archive txtar.Archive
 }
 
 func (w *snapshotWriter) line(kind string, words ...string) {
-	w.list.WriteString(kind)
+	w.comment.WriteString(kind)
 	for _, word := range words {
-		if word = w.redact(word); !plain(word) {
+		if word = w.redact(word); !needsNoQuotes(word) {
 			word = strconv.Quote(word)
 		}
-		w.list.WriteString(" " + word)
+		w.comment.WriteString(" " + word)
 	}
-	w.list.WriteString("\n")
+	w.comment.WriteString("\n")
 }
 
-func plain(word string) bool {
-	odd := func(r rune) bool {
+func needsNoQuotes(word string) bool {
+	special := func(r rune) bool {
 		return r <= ' ' || r == '"' || r == '#' || r == utf8.RuneError || !unicode.IsPrint(r)
 	}
-	return word != "" && !strings.ContainsFunc(word, odd)
+	return word != "" && !strings.ContainsFunc(word, special)
 }
 
 func (w *snapshotWriter) node(p string, n *node) {
@@ -211,7 +211,7 @@ func (w *snapshotWriter) linkText(p, target string) string {
 // text adds a file to the archive. If txtar or a Markdown fence could not hold it exactly, it becomes a
 // quoted line of the comment instead.
 func (w *snapshotWriter) text(p, text string) {
-	if plain(p) && utf8.ValidString(text) && strings.HasSuffix(text, "\n") && !strings.Contains("\n"+text, "\n-- ") &&
+	if needsNoQuotes(p) && utf8.ValidString(text) && strings.HasSuffix(text, "\n") && !strings.Contains("\n"+text, "\n-- ") &&
 		!strings.Contains(text, "```") && !strings.Contains(text, "~~~") {
 		w.archive.Files = append(w.archive.Files, txtar.File{Name: w.redact(p)[1:], Data: []byte(w.redact(text))})
 	} else {
@@ -219,13 +219,13 @@ func (w *snapshotWriter) text(p, text string) {
 	}
 }
 
-func (w *snapshotWriter) reply(r reply) {
+func (w *snapshotWriter) run(r recordedRun) {
 	w.line("run", r.args...)
 	for _, part := range [][2]string{
 		{"status", strconv.Itoa(r.result.Status)},
 		{"signal", strconv.Itoa(int(r.result.Signal))},
-		{"out", withoutScratch(r.result.Stdout)},
-		{"err", withoutScratch(r.result.Stderr)},
+		{"out", withoutTempPaths(r.result.Stdout)},
+		{"err", withoutTempPaths(r.result.Stderr)},
 		{"failure", r.failure},
 	} {
 		if part[1] != "" && part[1] != "0" {
@@ -234,9 +234,9 @@ func (w *snapshotWriter) reply(r reply) {
 	}
 }
 
-// withoutScratch replaces the working directory and the temporary files in a compiler's output. They say
+// withoutTempPaths replaces the working directory and the temporary files in a compiler's output. They say
 // nothing about ROCm, may reveal a project's name, and differ from run to run.
-func withoutScratch(text string) string {
+func withoutTempPaths(text string) string {
 	scratch := path.Join(os.TempDir(), "rocm_config")
 	parts := strings.Split(text, `"`)
 	for i, part := range parts {

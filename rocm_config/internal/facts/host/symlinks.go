@@ -10,12 +10,12 @@ import (
 
 // resolve follows the symlinks in p. An absolute target starts at the root of t, and not of this machine. It
 // calls visit, unless that is nil, for each path component on the way.
-func resolve(t tree, p string, visit func(p string, info Info)) (string, error) {
+func resolve(t fileSystem, p string, visit func(p string, info Info)) (string, error) {
 	return resolveFrom(t, "/", p, visit)
 }
 
 // resolveFrom is like resolve for a path relative to the directory done, whose own path has no symlinks.
-func resolveFrom(t tree, done, p string, visit func(p string, info Info)) (string, error) {
+func resolveFrom(t fileSystem, done, p string, visit func(p string, info Info)) (string, error) {
 	links := 0
 	for p != "" {
 		var name string
@@ -47,29 +47,29 @@ func resolveFrom(t tree, done, p string, visit func(p string, info Info)) (strin
 	return done, nil
 }
 
-// destination is the result of resolving a path.
-type destination struct {
-	at  string
-	err error
+// resolvedPath is the result of resolving a path.
+type resolvedPath struct {
+	path string
+	err  error
 }
 
-// follow is like resolve, but caches each directory, so that a further file in it costs one lstat.
-func (h *Host) follow(p string) (string, error) {
+// resolveCached is like resolve, but caches each directory, so that a further file in it costs one lstat.
+func (h *Host) resolveCached(p string) (string, error) {
 	slash := strings.LastIndexByte(p, '/')
 	if slash < 0 {
-		return resolve(h.tree, p, nil)
+		return resolve(h.files, p, nil)
 	}
-	d, known := h.destinations[p]
+	d, known := h.resolved[p]
 	if !known {
-		if d.at, d.err = h.follow(p[:slash]); d.err == nil {
-			d.at, d.err = resolveFrom(h.tree, d.at, p[slash+1:], nil)
+		if d.path, d.err = h.resolveCached(p[:slash]); d.err == nil {
+			d.path, d.err = resolveFrom(h.files, d.path, p[slash+1:], nil)
 		}
-		if h.destinations == nil {
-			h.destinations = map[string]destination{}
+		if h.resolved == nil {
+			h.resolved = map[string]resolvedPath{}
 		}
-		h.destinations[p] = d
+		h.resolved[p] = d
 	}
-	return d.at, d.err
+	return d.path, d.err
 }
 
 // locate returns the path to pass to the file system for p. On the live machine that is p itself, since the
@@ -78,13 +78,13 @@ func (h *Host) locate(p string) (string, error) {
 	if h.live {
 		return p, nil
 	}
-	return h.follow(p)
+	return h.resolveCached(p)
 }
 
 // Real returns p with all symlinks followed, or p itself if it does not exist.
 func (h *Host) Real(p string) string {
-	h.question(p)
-	if at, err := h.follow(p); err == nil {
+	h.accessTo(p)
+	if at, err := h.resolveCached(p); err == nil {
 		return at
 	}
 	return p
@@ -98,7 +98,7 @@ func (h *Host) Dangling(p string) (string, bool) {
 	if _, err := h.Stat(p); !Absent(err) {
 		return "", false
 	}
-	target, err := h.tree.readlink(path.Join(h.Real(path.Dir(p)), path.Base(p)))
+	target, err := h.files.readlink(path.Join(h.Real(path.Dir(p)), path.Base(p)))
 	return target, err == nil
 }
 

@@ -21,14 +21,14 @@ func (h *Host) Survey(dir string) Survey {
 	var walk func(at, name string, above []string)
 	walk = func(at, name string, above []string) {
 		above = append(above, at)
-		children, _ := h.tree.names(at)
+		children, _ := h.files.names(at)
 		slices.Sort(children)
 		for _, child := range children {
 			childName := path.Join(name, child)
 			var info Info
-			target, err := resolveFrom(h.tree, at, child, nil)
+			target, err := resolveFrom(h.files, at, child, nil)
 			if err == nil {
-				info, err = h.tree.lstat(target)
+				info, err = h.files.lstat(target)
 			}
 			holds := func(visited string) bool { return strings.HasPrefix(visited+"/", strings.TrimSuffix(target, "/")+"/") }
 			switch {
@@ -42,7 +42,7 @@ func (h *Host) Survey(dir string) Survey {
 			}
 		}
 	}
-	if at, err := h.follow(dir); err == nil {
+	if at, err := h.resolveCached(dir); err == nil {
 		walk(at, "", nil)
 	}
 	return s

@@ -26,15 +26,15 @@ const maxWatchedSize = 8 << 20
 // notices when a link changes. Paths that Bazel would fail to read are left out.
 func (h *Host) Inputs() Inputs {
 	paths := map[string]bool{}
-	for _, p := range slices.Sorted(maps.Keys(h.questions)) { // firstAbsent adds to the map, so a fixed order keeps the result stable
-		q := h.questions[p]
+	for _, p := range slices.Sorted(maps.Keys(h.accesses)) { // firstAbsent adds to the map, so a fixed order keeps the result stable
+		entry := h.accesses[p]
 		switch {
-		case !q.answered || q.refused || strings.HasPrefix(p, "/dev/") || strings.Contains(p, "/../"):
-		case Absent(q.err):
+		case !entry.statDone || entry.unreadable || strings.HasPrefix(p, "/dev/") || strings.Contains(p, "/../"):
+		case Absent(entry.err):
 			paths[h.firstAbsent(p)] = true
-		case q.err == nil && (q.info.Mode.IsDir() || q.info.Mode.IsRegular() && q.info.Size <= maxWatchedSize):
+		case entry.err == nil && (entry.info.Mode.IsDir() || entry.info.Mode.IsRegular() && entry.info.Size <= maxWatchedSize):
 			paths[p] = true
-			for _, name := range q.successors() {
+			for _, name := range entry.successors() {
 				paths[path.Join(p, name)] = true
 			}
 		}
@@ -45,11 +45,11 @@ func (h *Host) Inputs() Inputs {
 // successors returns the next name in each numbered series of a listed directory, such as the node that
 // another GPU would get. Bazel watches these names instead of the listing, because it fails on a watched
 // listing once the directory is gone.
-func (q *question) successors() []string {
+func (a *access) successors() []string {
 	var names []string
-	for _, prefix := range q.prefixes {
+	for _, prefix := range a.prefixes {
 		last := -1
-		for _, name := range q.names {
+		for _, name := range a.names {
 			if number, ok := strings.CutPrefix(name, prefix); ok && number != "" && number[0] >= '0' && number[0] <= '9' {
 				last = max(last, version.Major(number))
 			}

@@ -25,7 +25,7 @@ const isaPrefix = "oclc_isa_version_"
 func BitcodeAt(h *host.Host, dir string) *Bitcode {
 	for _, suffix := range []string{".bc", ".amdgcn.bc"} {
 		if ocml := path.Join(dir, "ocml"+suffix); h.IsDir(dir) && h.IsFile(ocml) && h.IsFile(path.Join(dir, "ockl"+suffix)) {
-			_, producer, _ := strings.Cut(h.Producer(ocml), "LLVM")
+			_, producer, _ := strings.Cut(h.BitcodeProducer(ocml), "LLVM")
 			return &Bitcode{dir, suffix, strings.TrimSpace(producer), h}
 		}
 	}
@@ -35,7 +35,7 @@ func BitcodeAt(h *host.Host, dir string) *Bitcode {
 // Bitcodes returns every directory of device libraries, with AMD's usual one first.
 func (in *Install) Bitcodes() []*Bitcode {
 	var dirs []string
-	for _, base := range slices.Concat(in.Prefixes, in.LibDirs(), in.under("share")) {
+	for _, base := range slices.Concat(in.Prefixes, in.LibDirs(), in.existingDirs("share")) {
 		dirs = append(dirs, path.Join(base, "amdgcn/bitcode"))
 	}
 	prefixes := in.LLVMPrefixes()
@@ -50,7 +50,7 @@ func (in *Install) Bitcodes() []*Bitcode {
 		}
 	}
 	var found []*Bitcode
-	for _, dir := range slices.Concat(dirs, in.LibDirs(), in.under("lib/bitcode")) {
+	for _, dir := range slices.Concat(dirs, in.LibDirs(), in.existingDirs("lib/bitcode")) {
 		b := BitcodeAt(in.h, dir)
 		if b != nil && !slices.ContainsFunc(found, func(seen *Bitcode) bool { return in.h.Same(seen.Dir, dir) }) {
 			found = append(found, b)
@@ -111,8 +111,8 @@ func (b *Bitcode) Linked(p gfx.Processor, codeObject, clangMajor int) []string {
 	}
 	var files []string
 	for _, name := range []string{
-		"hip", "ocml", "ockl", "oclc_daz_opt" + state(p.Flushes), "oclc_unsafe_math_off", "oclc_finite_only_off",
-		"oclc_correctly_rounded_sqrt_on", "oclc_wavefrontsize64" + state(p.Wave == 64), ISA(p.Name), ABI(codeObject),
+		"hip", "ocml", "ockl", "oclc_daz_opt" + state(p.FlushesDenormals), "oclc_unsafe_math_off", "oclc_finite_only_off",
+		"oclc_correctly_rounded_sqrt_on", "oclc_wavefrontsize64" + state(p.WavefrontSize == 64), ISA(p.Name), ABI(codeObject),
 	} {
 		if since := UnlinkedSince(name); b.Has(name) && (since == 0 || clangMajor < since) {
 			files = append(files, b.File(name))

@@ -24,8 +24,8 @@ type Component struct {
 	Includes []string
 	// Libraries are the names of its library, newest first. A name with ".a" is a static one.
 	Libraries []string
-	// Loads names the components whose libraries it opens with dlopen.
-	Loads []string
+	// Dlopens names the components whose libraries it opens with dlopen.
+	Dlopens []string
 	// LibData and ShareData name the directories of its kernels and databases, under lib and share.
 	LibData, ShareData string
 	// Opens lists the other files and directories that it opens at run time, by their paths in the layout of
@@ -93,20 +93,20 @@ func mustExist(c *Component, name string) *Component {
 // WithRows returns a copy of the install that uses another table of components.
 func (in *Install) WithRows(rows []*Component) *Install {
 	other := *in
-	other.rows = rows
+	other.components = rows
 	return &other
 }
 
 // Rows returns the install's table of components.
 func (in *Install) Rows() []*Component {
-	if in.rows == nil {
+	if in.components == nil {
 		return Components()
 	}
-	return in.rows
+	return in.components
 }
 
-// Row returns the component with that name in the install's table, which must have it.
-func (in *Install) Row(name string) *Component {
+// Component returns the component with that name in the install's table, which must have it.
+func (in *Install) Component(name string) *Component {
 	return mustExist(componentAmong(in.Rows(), name), name)
 }
 
@@ -117,9 +117,9 @@ var components = [...]Component{
 		Macros:   [3][]string{{"HIP_VERSION_MAJOR"}, {"HIP_VERSION_MINOR"}, {"HIP_VERSION_PATCH"}},
 		Encoding: version.Short,
 		Includes: []string{"hip", "hip_prof_str.h"}, Libraries: []string{"libamdhip64", "libhip_hcc"},
-		Loads:  []string{"amd_comgr", "hiprtc", "rocprofiler_register"},
-		Legacy: Legacy{Key: "hipruntime"},
-		Opens:  []string{"lib/librocm_kpack.so*", "lib/libhiprtc-builtins.so*"},
+		Dlopens: []string{"amd_comgr", "hiprtc", "rocprofiler_register"},
+		Legacy:  Legacy{Key: "hipruntime"},
+		Opens:   []string{"lib/librocm_kpack.so*", "lib/libhiprtc-builtins.so*"},
 	},
 	{
 		Name: MIOpen, Title: "MIOpen", Folder: "miopen",
@@ -250,7 +250,7 @@ var components = [...]Component{
 	{
 		Name: "rocprofiler_sdk_roctx", Title: "rocprofiler-sdk's rocTX",
 		Includes: []string{"rocprofiler-sdk-roctx"}, Libraries: []string{"librocprofiler-sdk-roctx"},
-		Loads: []string{"rocprofiler_register"},
+		Dlopens: []string{"rocprofiler_register"},
 	},
 	{
 		Name: "rocprofiler_register", Title: "rocprofiler-register",

@@ -6,8 +6,8 @@ import (
 	"rules_rocm/rocm_config/internal/format/version"
 )
 
-// Derivation is the ROCm release that a version of HIP implies.
-type Derivation struct {
+// DerivedRelease is the ROCm release that a version of HIP implies.
+type DerivedRelease struct {
 	Release version.Version
 	// Others names other releases that shipped the same version of HIP, or is "".
 	Others string
@@ -22,12 +22,12 @@ type Derivation struct {
 
 // Derive returns the earliest release that shipped a HIP version. It fails for a HIP that is newer
 // than the table: since ROCm 10 the two numbers have nothing in common.
-func Derive(hip version.Version) (Derivation, bool) {
-	var d Derivation
+func Derive(hip version.Version) (DerivedRelease, bool) {
+	var d DerivedRelease
 	known := false
 	for _, row := range hipSeries {
 		if hip.Major == row.major && row.first <= hip.Minor && hip.Minor <= row.last {
-			d, known = row.Derivation, true
+			d, known = row.DerivedRelease, true
 			if d.Release == (version.Version{}) {
 				d.Release = version.Version{Major: hip.Major, Minor: hip.Minor}
 			}
@@ -49,22 +49,22 @@ func Derive(hip version.Version) (Derivation, bool) {
 // With no Release given, the release has HIP's own major and minor.
 var hipSeries = [...]struct {
 	major, first, last int
-	Derivation
+	DerivedRelease
 }{
-	{1, 5, 5, Derivation{Release: version.Version{Major: 2, Minor: 7}, Others: "2.0 to 2.6"}},
-	{2, 8, 8, Derivation{Others: "2.9"}},
-	{2, 10, 10, Derivation{}},
-	{3, 0, 10, Derivation{}},
-	{4, 4, 4, Derivation{Release: version.Version{Major: 4, Minor: 5}}},
-	{4, 0, 5, Derivation{}},
-	{5, 0, 7, Derivation{}},
-	{6, 0, 4, Derivation{}},
-	{7, 0, 0, Derivation{}},
-	{7, 1, 2, Derivation{Others: "7.9 to 7.11", Preview: true}},
-	{7, 12, 14, Derivation{}},
-	{7, 15, 15, Derivation{Release: version.Version{Major: 10}}},
-	{7, 16, 16, Derivation{Release: version.Version{Major: 10, Minor: 1}}},
-	{7, 17, 17, Derivation{Release: version.Version{Major: 10, Minor: 2}}},
+	{1, 5, 5, DerivedRelease{Release: version.Version{Major: 2, Minor: 7}, Others: "2.0 to 2.6"}},
+	{2, 8, 8, DerivedRelease{Others: "2.9"}},
+	{2, 10, 10, DerivedRelease{}},
+	{3, 0, 10, DerivedRelease{}},
+	{4, 4, 4, DerivedRelease{Release: version.Version{Major: 4, Minor: 5}}},
+	{4, 0, 5, DerivedRelease{}},
+	{5, 0, 7, DerivedRelease{}},
+	{6, 0, 4, DerivedRelease{}},
+	{7, 0, 0, DerivedRelease{}},
+	{7, 1, 2, DerivedRelease{Others: "7.9 to 7.11", Preview: true}},
+	{7, 12, 14, DerivedRelease{}},
+	{7, 15, 15, DerivedRelease{Release: version.Version{Major: 10}}},
+	{7, 16, 16, DerivedRelease{Release: version.Version{Major: 10, Minor: 1}}},
+	{7, 17, 17, DerivedRelease{Release: version.Version{Major: 10, Minor: 2}}},
 }
 
 // anyBuild matches every build of a HIP series for which it is not known which release shipped which build.

@@ -39,7 +39,7 @@ func (p Purpose) processors() []string {
 // whoever packaged it. If the package manager is known, the advice starts with a command to paste.
 func (in *Install) HowToAdd(p Purpose, parts ...string) string {
 	if in.Lock != nil {
-		return in.Lock.cure(parts)
+		return in.Lock.howToAdd(parts)
 	}
 	lenient := Open(in.h.Lenient(), in.Prefixes...)
 	return lenient.howToAdd(p, parts)
@@ -47,31 +47,31 @@ func (in *Install) HowToAdd(p Purpose, parts ...string) string {
 
 func (in *Install) howToAdd(p Purpose, parts []string) string {
 	if in.isWheel() {
-		return in.wheelCure(p, parts)
+		return in.wheelAdvice(p, parts)
 	}
 	d, root := distributionOf(in.h), in.h.Real(in.Root())
 	if series, packaged := in.theRockSeries(); packaged {
-		return cure(parts, d.command, func(row packages) []string { return theRockNames(row, d.family, series, p.processors()) })
+		return installAdvice(parts, d.command, func(row packages) []string { return theRockNames(row, d.family, series, p.processors()) })
 	}
 	amd := func(row packages) []string { return strings.Fields(d.amdName(row.amd)) }
 	switch {
 	case in.TheRock() && d.family != archFamily && root != "/usr":
-		return cure(parts, inWords, func(row packages) []string { return theRockNames(row, d.family, version.Version{}, nil) })
+		return installAdvice(parts, describePackages, func(row packages) []string { return theRockNames(row, d.family, version.Version{}, nil) })
 	case in.h.Exists(path.Join(root, "conda-meta")):
-		return cure(parts, in.condaCommand, func(row packages) []string { return numbered(row.conda, p.Clang) })
+		return installAdvice(parts, in.condaCommand, func(row packages) []string { return numbered(row.conda, p.Clang) })
 	case root == "/usr":
-		return in.systemCure(d, p, parts)
+		return in.distributionAdvice(d, p, parts)
 	case !strings.HasPrefix(in.Root(), DefaultRoot) && !strings.HasPrefix(root, DefaultRoot):
-		return cure(parts, inWords, amd)
+		return installAdvice(parts, describePackages, amd)
 	case d.family == archFamily:
-		return cure(parts, d.command, func(row packages) []string { return strings.Fields(row.arch) })
+		return installAdvice(parts, d.command, func(row packages) []string { return strings.Fields(row.arch) })
 	}
 	// Releases that are installed side by side come from packages whose names end in the release.
 	release, versioned := strings.CutPrefix(root, DefaultRoot+"-")
 	if !versioned || !in.h.IsFile("/var/lib/dpkg/info/rocm-core"+release+".list") {
-		return cure(parts, d.command, amd)
+		return installAdvice(parts, d.command, amd)
 	}
-	return cure(parts, d.command, func(row packages) []string {
+	return installAdvice(parts, d.command, func(row packages) []string {
 		if row.amd == "" {
 			return nil
 		}
@@ -79,13 +79,13 @@ func (in *Install) howToAdd(p Purpose, parts []string) string {
 	})
 }
 
-// inWords describes what to add to an install that no package manager maintains.
-func inWords(names []string) string {
+// describePackages describes what to add to an install that no package manager maintains.
+func describePackages(names []string) string {
 	return "add to this install what AMD packages as " + strings.Join(names, " ")
 }
 
-// cure returns one command for the parts that have packages, followed by advice on where to get the others.
-func cure(parts []string, command func([]string) string, namesOf func(packages) []string) string {
+// installAdvice returns one command for the parts that have packages, followed by advice on where to get the others.
+func installAdvice(parts []string, command func([]string) string, namesOf func(packages) []string) string {
 	var names, titles, steps []string
 	for _, part := range parts {
 		row := packagesOf(part)
@@ -117,12 +117,12 @@ func titleOf(part string) string {
 	return part
 }
 
-// systemCure returns the advice for a ROCm that the distribution packaged into /usr.
-func (in *Install) systemCure(d distribution, p Purpose, parts []string) string {
+// distributionAdvice returns the advice for a ROCm that the distribution packaged into /usr.
+func (in *Install) distributionAdvice(d distribution, p Purpose, parts []string) string {
 	if d.family == unnamedFamily {
-		if len(in.under("lib/"+loader.Triplets()[0])) > 0 {
+		if len(in.existingDirs("lib/"+loader.Triplets()[0])) > 0 {
 			d.family = debianFamily
-		} else if len(in.under("lib/llvm")) == 0 { // that directory is Gentoo's
+		} else if len(in.existingDirs("lib/llvm")) == 0 { // that directory is Gentoo's
 			d.family = fedoraFamily
 		}
 	}
@@ -139,24 +139,24 @@ func (in *Install) systemCure(d distribution, p Purpose, parts []string) string 
 		return numbered(d.nameIn(row), p.Clang)
 	}
 	if d.nameIn(packagesOf(HIP)) == "" {
-		return cure(parts, inWords, func(row packages) []string { return strings.Fields(row.amd) })
+		return installAdvice(parts, describePackages, func(row packages) []string { return strings.Fields(row.amd) })
 	}
-	var here, later []string
+	var available, later []string
 	for _, part := range parts {
-		if slices.Contains(strings.Fields(release.later), packagesOf(part).debian) {
+		if slices.Contains(strings.Fields(release.addedLater), packagesOf(part).debian) {
 			later = append(later, part)
 		} else {
-			here = append(here, part)
+			available = append(available, part)
 		}
 	}
 	lacks := "Debian " + strconv.Itoa(d.debian) + " has no package for "
 	switch {
 	case later == nil:
-		return cure(here, d.command, namesOf)
-	case here == nil:
-		return lacks + "that: use AMD's packages, or on a newer Debian, " + cure(later, d.command, namesOf)
+		return installAdvice(available, d.command, namesOf)
+	case available == nil:
+		return lacks + "that: use AMD's packages, or on a newer Debian, " + installAdvice(later, d.command, namesOf)
 	}
-	return cure(here, d.command, namesOf) + "; " + lacks + "the rest: use AMD's packages, or on a newer Debian, " + cure(later, d.command, namesOf)
+	return installAdvice(available, d.command, namesOf) + "; " + lacks + "the rest: use AMD's packages, or on a newer Debian, " + installAdvice(later, d.command, namesOf)
 }
 
 // nameIn returns the name of this family's package in a row, or "".

@@ -34,9 +34,9 @@ func (in *Install) Includes() []Entry {
 			}
 		}
 	}
-	for _, dir := range in.under("include") {
+	for _, dir := range in.existingDirs("include") {
 		if in.Shared(path.Dir(dir)) {
-			add(dir, in.ownIncludes())
+			add(dir, in.rocmIncludes())
 		} else {
 			add(dir, in.h.List(dir, ""))
 		}
@@ -48,10 +48,10 @@ func (in *Install) Includes() []Entry {
 			add(dir, in.h.List(dir, ""))
 		}
 	}
-	if bundled := in.under("lib/rocm_sysdeps/include"); len(bundled) > 0 && sources[Libdrm] == nil { // TheRock ships its own libdrm
+	if bundled := in.existingDirs("lib/rocm_sysdeps/include"); len(bundled) > 0 && sources[Libdrm] == nil { // TheRock ships its own libdrm
 		add(bundled[0], []string{Libdrm})
 	}
-	return withoutLoops(in.h, in.merge("", sources))
+	return withoutLoops(in.h, in.mergeIncludes("", sources))
 }
 
 // Libdrm is the directory of libdrm's headers, which those of ROCm SMI and AMD SMI include.
@@ -86,7 +86,7 @@ func withoutLoops(h *host.Host, entries []Entry) []Entry {
 	return kept
 }
 
-func (in *Install) ownIncludes() []string {
+func (in *Install) rocmIncludes() []string {
 	names := slices.Clone(otherIncludes[:])
 	for _, c := range in.Rows() {
 		names = append(names, c.Includes...)
@@ -94,9 +94,9 @@ func (in *Install) ownIncludes() []string {
 	return names
 }
 
-// merge merges directories of the same name recursively. It lists only those that several sources have. If
+// mergeIncludes merges directories of the same name recursively. It lists only those that several sources have. If
 // several have the same file, the first wins.
-func (in *Install) merge(parent string, sources map[string][]string) []Entry {
+func (in *Install) mergeIncludes(parent string, sources map[string][]string) []Entry {
 	var entries []Entry
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		paths := slices.CompactFunc(sources[name], in.h.Same)
@@ -104,13 +104,13 @@ func (in *Install) merge(parent string, sources map[string][]string) []Entry {
 			entries = append(entries, Entry{path.Join(parent, name), paths[0]})
 			continue
 		}
-		below := map[string][]string{}
+		subdir := map[string][]string{}
 		for _, dir := range paths {
 			for _, child := range in.h.List(dir, "") {
-				below[child] = append(below[child], path.Join(dir, child))
+				subdir[child] = append(subdir[child], path.Join(dir, child))
 			}
 		}
-		entries = append(entries, in.merge(path.Join(parent, name), below)...)
+		entries = append(entries, in.mergeIncludes(path.Join(parent, name), subdir)...)
 	}
 	return entries
 }

@@ -21,8 +21,8 @@ type Install struct {
 	// Lock is nil unless the toolkit comes from a lock file.
 	Lock *Lock
 	h    *host.Host
-	// rows replaces the built-in table of components, if a workspace declared more with rocm.library.
-	rows []*Component
+	// components replaces the built-in table of components, if a workspace declared more with rocm.library.
+	components []*Component
 }
 
 // Open returns the install made of these prefixes. Nothing is read yet.
@@ -38,8 +38,8 @@ func (in *Install) Shared(prefix string) bool {
 		in.h.Exists(path.Join(prefix, "conda-meta")) || in.h.Exists(path.Join(prefix, "include/stdio.h"))
 }
 
-// under returns the directories with these relative names that exist in any prefix.
-func (in *Install) under(names ...string) []string {
+// existingDirs returns the directories with these relative names that exist in any prefix.
+func (in *Install) existingDirs(names ...string) []string {
 	var dirs []string
 	for _, prefix := range in.Prefixes {
 		for _, name := range names {
@@ -63,7 +63,7 @@ func (in *Install) LibDirs() []string {
 		if lib64 := path.Join(prefix, "lib64"); in.h.IsDir(lib64) && !in.h.Same(lib64, path.Join(prefix, "lib")) {
 			names = append(names, "lib64")
 		}
-		dirs = append(dirs, Open(in.h, prefix).under(append(names, "lib")...)...)
+		dirs = append(dirs, Open(in.h, prefix).existingDirs(append(names, "lib")...)...)
 	}
 	return dirs
 }
@@ -78,10 +78,10 @@ func (in *Install) RuntimeDirs() []string {
 			names = append(names, c.Folder+"/lib")
 		}
 	}
-	dirs := appendNew(in.LibDirs(), in.under(names...)...)
+	dirs := appendNew(in.LibDirs(), in.existingDirs(names...)...)
 	if site := path.Dir(in.Root()); in.isWheel() {
 		for _, wheel := range in.h.List(site, "_rocm_sdk_") {
-			dirs = appendNew(dirs, Open(in.h, path.Join(site, wheel)).under(append([]string{"lib"}, names...)...)...)
+			dirs = appendNew(dirs, Open(in.h, path.Join(site, wheel)).existingDirs(append([]string{"lib"}, names...)...)...)
 		}
 	}
 	return dirs
@@ -89,7 +89,7 @@ func (in *Install) RuntimeDirs() []string {
 
 // Tool returns the install's own program of that name, or "".
 func (in *Install) Tool(name string) string {
-	for _, dir := range in.under("bin", "hip/bin") {
+	for _, dir := range in.existingDirs("bin", "hip/bin") {
 		if p := path.Join(dir, name); in.h.IsFile(p) {
 			return p
 		}

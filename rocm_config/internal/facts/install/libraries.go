@@ -26,7 +26,7 @@ func (l Library) SoVersion() string {
 func (in *Install) Library(c *Component) Library {
 	dirs := in.LibDirs()
 	if c.Folder != "" {
-		dirs = append(dirs, in.under(c.Folder+"/lib")...)
+		dirs = append(dirs, in.existingDirs(c.Folder+"/lib")...)
 	}
 	for _, name := range c.Libraries {
 		for _, dir := range dirs {
@@ -71,9 +71,9 @@ func (in *Install) soname(p string) string {
 }
 
 // Owner returns the component that a library's file name belongs to, or nil.
-func Owner(file string) *Component { return ownerAmong(Components(), file) }
+func Owner(file string) *Component { return libraryOwner(Components(), file) }
 
-func ownerAmong(rows []*Component, file string) *Component {
+func libraryOwner(rows []*Component, file string) *Component {
 	stem, _, _ := strings.Cut(file, ".so")
 	for _, c := range rows {
 		if slices.Contains(c.Libraries, stem) {
@@ -95,7 +95,7 @@ func (in *Install) Data(c *Component) []Runtime {
 		}
 	}
 	if c.ShareData != "" {
-		if dirs := in.under("share/"+c.ShareData, path.Join(c.Folder, "share", c.ShareData)); len(dirs) > 0 {
+		if dirs := in.existingDirs("share/"+c.ShareData, path.Join(c.Folder, "share", c.ShareData)); len(dirs) > 0 {
 			data = append(data, Runtime{Name: "share/" + c.ShareData, Path: dirs[0], Dir: true})
 		}
 	}

@@ -13,22 +13,22 @@ import (
 // LLVMPrefixes returns the directories that may hold an LLVM: ROCm's own, then a distribution's
 // from new to old, then the prefixes themselves.
 func (in *Install) LLVMPrefixes() []string {
-	own := in.under("llvm")
+	rocmLLVMs := in.existingDirs("llvm")
 	if in.Trees != nil {
 		// A remote executor gets copies instead of symlinks, and clang's $ORIGIN run path works only in its
 		// real directory.
-		own = slices.DeleteFunc(own, func(dir string) bool {
+		rocmLLVMs = slices.DeleteFunc(rocmLLVMs, func(dir string) bool {
 			return in.h.Same(dir, path.Dir(dir)+"/lib/llvm") && path.Base(path.Dir(in.h.Real(dir))) == "lib"
 		})
 	}
 	var numbered []string
 	for _, lib := range in.LibDirs() {
-		own = append(own, Open(in.h, lib).under("llvm", "rocm/llvm", "llvm-rocm", "llvm-amdgpu")...)
+		rocmLLVMs = append(rocmLLVMs, Open(in.h, lib).existingDirs("llvm", "rocm/llvm", "llvm-rocm", "llvm-amdgpu")...)
 	}
-	for _, lib := range in.under("lib", "lib64") {
+	for _, lib := range in.existingDirs("lib", "lib64") {
 		numbered = slices.Concat(numbered, in.h.Newest(lib, "llvm-"), in.h.Newest(lib, "llvm"), in.h.Newest(lib+"/llvm", ""))
 	}
-	return slices.Concat(own, in.under("hcc"), numbered, in.Prefixes)
+	return slices.Concat(rocmLLVMs, in.existingDirs("hcc"), numbered, in.Prefixes)
 }
 
 // resourceDirs returns the directories named by a version in a prefix's lib/clang, newest first.
@@ -70,7 +70,7 @@ func (in *Install) Clangs() []Clang {
 
 // NumberedClang returns the clang of one release from a bin directory that several share, such as clang++-17.
 func (in *Install) NumberedClang(major int) (Clang, bool) {
-	for _, bin := range in.under("bin") {
+	for _, bin := range in.existingDirs("bin") {
 		for _, stem := range []string{"clang++-", "clang-"} {
 			if p := path.Join(bin, stem+strconv.Itoa(major)); in.h.IsFile(p) {
 				return ClangAt(in.h, p), true

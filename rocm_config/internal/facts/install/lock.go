@@ -12,7 +12,7 @@ type Lock struct {
 	Components []string
 }
 
-func (l *Lock) cure(parts []string) string {
+func (l *Lock) howToAdd(parts []string) string {
 	var offered []string
 	for _, part := range parts {
 		if part == OpenMPPart || part == EmulatorPart || componentAmong(Components(), part) != nil {

@@ -116,8 +116,8 @@ type debianRelease struct {
 	number int
 	// bitcode is the release's only package of device libraries. It is "" if there is one for each clang.
 	bitcode string
-	// later lists the packages that only newer releases have, and never those that newer releases lack too.
-	later, never string
+	// addedLater lists the packages that only newer releases have, and never those that newer releases lack too.
+	addedLater, never string
 }
 
 var debianReleases = [...]debianRelease{

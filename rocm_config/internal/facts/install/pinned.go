@@ -19,17 +19,17 @@ func (in *Install) packagedLibDirs() []string {
 	if in.Trees == nil {
 		return nil
 	}
-	tops, triplet := slices.Clone(in.Trees), loader.Triplets()[0]
+	topDirs, triplet := slices.Clone(in.Trees), loader.Triplets()[0]
 	for _, prefix := range in.Prefixes { // an archive may have everything one directory down
-		for dir := path.Dir(prefix); in.inTrees(dir); dir = path.Dir(dir) {
-			tops = appendNew(tops, dir)
+		for dir := path.Dir(prefix); in.isUnpacked(dir); dir = path.Dir(dir) {
+			topDirs = appendNew(topDirs, dir)
 		}
 	}
-	system := Open(in.h, tops...).under("usr/lib/"+triplet, "lib/"+triplet, "opt/amdgpu/lib/"+triplet, "usr/lib64")
+	system := Open(in.h, topDirs...).existingDirs("usr/lib/"+triplet, "lib/"+triplet, "opt/amdgpu/lib/"+triplet, "usr/lib64")
 	return slices.DeleteFunc(appendNew(in.LibDirs(), system...), func(dir string) bool { return in.h.Exists(dir + "/libc.so.6") })
 }
 
-func (in *Install) inTrees(p string) bool {
+func (in *Install) isUnpacked(p string) bool {
 	return slices.ContainsFunc(in.Trees, func(tree string) bool { return Within(p, tree) })
 }
 
@@ -52,14 +52,14 @@ type Loaded struct {
 // local install the result is empty.
 func (in *Install) LoadedBy(programs []string) Loaded {
 	var loaded Loaded
-	queue := slices.DeleteFunc(slices.Clone(programs), func(p string) bool { return !in.inTrees(p) })
+	queue := slices.DeleteFunc(slices.Clone(programs), func(p string) bool { return !in.isUnpacked(p) })
 	for ; len(queue) > 0; queue = queue[1:] {
 		object, _ := in.h.Library(queue[0]) // a script needs nothing
 		var runPath []string
 		for _, entry := range object.RunPath {
-			runPath = append(runPath, path.Clean(loader.Expand(entry, path.Dir(queue[0]))[0]))
+			runPath = append(runPath, path.Clean(loader.ExpandTokens(entry, path.Dir(queue[0]))[0]))
 		}
-		runPath = slices.DeleteFunc(runPath, func(dir string) bool { return !in.inTrees(dir) })
+		runPath = slices.DeleteFunc(runPath, func(dir string) bool { return !in.isUnpacked(dir) })
 		for _, needed := range object.Needed {
 			file := loader.New(in.h).First(loader.In(runPath, needed), object.Machine)
 			if file == "" {
@@ -95,5 +95,5 @@ func (in *Install) LLVMTools(c Clang) []string {
 // OwnHeaders returns the names that belong to ROCm in an include directory that it shares with other
 // software.
 func (in *Install) OwnHeaders() []string {
-	return slices.DeleteFunc(in.ownIncludes(), func(name string) bool { return name == Libdrm })
+	return slices.DeleteFunc(in.rocmIncludes(), func(name string) bool { return name == Libdrm })
 }

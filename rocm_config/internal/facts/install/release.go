@@ -20,7 +20,7 @@ var releaseHeader = Component{
 func (in *Install) Releases() []Found {
 	// A root may be a directory of symlinks into the real root, and only the real one has .info.
 	roots := slices.Clone(in.Prefixes)
-	for _, dir := range in.under("include") {
+	for _, dir := range in.existingDirs("include") {
 		if above := path.Dir(in.h.Real(dir)); !in.h.Same(above, path.Dir(dir)) {
 			roots = append(roots, above)
 		}

@@ -31,28 +31,28 @@ const terminfo = "lib/rocm_sysdeps/share/terminfo"
 // Runtime returns a component's library, its transitive dependencies within the install, and the kernels,
 // databases and other files that any of them opens.
 func (in *Install) Runtime(c *Component) []Runtime {
-	w := closure{in: in, names: map[string]bool{terminfo: true}}
-	w.component(c)
+	w := runtimeClosure{in: in, added: map[string]bool{terminfo: true}}
+	w.addComponent(c)
 	slices.SortFunc(w.files, func(a, b Runtime) int { return version.CompareNames(a.Name, b.Name) })
 	return w.files
 }
 
-type closure struct {
+type runtimeClosure struct {
 	in      *Install
 	files   []Runtime
-	names   map[string]bool
+	added   map[string]bool
 	visited []*Component
 }
 
-func (w *closure) add(file Runtime) bool {
-	if w.names[file.Name] {
+func (w *runtimeClosure) add(file Runtime) bool {
+	if w.added[file.Name] {
 		return false
 	}
-	w.names[file.Name], w.files = true, append(w.files, file)
+	w.added[file.Name], w.files = true, append(w.files, file)
 	return true
 }
 
-func (w *closure) component(c *Component) {
+func (w *runtimeClosure) addComponent(c *Component) {
 	lib := w.in.Library(c)
 	if slices.Contains(w.visited, c) || c.Libraries != nil && !lib.Exists() {
 		return
@@ -60,7 +60,7 @@ func (w *closure) component(c *Component) {
 	w.visited = append(w.visited, c)
 	patterns := c.Opens
 	if lib.Soname != "" {
-		w.library("lib/"+lib.Soname, lib.Path)
+		w.addLibrary("lib/"+lib.Soname, lib.Path)
 		patterns = slices.Concat(patterns, bundled[:])
 	}
 	for _, data := range w.in.Data(c) {
@@ -69,41 +69,41 @@ func (w *closure) component(c *Component) {
 	for _, pattern := range patterns {
 		for _, file := range w.in.Matches(c, pattern) {
 			if !file.Dir && file.Processor == "" && strings.Contains(path.Base(file.Name), ".so") {
-				w.library(file.Name, file.Path)
+				w.addLibrary(file.Name, file.Path)
 			} else {
 				w.add(file)
 			}
 		}
 	}
-	for _, name := range c.Loads {
-		w.component(w.in.Row(name))
+	for _, name := range c.Dlopens {
+		w.addComponent(w.in.Component(name))
 	}
 }
 
-// library adds a library and its DT_NEEDED entries, unless it has been added before.
-func (w *closure) library(name, p string) {
+// addLibrary adds a library and its DT_NEEDED entries, unless it has been added before.
+func (w *runtimeClosure) addLibrary(name, p string) {
 	if !w.add(Runtime{Name: name, Path: p}) {
 		return
 	}
 	lib, _ := w.in.h.Library(p) // what is not ELF needs nothing
 	for _, needed := range lib.Needed {
-		if c := ownerAmong(w.in.Rows(), needed); c != nil && w.in.Library(c).Soname == needed {
-			w.component(c)
+		if c := libraryOwner(w.in.Rows(), needed); c != nil && w.in.Library(c).Soname == needed {
+			w.addComponent(c)
 			continue
 		}
-		if file := w.find(Runtime{Name: name, Path: p}, lib, needed); file.Path != "" {
-			w.library(file.Name, file.Path)
+		if file := w.findNeeded(Runtime{Name: name, Path: p}, lib, needed); file.Path != "" {
+			w.addLibrary(file.Name, file.Path)
 		}
 	}
 }
 
-// find returns the install's file for one DT_NEEDED entry of a library. Its Path is "" if the install has
+// findNeeded returns the install's file for one DT_NEEDED entry of a library. Its Path is "" if the install has
 // none.
-func (w *closure) find(by Runtime, lib binfmt.Library, needed string) Runtime {
+func (w *runtimeClosure) findNeeded(by Runtime, lib binfmt.Library, needed string) Runtime {
 	private := !w.in.Shared(w.in.prefixOf(by.Path))
 	for _, dir := range append([]string{"$ORIGIN"}, lib.RunPath...) {
-		next := path.Join(loader.Expand(dir, path.Dir(by.Name))[0], needed)
-		places := []string{path.Join(loader.Expand(dir, path.Dir(by.Path))[0], needed)}
+		next := path.Join(loader.ExpandTokens(dir, path.Dir(by.Name))[0], needed)
+		places := []string{path.Join(loader.ExpandTokens(dir, path.Dir(by.Path))[0], needed)}
 		if w.in.Lock != nil { // a lock's groups are unpacked apart, but were packaged as one tree
 			places = append(places, loader.In(w.in.Prefixes, next)...)
 		}
@@ -135,18 +135,18 @@ func (in *Install) Matches(c *Component, pattern string) []Runtime {
 			libDirs, roots = []string{resolved, libDirs[0]}, []string{path.Dir(resolved)}
 		}
 	}
-	parents, below := slices.Concat(roots, in.Prefixes), dir
+	parents, subdir := slices.Concat(roots, in.Prefixes), dir
 	if rest, inLib := strings.CutPrefix(dir, "lib/"); inLib {
-		parents, below = slices.Concat(libDirs, in.LibDirs()), rest
+		parents, subdir = slices.Concat(libDirs, in.LibDirs()), rest
 	}
 	var found []Runtime
 	for _, parent := range parents {
 		names := []string{base}
 		if prefix, _, wild := strings.Cut(base, "*"); wild {
-			names = in.h.List(path.Join(parent, below), prefix)
+			names = in.h.List(path.Join(parent, subdir), prefix)
 		}
 		for _, name := range names {
-			file := Runtime{Name: dir + name, Path: path.Join(parent, below, name)}
+			file := Runtime{Name: dir + name, Path: path.Join(parent, subdir, name)}
 			if !matches(base, name) || slices.ContainsFunc(found, func(r Runtime) bool { return r.Name == file.Name }) || !in.h.Exists(file.Path) {
 				continue
 			}

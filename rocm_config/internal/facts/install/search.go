@@ -47,7 +47,7 @@ func Candidates(h *host.Host) iter.Seq[Candidate] {
 				return
 			}
 		}
-		for dir, tool := range onPath(h) {
+		for dir, tool := range prefixesOnPath(h) {
 			if !try(dir, origin.ToolOnPath(tool), true) {
 				return
 			}
@@ -61,8 +61,8 @@ func Candidates(h *host.Host) iter.Seq[Candidate] {
 	}
 }
 
-// onPath yields the prefix of each of ROCm's tools on PATH, and the tool's name.
-func onPath(h *host.Host) iter.Seq2[string, string] {
+// prefixesOnPath yields the prefix of each of ROCm's tools on PATH, and the tool's name.
+func prefixesOnPath(h *host.Host) iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		for _, dir := range h.Dirs(envvar.Path) {
 			if !h.Lenient().IsDir(dir) {
@@ -115,11 +115,11 @@ func Inside(h *host.Host, dir string) iter.Seq[string] {
 // Unpacked yields the directories that may be the install's root in an archive that was unpacked into dir.
 func Unpacked(h *host.Host, dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		tops := []string{dir}
+		topDirs := []string{dir}
 		for _, name := range h.List(dir, "") {
-			tops = append(tops, path.Join(dir, name))
+			topDirs = append(topDirs, path.Join(dir, name))
 		}
-		for _, top := range tops {
+		for _, top := range topDirs {
 			for _, place := range append([]string{top, top + "/usr", top + DefaultRoot}, h.Newest(top+"/opt", "rocm-")...) {
 				for root := range Inside(h, place) {
 					if h.IsDir(root) && !yield(root) {

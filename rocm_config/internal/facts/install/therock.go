@@ -22,7 +22,7 @@ func (in *Install) PackagedByTarget(release version.Version) bool {
 // theRockSeries returns X.Y if the install is TheRock's deb or rpm packages in /opt/rocm/core-X.Y.
 // The root may be /opt/rocm itself, whose directories are links into that one.
 func (in *Install) theRockSeries() (version.Version, bool) {
-	for _, dir := range in.under("lib", "include") {
+	for _, dir := range in.existingDirs("lib", "include") {
 		if name, ok := strings.CutPrefix(path.Dir(in.h.Real(dir)), in.h.Real(DefaultRoot)+"/core-"); ok {
 			series, err := version.Parse(name)
 			return series, err == nil
@@ -66,4 +66,6 @@ func theRockNames(row packages, f family, series version.Version, processors []s
 }
 
 // TheRock reports whether the install was built by TheRock, AMD's build system from ROCm 7.9.
-func (in *Install) TheRock() bool { return len(in.under("share/therock", "lib/rocm_sysdeps")) > 0 }
+func (in *Install) TheRock() bool {
+	return len(in.existingDirs("share/therock", "lib/rocm_sysdeps")) > 0
+}

@@ -63,10 +63,10 @@ func (in *Install) Version(c *Component) Found {
 func fromMacros(c *Component, macros cdefine.Macros, file string) Found {
 	var parts [3]int
 	var missing, broken error
-	some := false
+	anyDefined := false
 	for i, names := range c.Macros {
 		value, defined, err := macros.Int(names...)
-		parts[i], some = value, some || defined
+		parts[i], anyDefined = value, anyDefined || defined
 		if names == nil || i == 2 && c.Encoding == version.Short { // a build number that nothing depends on
 			continue
 		}
@@ -74,7 +74,7 @@ func fromMacros(c *Component, macros cdefine.Macros, file string) Found {
 			missing = fmt.Errorf("%s is not defined", names[0])
 		}
 	}
-	if !some {
+	if !anyDefined {
 		return Found{}
 	}
 	found := Found{version.Version{Major: parts[0], Minor: parts[1], Patch: parts[2]}, file, cmp.Or(broken, missing)}
@@ -99,7 +99,7 @@ func (in *Install) HIPVersion() Found {
 			}
 		}
 	}
-	for _, dir := range in.under("include") {
+	for _, dir := range in.existingDirs("include") {
 		if header := path.Join(dir, Named(HIP).Headers[0]); in.h.IsFile(header) {
 			return cmp.Or(in.RuntimeVersion(), Found{From: header, Err: errors.New("HIP_VERSION_MAJOR is not defined")})
 		}

@@ -43,13 +43,13 @@ func (in *Install) isWheel() bool {
 	return strings.HasPrefix(name, coreWheel) || strings.HasPrefix(name, develWheel)
 }
 
-// wheelCure returns the advice for an install made of wheels. There are three steps: install the wheels,
+// wheelAdvice returns the advice for an install made of wheels. There are three steps: install the wheels,
 // unpack the development tree, and use that tree as the root. Steps that are already done are left out.
-func (in *Install) wheelCure(p Purpose, parts []string) string {
+func (in *Install) wheelAdvice(p Purpose, parts []string) string {
 	site := path.Dir(in.h.Real(in.Root()))
 	has := func(prefix string) bool { return len(in.h.List(site, prefix)) > 0 }
 	if !slices.ContainsFunc(parts, func(part string) bool { return !inCoreWheel(part) }) {
-		return "pip install --force-reinstall --no-deps " + in.pinned(site, "rocm-sdk-core", p.Release) + in.wheelIndex(site, p.Release)
+		return "pip install --force-reinstall --no-deps " + in.pipRequirement(site, "rocm-sdk-core", p.Release) + in.wheelIndex(site, p.Release)
 	}
 	extras, complete := []string{"libraries", "devel"}, has(librariesWheel) && (has(develWheel) || has(packedDevelWheel))
 	if splitByTarget(p.Release) || p.KernelsOnly {
@@ -96,7 +96,7 @@ func (in *Install) wheelVersion(site string) string {
 	return ""
 }
 
-func (in *Install) pinned(site, wheel string, release version.Version) string {
+func (in *Install) pipRequirement(site, wheel string, release version.Version) string {
 	if number := in.wheelVersion(site); number != "" {
 		return wheel + "==" + number
 	} else if release.Major != 0 {

@@ -71,33 +71,33 @@ type names struct{ symbol, demangled string }
 func (l *List) Add(name string, file io.ReaderAt, size int64) error {
 	v := visitor{list: l, file: name}
 	problems := []error{codeobject.Visit(file, size, &v)}
-	for why, places := range v.passedOver {
-		if len(places) > 0 && obstacles[why] != "" {
-			problems = append(problems, fmt.Errorf("%s %s", describe(places), obstacles[why]))
+	for why, locations := range v.skipped {
+		if len(locations) > 0 && skipMessages[why] != "" {
+			problems = append(problems, fmt.Errorf("%s %s", describeLocations(locations), skipMessages[why]))
 		}
 	}
 	return errors.Join(problems...)
 }
 
-// obstacles explains why the kernels of some code are not listed. SPIR-V has no message, because it is not an
+// skipMessages explains why the kernels of some code are not listed. SPIR-V has no message, because it is not an
 // error: it has no registers until a program runs.
-var obstacles = [...]string{
+var skipMessages = [...]string{
 	codeobject.Bitcode:      "is bitcode, which gets its registers at the device link: name the linked library or program",
 	codeobject.SPIRV:        "",
 	codeobject.InKernelPack: "was moved to kernel packs, which cannot be read: name a build of the library that is not split",
 	codeobject.NoMetadata:   "has no metadata of code object version 3 or later: build it with a newer compiler, or give its assembly an .amdgpu_metadata block",
 }
 
-func describe(places []codeobject.Place) string {
+func describeLocations(locations []codeobject.Location) string {
 	text := "the code"
-	if places[0].Target != "" {
-		text += " for " + places[0].Target
+	if locations[0].Target != "" {
+		text += " for " + locations[0].Target
 	}
-	if places[0].Member != "" {
-		text += fmt.Sprintf(" in %q", places[0].Member)
+	if locations[0].Member != "" {
+		text += fmt.Sprintf(" in %q", locations[0].Member)
 	}
-	if len(places) > 1 {
-		text += fmt.Sprintf(" (and %d more)", len(places)-1)
+	if len(locations) > 1 {
+		text += fmt.Sprintf(" (and %d more)", len(locations)-1)
 	}
 	return text
 }
@@ -122,9 +122,9 @@ func (l *List) WorstFirst() []*Kernel {
 
 // A visitor adds the kernels of one file to a list.
 type visitor struct {
-	list       *List
-	file       string
-	passedOver [len(obstacles)][]codeobject.Place
+	list    *List
+	file    string
+	skipped [len(skipMessages)][]codeobject.Location
 }
 
 func (v *visitor) Wants(target string) bool {
@@ -135,11 +135,11 @@ func (v *visitor) Wants(target string) bool {
 	return l.Target == "" || target == l.Target || strings.HasPrefix(target, l.Target+":")
 }
 
-func (v *visitor) PassedOver(at codeobject.Place, why codeobject.Obstacle) {
-	v.passedOver[why] = append(v.passedOver[why], at)
+func (v *visitor) Skipped(at codeobject.Location, why codeobject.SkipReason) {
+	v.skipped[why] = append(v.skipped[why], at)
 }
 
-func (v *visitor) Kernel(at codeobject.Place, k codeobject.Kernel) error {
+func (v *visitor) Kernel(at codeobject.Location, k codeobject.Kernel) error {
 	l := v.list
 	if len(l.kernels) == maxKernels || len(l.names) == maxKernels {
 		return fmt.Errorf("there are more than %d kernels: name fewer files, or one target", maxKernels)

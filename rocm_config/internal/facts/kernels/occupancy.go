@@ -12,7 +12,7 @@ type Resource string
 
 // The resources. Nothing means that the SIMD holds its maximum of waves.
 const (
-	Nothing   Resource = ""
+	NoLimit   Resource = ""
 	VGPRs     Resource = "vgprs"
 	SGPRs     Resource = "sgprs"
 	LDS       Resource = "lds"
@@ -34,7 +34,7 @@ type limits struct {
 	waves int
 	// A SIMD has vgprs registers for waves of 64 lanes, and allocates them in granules of vgprGranule. Both
 	// numbers are doubled for waves of 32 lanes.
-	vgprs, vgprStep int
+	vgprs, vgprGranule int
 	// sgprLimited is set if the waves of a SIMD share one file of SGPRs, as they do before gfx10.
 	sgprLimited bool
 	// The four SIMDs of a compute unit, or of a workgroup processor, share ldsKiB and the barriers.
@@ -47,38 +47,38 @@ type limits struct {
 var allLimits = [...]limits{
 	{
 		processors: []string{"gfx801", "gfx803", "gfx810", "gfx900", "gfx902", "gfx904", "gfx906", "gfx908", "gfx909", "gfx90c", "gfx9-generic"},
-		waves:      10, vgprs: 256, vgprStep: 4, sgprLimited: true, ldsKiB: 64, ldsGranule: 512, barriers: 16,
+		waves:      10, vgprs: 256, vgprGranule: 4, sgprLimited: true, ldsKiB: 64, ldsGranule: 512, barriers: 16,
 	},
 	{
 		processors: []string{"gfx90a", "gfx940", "gfx941", "gfx942"},
-		waves:      8, vgprs: 512, vgprStep: 8, sgprLimited: true, ldsKiB: 64, ldsGranule: 512, barriers: 16,
+		waves:      8, vgprs: 512, vgprGranule: 8, sgprLimited: true, ldsKiB: 64, ldsGranule: 512, barriers: 16,
 	},
 	{
 		processors: []string{"gfx950"},
-		waves:      8, vgprs: 512, vgprStep: 8, sgprLimited: true, ldsKiB: 160, ldsGranule: 1280, barriers: 16,
+		waves:      8, vgprs: 512, vgprGranule: 8, sgprLimited: true, ldsKiB: 160, ldsGranule: 1280, barriers: 16,
 	},
 	{
 		processors: []string{"gfx1010", "gfx1011", "gfx1012", "gfx1013", "gfx10-1-generic"},
-		waves:      20, vgprs: 512, vgprStep: 4, ldsKiB: 128, ldsGranule: 512, barriers: 32,
+		waves:      20, vgprs: 512, vgprGranule: 4, ldsKiB: 128, ldsGranule: 512, barriers: 32,
 	},
 	{
 		processors: []string{
 			"gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036", "gfx10-3-generic",
 			"gfx1102", "gfx1103", "gfx1150", "gfx1152", "gfx1153", "gfx1154", "gfx1170", "gfx1171", "gfx1172",
 		},
-		waves: 16, vgprs: 512, vgprStep: 8, ldsKiB: 128, ldsGranule: 512, barriers: 32,
+		waves: 16, vgprs: 512, vgprGranule: 8, ldsKiB: 128, ldsGranule: 512, barriers: 32,
 	},
 	{
 		processors: []string{"gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"},
-		waves:      16, vgprs: 768, vgprStep: 12, ldsKiB: 128, ldsGranule: 512, barriers: 32,
+		waves:      16, vgprs: 768, vgprGranule: 12, ldsKiB: 128, ldsGranule: 512, barriers: 32,
 	},
 }
 
 // If SGPRs are limited, a SIMD has sgprsPerSIMD of them. A wave gets them in granules of sgprGranule, plus
 // one granule for the trap handler. Clang 19 uses a coarser table, and reports up to two waves more.
 const (
-	sgprFile = 800
-	sgprStep = 16
+	sgprsPerSIMD = 800
+	sgprGranule  = 16
 )
 
 // occupancy returns a kernel's occupancy with blocks of blockSize threads, or nil if the processor's limits
@@ -98,9 +98,9 @@ func occupancy(target string, k codeobject.Kernel, blockSize int) *Occupancy {
 	}
 
 	scale := 64 / k.WavefrontSize
-	limit(VGPRs, l.vgprs/l.vgprStep/divideUp(max(k.VGPRs, 1), l.vgprStep*scale))
+	limit(VGPRs, l.vgprs/l.vgprGranule/divideUp(max(k.VGPRs, 1), l.vgprGranule*scale))
 	if l.sgprLimited {
-		limit(SGPRs, sgprFile/sgprStep/(divideUp(k.SGPRs, sgprStep)+1))
+		limit(SGPRs, sgprsPerSIMD/sgprGranule/(divideUp(k.SGPRs, sgprGranule)+1))
 	}
 
 	simds, lds, barriers := 4, l.ldsKiB<<10, l.barriers

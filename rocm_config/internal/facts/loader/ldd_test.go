@@ -49,7 +49,7 @@ func TestAgreesWithLdd(t *testing.T) {
 	}
 	compared := 0
 	for _, file := range files {
-		h, err := host.Open("") // so that its snapshot holds only this file's questions
+		h, err := host.Open("") // so that its snapshot holds only what this file needs
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -56,7 +56,7 @@ type Image struct {
 	Objects  []*Object
 	Failures []Failure
 
-	l           *Loader
+	loader      *Loader
 	libraryPath []string
 	fallback    []string
 	// byName maps sonames and DT_NEEDED names to objects. A name that was not found maps to nil.
@@ -112,7 +112,7 @@ func (l *Loader) newImage(p string, lib binfmt.Library, fallback []string) *Imag
 	if lib.Interpreter != "" { // $ORIGIN follows symlinks for a program, but not for a library
 		root.origin = path.Dir(l.h.Real(p))
 	}
-	m := &Image{l: l, libraryPath: l.libraryPathDirs(root.origin), fallback: fallback, byName: map[string]*Object{}}
+	m := &Image{loader: l, libraryPath: l.libraryPathDirs(root.origin), fallback: fallback, byName: map[string]*Object{}}
 	m.add(root)
 	if lib.Interpreter != "" {
 		m.loadNeeded(root, lib.Interpreter)
@@ -155,11 +155,11 @@ func (m *Image) loadNeeded(by *Object, name string) {
 		}
 		return
 	}
-	if i := slices.IndexFunc(m.Objects, func(o *Object) bool { return m.l.h.Same(o.Path, p) }); i >= 0 {
+	if i := slices.IndexFunc(m.Objects, func(o *Object) bool { return m.loader.h.Same(o.Path, p) }); i >= 0 {
 		m.byName[name] = m.Objects[i]
 		return
 	}
-	lib, err := m.l.h.Library(p) // a damaged file is taken to need nothing
+	lib, err := m.loader.h.Library(p) // a damaged file is taken to need nothing
 	found := &Object{Path: p, Library: lib, NeededBy: by, NotELF: errors.Is(err, binfmt.ErrNotELF), origin: path.Dir(p)}
 	if m.byName[name] = found; found.NotELF {
 		m.Failures = append(m.Failures, Failure{Name: name, By: by, Found: found})
@@ -169,7 +169,7 @@ func (m *Image) loadNeeded(by *Object, name string) {
 
 // Find returns the file that the loader chooses when an object names a library in DT_NEEDED or dlopen, or "".
 func (m *Image) Find(by *Object, name string) string {
-	l, machine := m.l, m.Objects[0].Machine
+	l, machine := m.loader, m.Objects[0].Machine
 	if strings.Contains(name, "/") {
 		return l.First(l.expandAll([]string{name}, by.origin), machine)
 	}
@@ -193,8 +193,8 @@ func (m *Image) Find(by *Object, name string) string {
 func (m *Image) checkVersions(o *Object) {
 	for _, name := range o.Needed {
 		if found := m.byName[name]; found != nil {
-			if lacking := Lacking(o.Library, name, found.Library); lacking != nil {
-				m.Failures = append(m.Failures, Failure{name, o, found, lacking})
+			if missing := Lacking(o.Library, name, found.Library); missing != nil {
+				m.Failures = append(m.Failures, Failure{name, o, found, missing})
 			}
 		}
 	}
@@ -203,11 +203,11 @@ func (m *Image) checkVersions(o *Object) {
 // Lacking returns the symbol versions that object requires of the library called name, and that file does not
 // define. Like the loader, it accepts a file that defines no versions at all.
 func Lacking(object binfmt.Library, name string, file binfmt.Library) []string {
-	var lacking []string
+	var missing []string
 	for _, v := range object.Requires {
 		if v.Library == name && file.Defines != nil && !slices.Contains(file.Defines, v.Name) {
-			lacking = append(lacking, v.Name)
+			missing = append(missing, v.Name)
 		}
 	}
-	return lacking
+	return missing
 }

@@ -47,10 +47,10 @@ var dynamicStringToken = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\$(?:(?:ORIGIN|LIB|PLATFORM)\b|\{(?:ORIGIN|LIB|PLATFORM)\})`)
 })
 
-// Expand replaces $ORIGIN, $LIB and $PLATFORM in an entry of a run path. Distributions differ on
+// ExpandTokens replaces $ORIGIN, $LIB and $PLATFORM in an entry of a run path. Distributions differ on
 // $LIB, so there is one result for each of its values. The results are not cleaned, because a ".."
 // after a symlink leads to the parent of the link's target.
-func Expand(entry, origin string) []string {
+func ExpandTokens(entry, origin string) []string {
 	var dirs []string
 	for _, lib := range []string{"lib/" + Triplets()[0], "lib64", "lib"} {
 		values := map[string]string{"ORIGIN": origin, "LIB": lib, "PLATFORM": CPU()}
@@ -62,7 +62,7 @@ func Expand(entry, origin string) []string {
 func (l *Loader) expandAll(entries []string, origin string) []string {
 	var dirs []string
 	for _, entry := range entries {
-		for _, dir := range Expand(entry, origin) {
+		for _, dir := range ExpandTokens(entry, origin) {
 			dirs = append(dirs, l.h.Abs(dir))
 		}
 	}
@@ -95,7 +95,7 @@ func (l *Loader) libraryPathDirs(origin string) []string {
 // systemCandidates returns the files that the loader tries after the run paths and LD_LIBRARY_PATH.
 // A machine without ld.so.cache is treated as if ldconfig had just run.
 func (l *Loader) systemCandidates(name, machine string) []string {
-	entries, hasCache := l.h.Cached(cacheFile, name)
+	entries, hasCache := l.h.LoaderCacheEntries(cacheFile, name)
 	if !hasCache {
 		return l.candidates(slices.Concat(l.ConfiguredDirs(), l.defaultDirs()), name)
 	}

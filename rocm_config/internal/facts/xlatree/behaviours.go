@@ -44,7 +44,7 @@ type reader func(Tree) (value, evidence string)
 
 // Behaviours returns the behaviours that can be detected in the tree, sorted by name.
 func (t Tree) Behaviours() []Reading {
-	var readings []Reading
+	var detected []Reading
 	for _, row := range []struct {
 		Behaviour
 		read reader
@@ -65,10 +65,10 @@ func (t Tree) Behaviours() []Reading {
 		{RunfilesDir, byWord(RuleFile, "rocm_dist", "rocm_dist/lib", "rocm/lib")},
 	} {
 		if value, evidence := row.read(t); value != "" {
-			readings = append(readings, Reading{row.Behaviour, value, evidence})
+			detected = append(detected, Reading{row.Behaviour, value, evidence})
 		}
 	}
-	return readings
+	return detected
 }
 
 func byWord(name, word, present, absent string) reader {

@@ -37,9 +37,9 @@ func (c constant) MarshalJSON() ([]byte, error) {
 	return json.Marshal(c.text)
 }
 
-// constants evaluates the plain data in one directory's .bzl files: literals, structs, sums, and names
+// evaluator evaluates the plain data in one directory's .bzl files: literals, structs, sums, and names
 // for them. It runs no function, so it is safe on any tree.
-type constants struct {
+type evaluator struct {
 	tree Tree
 	dir  string
 	work *int
@@ -47,13 +47,13 @@ type constants struct {
 
 // A scope is a parsed file. depth counts the names and loads that led to it.
 type scope struct {
-	constants
+	evaluator
 	file  *build.File
 	depth int
 }
 
-// named evaluates a global name of the file base in the directory.
-func (c constants) named(base, name string, depth int) (constant, error) {
+// evaluateGlobal evaluates a global name of the file base in the directory.
+func (c evaluator) evaluateGlobal(base, name string, depth int) (constant, error) {
 	file := path.Join(c.dir, base)
 	text := c.tree(file)
 	*c.work += len(text) / 8
@@ -72,12 +72,12 @@ func (s scope) lookUp(name string) (constant, error) {
 		switch x := statement.(type) {
 		case *build.AssignExpr:
 			if ident, ok := x.LHS.(*build.Ident); ok && ident.Name == name {
-				return s.value(x.RHS)
+				return s.evaluate(x.RHS)
 			}
 		case *build.LoadStmt:
 			for i, local := range x.To {
 				if local.Name == name {
-					return s.named(labels.Parse(x.Module.Value).Target, x.From[i].Name, s.depth)
+					return s.evaluateGlobal(labels.Parse(x.Module.Value).Target, x.From[i].Name, s.depth)
 				}
 			}
 		}
@@ -85,7 +85,7 @@ func (s scope) lookUp(name string) (constant, error) {
 	return constant{}, fmt.Errorf("%s does not define %s", s.file.Path, name)
 }
 
-func (s scope) value(x build.Expr) (constant, error) {
+func (s scope) evaluate(x build.Expr) (constant, error) {
 	if *s.work++; *s.work > maxWork {
 		return constant{}, fmt.Errorf("%s: its names expand to more data than the limit of %d MiB", s.file.Path, maxWork>>20)
 	}
@@ -94,7 +94,7 @@ func (s scope) value(x build.Expr) (constant, error) {
 		*s.work += len(x.Value)
 		return constant{text: x.Value}, nil
 	case *build.ParenExpr:
-		return s.value(x.X)
+		return s.evaluate(x.X)
 	case *build.Ident:
 		if x.Name == "None" {
 			return constant{}, nil
@@ -126,7 +126,7 @@ func (s scope) list(items []build.Expr) ([]constant, error) {
 	values := make([]constant, len(items))
 	for i, item := range items {
 		var err error
-		if values[i], err = s.value(item); err != nil {
+		if values[i], err = s.evaluate(item); err != nil {
 			return nil, err
 		}
 	}

@@ -50,11 +50,11 @@ type List struct {
 // Downloads reads the tree's list. Its File is "" if the tree has none.
 func (t Tree) Downloads() (List, error) {
 	f := t.Find(ListFile)
-	list := List{File: f.Name, NameWins: t.nameWins(), entries: map[Name]constant{}}
+	list := List{File: f.Name, NameWins: t.nameOverridesPath(), entries: map[Name]constant{}}
 	if !f.Exists() {
 		return list, nil
 	}
-	redist, err := constants{t, path.Dir(f.Name), new(int)}.named(path.Base(f.Name), "rocm_redist", 0)
+	redist, err := evaluator{t, path.Dir(f.Name), new(int)}.evaluateGlobal(path.Base(f.Name), "rocm_redist", 0)
 	if err == nil && redist.dict == nil {
 		err = errors.New(f.Name + ": rocm_redist is not a dictionary")
 	}
@@ -71,8 +71,8 @@ func (t Tree) Downloads() (List, error) {
 	return list, err
 }
 
-// nameWins reports whether the tree's own rule reads ROCM_DISTRO_VERSION before ROCM_PATH.
-func (t Tree) nameWins() bool {
+// nameOverridesPath reports whether the tree's own rule reads ROCM_DISTRO_VERSION before ROCM_PATH.
+func (t Tree) nameOverridesPath() bool {
 	text := t.Find(RuleFile).Text
 	if _, chooser, found := strings.Cut(text, "def _setup_rocm_distro_dir("); found {
 		text = chooser
@@ -109,7 +109,7 @@ func (l List) Get(name Name) (Download, error) {
 		err = json.Unmarshal(text, &entry)
 	}
 	if err != nil {
-		return Download{}, errors.New("its fields are not those of a download")
+		return Download{}, errors.New("it does not have the fields of a download, such as a list of archives")
 	}
 	d := Download{append(entry.Archives, entry.Packages...), append([]Link{}, entry.Links...), strings.Trim(entry.Root, "/")}
 	var problems []error

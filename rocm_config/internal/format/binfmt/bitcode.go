@@ -21,7 +21,7 @@ func Producer(prefix []byte) string {
 		return ""
 	}
 	width := r.vbr(4)
-	r.at = (r.at+31)/32*32 + 32 // past the alignment and the block's length
+	r.bitOffset = (r.bitOffset+31)/32*32 + 32 // past the alignment and the block's length
 
 	// LLVM defines [code 1, array, char6], and uses it unless the name has other characters.
 	if r.fixed(width) != defineAbbrev || r.vbr(5) != 3 || r.fixed(1) != 1 || r.vbr(8) != 1 || r.fixed(4) != array<<1 {
@@ -43,7 +43,7 @@ func Producer(prefix []byte) string {
 	for i := range name {
 		name[i] = next()
 	}
-	if r.short {
+	if r.truncated {
 		return ""
 	}
 	return string(name)
@@ -52,20 +52,20 @@ func Producer(prefix []byte) string {
 // bitReader reads bits from the least significant up. Past the end of the data it returns zeros and sets
 // truncated.
 type bitReader struct {
-	data  []byte
-	at    int
-	short bool
+	data      []byte
+	bitOffset int
+	truncated bool
 }
 
 func (r *bitReader) fixed(bits int) int {
 	value := 0
 	for i := range min(bits, 31) {
-		if r.at/8 >= len(r.data) {
-			r.short = true
+		if r.bitOffset/8 >= len(r.data) {
+			r.truncated = true
 			return 0
 		}
-		value |= int(r.data[r.at/8]>>(r.at%8)&1) << i
-		r.at++
+		value |= int(r.data[r.bitOffset/8]>>(r.bitOffset%8)&1) << i
+		r.bitOffset++
 	}
 	return value
 }

@@ -16,23 +16,23 @@ const (
 
 var errDamaged = errors.New("damaged dynamic section")
 
-// dynamic reads the dynamic section of a file. The methods of elf.File are not used for two reasons. They
+// dynamicSection reads the dynamic section of a file. The methods of elf.File are not used for two reasons. They
 // need a section table, which the loader does not. Each of them also loads the whole string table, which is
 // megabytes in libLLVM.
-type dynamic struct {
-	file    *elf.File
-	values  map[elf.DynTag][]uint64
-	strings io.ReaderAt
-	read    int
-	err     error
+type dynamicSection struct {
+	file        *elf.File
+	values      map[elf.DynTag][]uint64
+	stringTable io.ReaderAt
+	bytesRead   int
+	err         error
 }
 
-func openDynamic(f *elf.File) (*dynamic, error) {
-	d := &dynamic{file: f, values: map[elf.DynTag][]uint64{}}
+func openDynamic(f *elf.File) (*dynamicSection, error) {
+	d := &dynamicSection{file: f, values: map[elf.DynTag][]uint64{}}
 	var table io.ReaderAt
 	var size uint64
 	if section := f.SectionByType(elf.SHT_DYNAMIC); section != nil && int(section.Link) < len(f.Sections) {
-		table, size, d.strings = section.ReaderAt, section.Size, f.Sections[section.Link].ReaderAt
+		table, size, d.stringTable = section.ReaderAt, section.Size, f.Sections[section.Link].ReaderAt
 	}
 	for _, p := range f.Progs {
 		if p.Type == elf.PT_DYNAMIC && table == nil {
@@ -57,14 +57,14 @@ func openDynamic(f *elf.File) (*dynamic, error) {
 		tag := elf.DynTag(word(data))
 		d.values[tag] = append(d.values[tag], word(data[width:]))
 	}
-	if d.strings == nil {
-		d.strings = d.tableAt(elf.DT_STRTAB)
+	if d.stringTable == nil {
+		d.stringTable = d.tableAt(elf.DT_STRTAB)
 	}
 	return d, nil
 }
 
 // tableAt returns a reader that starts at the address in a dynamic entry, or nil.
-func (d *dynamic) tableAt(tag elf.DynTag) io.ReaderAt {
+func (d *dynamicSection) tableAt(tag elf.DynTag) io.ReaderAt {
 	for _, address := range d.values[tag] {
 		for _, p := range d.file.Progs {
 			if p.Type == elf.PT_LOAD && address >= p.Vaddr && address-p.Vaddr < p.Filesz {
@@ -75,21 +75,21 @@ func (d *dynamic) tableAt(tag elf.DynTag) io.ReaderAt {
 	return nil
 }
 
-func (d *dynamic) names(tag elf.DynTag) []string {
+func (d *dynamicSection) stringsOf(tag elf.DynTag) []string {
 	var names []string
 	for _, offset := range d.values[tag] {
-		names = append(names, d.stringAt(d.strings, offset))
+		names = append(names, d.stringAt(d.stringTable, offset))
 	}
 	return names
 }
 
-func (d *dynamic) stringAt(table io.ReaderAt, offset uint64) string {
-	if table != nil && offset < maxDynamicStrings && d.read < maxNameBytes && d.err == nil {
+func (d *dynamicSection) stringAt(table io.ReaderAt, offset uint64) string {
+	if table != nil && offset < maxDynamicStrings && d.bytesRead < maxNameBytes && d.err == nil {
 		for size := 256; size <= 64<<10; size *= 16 {
 			buffer := make([]byte, size)
 			n, _ := table.ReadAt(buffer, int64(offset)) // a short read is judged by the missing NUL
 			if text, _, ended := strings.Cut(string(buffer[:n]), "\x00"); ended {
-				d.read += len(text) + 16 // empty names must use up the limit too
+				d.bytesRead += len(text) + 16 // empty names must use up the limit too
 				return text
 			}
 		}

@@ -16,7 +16,7 @@ const (
 // glibcHWCapsEntry marks an entry from a glibc-hwcaps subdirectory (DL_CACHE_HWCAP_EXTENSION).
 const glibcHWCapsEntry = 1 << 62
 
-var errCache = errors.New("not a cache of glibc's loader")
+var errNotCache = errors.New("not a cache of glibc's loader")
 
 // LoaderCache lists the files for each soname, in the order of the cache.
 type LoaderCache map[string][]string
@@ -30,11 +30,11 @@ func ReadLoaderCache(data []byte) (LoaderCache, error) {
 		data = data[min(end, uint64(len(data))):]
 	}
 	if len(data) < cacheHeaderSize || !bytes.HasPrefix(data, []byte(cacheMagic)) {
-		return nil, errCache
+		return nil, errNotCache
 	}
 	count := uint64(order.Uint32(data[len(cacheMagic):]))
 	if cacheHeaderSize+count*cacheEntrySize > uint64(len(data)) {
-		return nil, errCache
+		return nil, errNotCache
 	}
 	all := string(data) // the names are slices of this, so overlapping ones cost no memory
 	stringAt := func(field []byte) string {
@@ -46,7 +46,7 @@ func ReadLoaderCache(data []byte) (LoaderCache, error) {
 		entry := data[cacheHeaderSize+i*cacheEntrySize:]
 		name, file := stringAt(entry[4:]), stringAt(entry[8:])
 		if name == "" || file == "" {
-			return nil, errCache
+			return nil, errNotCache
 		}
 		if hwcap := order.Uint64(entry[16:]); hwcap == 0 || hwcap&glibcHWCapsEntry != 0 {
 			cache[name] = append(cache[name], file)

@@ -52,13 +52,13 @@ func ReadLibrary(r io.ReaderAt) (Library, error) {
 	if err != nil {
 		return Library{}, err
 	}
-	lib := Library{Needed: d.names(elf.DT_NEEDED), Defines: d.definedVersions(), Requires: d.requiredVersions()}
-	for _, soname := range d.names(elf.DT_SONAME) {
+	lib := Library{Needed: d.stringsOf(elf.DT_NEEDED), Defines: d.definedVersions(), Requires: d.requiredVersions()}
+	for _, soname := range d.stringsOf(elf.DT_SONAME) {
 		lib.Soname = soname
 	}
-	lists := d.names(elf.DT_RUNPATH)
+	lists := d.stringsOf(elf.DT_RUNPATH)
 	if lists == nil {
-		lists = d.names(elf.DT_RPATH)
+		lists = d.stringsOf(elf.DT_RPATH)
 		lib.RPath = lists != nil
 	}
 	for _, list := range lists {

@@ -12,17 +12,17 @@ import (
 type Macros struct{ byName map[string]macro }
 
 type macro struct {
-	text   string
-	branch int32  // the innermost #if branch around it whose condition cannot be evaluated, or 0
-	rival  string // a different value that another such branch gives it
+	text        string
+	branch      int32  // the innermost #if branch around it whose condition cannot be evaluated, or 0
+	conflicting string // a different value that another such branch gives it
 }
 
 // Parse reads a header whose lines end in "\n". It returns the macros that a compiler would see. Some of
 // ROCm's headers forward to another with #include, and keep their old text inside #if 0. For those it also
 // returns the macros in the disabled text.
-func Parse(text string) (live, kept Macros) {
-	live, kept = Macros{map[string]macro{}}, Macros{map[string]macro{}}
-	var nest conditionals
+func Parse(text string) (active, disabled Macros) {
+	active, disabled = Macros{map[string]macro{}}, Macros{map[string]macro{}}
+	var nesting conditionals
 	forwards := false
 	for line := range strings.Lines(stripComments(joinLines(text))) {
 		line, ok := strings.CutPrefix(strings.TrimSpace(line), "#")
@@ -31,41 +31,41 @@ func Parse(text string) (live, kept Macros) {
 		}
 		directive, rest := cutWord(line)
 		name, value := cutWord(rest)
-		into := live
-		if nest.dead() {
-			into = kept
+		into := active
+		if nesting.isSkipped() {
+			into = disabled
 		}
 		switch directive {
 		case "define":
 			if !strings.HasPrefix(value, "(") { // a function-like macro
-				into.define(name, macro{text: strings.TrimSpace(value), branch: nest.branch()})
+				into.define(name, macro{text: strings.TrimSpace(value), branch: nesting.branch()})
 			}
 		case "undef":
 			// An #undef in a branch that may be skipped keeps an outer definition, which can then conflict
 			// with a new one. A branch with a higher number is nested in the current one.
-			if into.byName[name].branch >= nest.branch() {
+			if into.byName[name].branch >= nesting.branch() {
 				delete(into.byName, name)
 			}
 		case "include":
-			forwards = forwards || !nest.dead()
+			forwards = forwards || !nesting.isSkipped()
 		case "ifndef":
-			old, defined := live.byName[name]
-			nest.enter(!defined, defined && nest.inside(old.branch))
+			old, defined := active.byName[name]
+			nesting.enter(!defined, defined && nesting.inside(old.branch))
 		case "if", "ifdef", "elif", "elifdef", "elifndef", "else", "endif":
-			nest.step(directive, rest)
+			nesting.applyDirective(directive, rest)
 		}
 	}
 	if !forwards {
-		clear(kept.byName)
+		clear(disabled.byName)
 	}
-	return live, kept
+	return active, disabled
 }
 
 func (m Macros) define(name string, next macro) {
 	if old, ok := m.byName[name]; ok && old.branch != next.branch {
-		next.rival = old.rival
+		next.conflicting = old.conflicting
 		if old.text != next.text {
-			next.rival = old.text
+			next.conflicting = old.text
 		}
 	}
 	m.byName[name] = next
@@ -84,10 +84,10 @@ func (m Macros) Int(names ...string) (value int, defined bool, err error) {
 		if !ok {
 			break
 		}
-		if def.rival != "" {
-			return 0, true, fmt.Errorf("%s is %.20s or %.20s, depending on an #if", names[i], def.rival, def.text)
+		if def.conflicting != "" {
+			return 0, true, fmt.Errorf("%s is %.20s or %.20s, depending on an #if", names[i], def.conflicting, def.text)
 		}
-		text = unwrap(def.text)
+		text = trimParentheses(def.text)
 	}
 	digits, base := strings.TrimRight(strings.ToLower(text), "ul"), 10
 	if hex, ok := strings.CutPrefix(digits, "0x"); ok {
@@ -100,15 +100,15 @@ func (m Macros) Int(names ...string) (value int, defined bool, err error) {
 	return int(n), true, nil
 }
 
-// unwrap removes spaces and enclosing parentheses.
-func unwrap(text string) string {
+// trimParentheses removes spaces and enclosing parentheses.
+func trimParentheses(text string) string {
 	for text = strings.TrimSpace(text); strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")"); {
 		text = strings.TrimSpace(text[1 : len(text)-1])
 	}
 	return text
 }
 
-// cutWord splits off the identifier that text starts with, after any blanks.
+// cutWord splits off the identifier that text starts with, after any spaces.
 func cutWord(text string) (word, rest string) {
 	text = strings.TrimLeft(text, " \t\f\v")
 	end := strings.IndexFunc(text, func(r rune) bool {

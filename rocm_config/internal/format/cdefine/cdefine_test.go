@@ -39,8 +39,8 @@ var six = []string{
 
 func TestValues(t *testing.T) {
 	for _, text := range six {
-		live, _ := Parse(text)
-		if got, defined, err := live.Int("U", "V"); got != 6 || !defined || err != nil {
+		active, _ := Parse(text)
+		if got, defined, err := active.Int("U", "V"); got != 6 || !defined || err != nil {
 			t.Errorf("%q gives %d, %v, %v", text, got, defined, err)
 		}
 	}
@@ -48,8 +48,8 @@ func TestValues(t *testing.T) {
 
 func TestUndefined(t *testing.T) {
 	for _, text := range []string{"", "// #define V 6", "#define V(x) 6", "#if 0\n#define V 6\n#endif", "#define V 6\n#undef V", "/* open\n#define V 6"} {
-		live, kept := Parse(text)
-		for _, macros := range []Macros{live, kept} {
+		active, disabled := Parse(text)
+		for _, macros := range []Macros{active, disabled} {
 			if got, defined, _ := macros.Int("V"); defined {
 				t.Errorf("%q gives %d", text, got)
 			}
@@ -69,16 +69,16 @@ func TestUnsound(t *testing.T) {
 		"#define V 5\n#ifdef X\n#undef V\n#define V 6\n#endif":     "depending on an #if",
 		"#if 0 && X || Y\n#define V 5\n#else\n#define V 6\n#endif": "depending on an #if",
 	} {
-		live, _ := Parse(text)
-		if got, _, err := live.Int("V"); err == nil || !strings.Contains(err.Error(), want) {
+		active, _ := Parse(text)
+		if got, _, err := active.Int("V"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %d, %v; want an error with %q", text, got, err, want)
 		}
 	}
 }
 
 func TestForwarderKeepsACopy(t *testing.T) {
-	_, kept := Parse("#include \"../real.h\"\n#if 0\n#ifndef G\n#define V 6\n#endif\n#endif\n")
-	if got, _, err := kept.Int("V"); got != 6 || err != nil {
+	_, disabled := Parse("#include \"../real.h\"\n#if 0\n#ifndef G\n#define V 6\n#endif\n#endif\n")
+	if got, _, err := disabled.Int("V"); got != 6 || err != nil {
 		t.Errorf("got %d, %v", got, err)
 	}
 }
@@ -88,8 +88,8 @@ func FuzzParse(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		live, _ := Parse(text)
-		want, _, _ := live.Int("V")
+		active, _ := Parse(text)
+		want, _, _ := active.Int("V")
 		commented, _ := Parse("/* #define V 77\n*/\n#if 0\n#define V 78\n#endif\n" + text)
 		if got, _, _ := commented.Int("V"); got != want || got < 0 {
 			t.Errorf("dead text changed %d to %d", want, got)

@@ -3,7 +3,7 @@ package cdefine
 import "strings"
 
 // joinLines splices each line that ends in a backslash to the next. Like GCC and clang, it allows
-// blanks after the backslash.
+// spaces after the backslash.
 func joinLines(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))

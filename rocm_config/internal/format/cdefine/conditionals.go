@@ -14,12 +14,12 @@ type conditionals struct {
 }
 
 type conditional struct {
-	dead    bool
+	skipped bool
 	settled bool // an earlier branch was certainly taken
 	branch  int32
 }
 
-func (c *conditionals) dead() bool { return len(c.open) > 0 && c.open[len(c.open)-1].dead }
+func (c *conditionals) isSkipped() bool { return len(c.open) > 0 && c.open[len(c.open)-1].skipped }
 
 func (c *conditionals) branch() int32 {
 	if len(c.open) == 0 {
@@ -37,7 +37,7 @@ func (c *conditionals) inside(branch int32) bool {
 
 // enter opens a branch. possible says that it may be taken, and certain that the condition was evaluated.
 func (c *conditionals) enter(possible, certain bool) {
-	next := conditional{dead: c.dead() || certain && !possible, settled: certain && possible, branch: c.branch()}
+	next := conditional{skipped: c.isSkipped() || certain && !possible, settled: certain && possible, branch: c.branch()}
 	if !certain {
 		c.branches++
 		next.branch = c.branches
@@ -45,7 +45,7 @@ func (c *conditionals) enter(possible, certain bool) {
 	c.open = append(c.open, next)
 }
 
-func (c *conditionals) step(directive, condition string) {
+func (c *conditionals) applyDirective(directive, condition string) {
 	var previous conditional
 	if directive != "if" && directive != "ifdef" {
 		if len(c.open) == 0 {
@@ -61,14 +61,14 @@ func (c *conditionals) step(directive, condition string) {
 	case directive == "else":
 		c.enter(true, previous.branch == c.branch())
 	default:
-		c.enter(judge(unwrap(condition)))
+		c.enter(evaluate(trimParentheses(condition)))
 	}
 }
 
-// judge reports whether a condition may be true, and whether that result is certain.
-func judge(condition string) (possible, certain bool) {
+// evaluate reports whether a condition may be true, and whether that result is certain.
+func evaluate(condition string) (possible, certain bool) {
 	first, _, _ := strings.Cut(condition, "&&")
-	if first = unwrap(first); (first == "0" || first == "false") && !strings.ContainsAny(condition, "|?") {
+	if first = trimParentheses(first); (first == "0" || first == "false") && !strings.ContainsAny(condition, "|?") {
 		return false, true
 	}
 	return true, condition == "1"

@@ -74,7 +74,7 @@ func (a *archiveReader) member() (string, *io.SectionReader, error) {
 	if err != nil || string(header.End[:]) != "`\n" {
 		return "", nil, fmt.Errorf("%s has no valid header: the file is damaged", what)
 	}
-	data, err := slice(a.r, a.next+archiveHeaderSize, size, what)
+	data, err := subrange(a.r, a.next+archiveHeaderSize, size, what)
 	if err != nil {
 		return "", nil, err
 	}

@@ -18,7 +18,7 @@ const BundlePlaceholder = "The bundle is not attached yet."
 func AttachBundle(object, bundle []byte) ([]byte, error) {
 	file, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil || file.Class != elf.ELFCLASS64 {
-		return nil, errors.New("it is no 64-bit ELF object")
+		return nil, errors.New("it is not a 64-bit ELF object")
 	}
 	index := slices.IndexFunc(file.Sections, func(s *elf.Section) bool { return s.Name == hipSection })
 	if index < 0 { // the source has no kernel and no device variable
@@ -45,7 +45,7 @@ func AttachBundle(object, bundle []byte) ([]byte, error) {
 	// Some releases of clang end the bundle with a NUL.
 	end, ok := bytes.CutPrefix(contents[index], []byte(BundlePlaceholder))
 	if !ok || len(end) > 1 {
-		return nil, errors.New("its section " + hipSection + " holds more than the bundle")
+		return nil, errors.New("its section " + hipSection + " holds something other than the placeholder for the bundle")
 	}
 	contents[index] = slices.Concat(bundle, end)
 	oldSize := sections[index].Size

@@ -10,9 +10,9 @@ import (
 
 var errTruncated = errors.New("the file is truncated or damaged")
 
-// slice returns size bytes of r from off. Both numbers come from the file, so
+// subrange returns size bytes of r from off. Both numbers come from the file, so
 // every range goes through here before it is read.
-func slice(r *io.SectionReader, off, size uint64, what string) (*io.SectionReader, error) {
+func subrange(r *io.SectionReader, off, size uint64, what string) (*io.SectionReader, error) {
 	if !within(off, size, uint64(r.Size())) {
 		return nil, fmt.Errorf("%s needs %d bytes at offset %d of %d: %w", what, size, off, r.Size(), errTruncated)
 	}
@@ -32,13 +32,13 @@ func within(off, size, limit uint64) bool {
 func decode[T comparable](r io.Reader, what string) (T, error) {
 	var v T
 	err := binary.Read(r, binary.LittleEndian, &v)
-	return v, reading(what, err)
+	return v, wrapRead(what, err)
 }
 
 // decodeAt reads the little-endian T at off.
 func decodeAt[T comparable](r *io.SectionReader, off uint64, what string) (T, error) {
 	var v T
-	field, err := slice(r, off, uint64(binary.Size(v)), what)
+	field, err := subrange(r, off, uint64(binary.Size(v)), what)
 	if err != nil {
 		return v, err
 	}
@@ -52,11 +52,11 @@ func readAll(r *io.SectionReader, limit int64, what string) ([]byte, error) {
 	}
 	buf := make([]byte, r.Size())
 	_, err := io.ReadFull(tail(r, 0), buf)
-	return buf, reading(what, err)
+	return buf, wrapRead(what, err)
 }
 
-// reading wraps err, unless it is nil, with a description of what was being read.
-func reading(what string, err error) error {
+// wrapRead wraps err, unless it is nil, with a description of what was being read.
+func wrapRead(what string, err error) error {
 	switch {
 	case err == nil:
 		return nil
@@ -89,7 +89,7 @@ func skipPadding(r *io.SectionReader, off int64) (int64, error) {
 	for off < r.Size() {
 		chunk := buf[:min(int64(len(buf)), r.Size()-off)]
 		if _, err := io.ReadFull(tail(r, off), chunk); err != nil {
-			return 0, reading("padding", err)
+			return 0, wrapRead("padding", err)
 		}
 		rest := bytes.TrimLeft(chunk, "\x00")
 		off += int64(len(chunk) - len(rest))

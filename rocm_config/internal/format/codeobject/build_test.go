@@ -70,26 +70,26 @@ func entryIDs(targets ...string) []string {
 
 func bundleFor(targets ...string) []byte { return bundleOf(entryIDs(targets...)...) }
 
-func compress(version, method uint16, plain []byte) []byte {
+func compress(version, method uint16, uncompressed []byte) []byte {
 	var body []byte
 	if method == methodZstd {
 		encoder := must(zstd.NewWriter(nil, zstd.WithSingleSegment(true), zstd.WithEncoderConcurrency(1)))
-		body = encoder.EncodeAll(plain, nil)
+		body = encoder.EncodeAll(uncompressed, nil)
 	} else {
 		var buf bytes.Buffer
 		w := zlib.NewWriter(&buf)
-		must(w.Write(plain))
+		must(w.Write(uncompressed))
 		must(0, w.Close())
 		body = buf.Bytes()
 	}
 	var sizes []byte
 	switch version {
 	case 1:
-		sizes = encode(uint32(len(plain)))
+		sizes = encode(uint32(len(uncompressed)))
 	case 2:
-		sizes = encode(uint32(24+len(body)), uint32(len(plain)))
+		sizes = encode(uint32(24+len(body)), uint32(len(uncompressed)))
 	default:
-		sizes = encode(uint64(32+len(body)), uint64(len(plain)))
+		sizes = encode(uint64(32+len(body)), uint64(len(uncompressed)))
 	}
 	return slices.Concat([]byte("CCOB"), encode(version, method), sizes, []byte("somehash"), body)
 }

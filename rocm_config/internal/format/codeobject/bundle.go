@@ -130,5 +130,5 @@ func (s *scanner) readEntry(r io.Reader) (bundleEntry, string, error) {
 	}
 	id := make([]byte, entry.IDLength)
 	_, err = io.ReadFull(r, id)
-	return entry, string(id), reading("the bundle's table", err)
+	return entry, string(id), wrapRead("the bundle's table", err)
 }

@@ -60,7 +60,7 @@ func readCompressedHeader(r *io.SectionReader) (compressedHeader, error) {
 	if total < uint64(h.size) {
 		return h, fmt.Errorf("a compressed bundle of %d bytes is shorter than its header: %w", total, errTruncated)
 	}
-	h.body, err = slice(r, uint64(h.size), total-uint64(h.size), "the compressed bundle")
+	h.body, err = subrange(r, uint64(h.size), total-uint64(h.size), "the compressed bundle")
 	return h, err
 }
 
@@ -73,20 +73,20 @@ func (s *scanner) readCompressed(r *io.SectionReader) (codeTable, int64, error) 
 	}
 	var table codeTable
 	var bodySize int64
-	var unpack func(io.Reader) (io.Reader, error)
+	var decompress func(io.Reader) (io.Reader, error)
 	switch h.method {
 	case methodZlib:
 		table, bodySize, err = s.readZlib(h)
-		unpack = func(body io.Reader) (io.Reader, error) { return zlib.NewReader(body) }
+		decompress = func(body io.Reader) (io.Reader, error) { return zlib.NewReader(body) }
 	case methodZstd:
 		table, bodySize, err = s.readZstd(h)
-		unpack = func(body io.Reader) (io.Reader, error) { return newZstdDecoder(body) }
+		decompress = func(body io.Reader) (io.Reader, error) { return newZstdDecoder(body) }
 	default:
 		err = fmt.Errorf("compression method %d is unknown; zlib and zstd can be read", h.method)
 	}
 	if err == nil {
-		plain := &streamReader{open: func() (io.Reader, error) { return unpack(io.NewSectionReader(h.body, 0, bodySize)) }}
-		err = s.visitBundle(io.NewSectionReader(plain, 0, int64(min(h.rawSize, math.MaxInt64))), table)
+		uncompressed := &streamReader{open: func() (io.Reader, error) { return decompress(io.NewSectionReader(h.body, 0, bodySize)) }}
+		err = s.visitBundle(io.NewSectionReader(uncompressed, 0, int64(min(h.rawSize, math.MaxInt64))), table)
 	}
 	return table, h.size + bodySize, err
 }
@@ -95,17 +95,17 @@ func (s *scanner) readZlib(h compressedHeader) (codeTable, int64, error) {
 	const what = "the zlib stream"
 	// Given a bufio.Reader, zlib takes no byte beyond the stream's end.
 	in := bufio.NewReader(h.body)
-	plain, err := zlib.NewReader(in)
+	uncompressed, err := zlib.NewReader(in)
 	if err != nil {
-		return nil, 0, reading(what, err)
+		return nil, 0, wrapRead(what, err)
 	}
-	table, _, err := s.readEntries(plain, h.rawSize)
+	table, _, err := s.readEntries(uncompressed, h.rawSize)
 	if err != nil || !h.openEnded {
 		return table, h.body.Size(), err
 	}
-	rest, err := io.Copy(io.Discard, io.LimitReader(plain, int64(h.rawSize)))
+	rest, err := io.Copy(io.Discard, io.LimitReader(uncompressed, int64(h.rawSize)))
 	if err != nil {
-		return nil, 0, reading(what, err)
+		return nil, 0, wrapRead(what, err)
 	}
 	if rest == int64(h.rawSize) {
 		return nil, 0, errors.New("the zlib stream is longer than its header says: the file is damaged")

@@ -92,7 +92,7 @@ func TestBadMemberDoesNotHideTheOthers(t *testing.T) {
 	if !errors.Is(err, errTruncated) || !strings.Contains(err.Error(), `"bad.so"`) {
 		t.Errorf("got error %v, want bad.so reported as truncated", err)
 	}
-	if diff := cmp.Diff([]Unit{unit("good.so", plain("gfx942"))}, got); diff != "" {
+	if diff := cmp.Diff([]Unit{unit("good.so", uncompressed("gfx942"))}, got); diff != "" {
 		t.Errorf("units (-want +got):\n%s", diff)
 	}
 }

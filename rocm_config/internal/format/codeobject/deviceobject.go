@@ -61,11 +61,11 @@ func metadataTarget(notes io.Reader) (string, error) {
 			return "", nil
 		}
 		if err != nil {
-			return "", reading(what, err)
+			return "", wrapRead(what, err)
 		}
 		next, err := in.Peek(len(targetKey) + 1 + maxIDLength)
 		if err != nil && !errors.Is(err, io.EOF) {
-			return "", reading(what, err)
+			return "", wrapRead(what, err)
 		}
 		if value, ok := bytes.CutPrefix(next, []byte(targetKey[1:])); ok {
 			target, _ := decoder{msgpack.NewDecoder(bytes.NewReader(value))}.text() // without one, e_flags gives the target

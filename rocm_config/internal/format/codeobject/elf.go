@@ -42,7 +42,7 @@ func (s *scanner) readHostObject(file *io.SectionReader, header elf.Header64) ([
 	if packs, err := readPackReference(file, header); err != nil {
 		return nil, err
 	} else if packs != nil {
-		s.passOver("", InKernelPack)
+		s.reportSkipped("", InKernelPack)
 		return []Bundle{{KernelPacks: packs}}, s.countEntry()
 	}
 	unlinked := elf.Type(header.Type) == elf.ET_REL
@@ -63,7 +63,7 @@ func (s *scanner) readHostObject(file *io.SectionReader, header elf.Header64) ([
 			return errors.Join(err, s.countEntry())
 		}
 		switch string(sec.name) {
-		case hipSection, hccSection, packageSection:
+		case hipSection, hccSection, offloadSection:
 		default:
 			return nil
 		}
@@ -107,7 +107,7 @@ func readPackReference(file *io.SectionReader, header elf.Header64) (packs []str
 const (
 	hipSection     = ".hip_fatbin"
 	hccSection     = ".kernel"
-	packageSection = ".llvm.offloading"
+	offloadSection = ".llvm.offloading"
 )
 
 func (s *scanner) readSection(file *io.SectionReader, sec section, unlinked bool) ([]Bundle, error) {
@@ -129,8 +129,8 @@ func (s *scanner) readSection(file *io.SectionReader, sec section, unlinked bool
 		}
 	}
 	var bundles []Bundle
-	if name == packageSection {
-		bundles, err = s.readPackages(data, unlinked)
+	if name == offloadSection {
+		bundles, err = s.readOffloadBinaries(data, unlinked)
 	} else {
 		bundles, err = s.readBundles(data)
 	}

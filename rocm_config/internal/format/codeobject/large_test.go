@@ -66,7 +66,7 @@ func sparseLibrary(t *testing.T, count, codeSize int) (*os.File, int64) {
 
 func TestLibraryOfFiveGigabytes(t *testing.T) {
 	file, size := sparseLibrary(t, 40, 64<<20)
-	expectCheapScan(t, file, size, 1<<20, whole(slices.Repeat([]Bundle{plain("gfx942")}, 40)...))
+	expectCheapScan(t, file, size, 1<<20, whole(slices.Repeat([]Bundle{uncompressed("gfx942")}, 40)...))
 }
 
 func TestLargeLibraryInAWheel(t *testing.T) {
@@ -75,7 +75,7 @@ func TestLargeLibraryInAWheel(t *testing.T) {
 	w := zip.NewWriter(&wheel)
 	must(io.Copy(must(w.Create("lib.so")), io.NewSectionReader(file, 0, size)))
 	must(0, w.Close())
-	want := []Unit{unit("lib.so", slices.Repeat([]Bundle{plain("gfx942")}, 8)...)}
+	want := []Unit{unit("lib.so", slices.Repeat([]Bundle{uncompressed("gfx942")}, 8)...)}
 	expectCheapScan(t, bytes.NewReader(wheel.Bytes()), int64(wheel.Len()), 3*int64(wheel.Len()), want)
 }
 
@@ -85,7 +85,7 @@ func TestArchiveInAWheelIsNotUnpackedOncePerMember(t *testing.T) {
 	var want []Unit
 	for i := range maxCursors + 2 {
 		members = append(members, member{fmt.Sprintf("%d.o/", i), object})
-		want = append(want, unit(fmt.Sprintf("k.a(%d.o)", i), plain("gfx942")))
+		want = append(want, unit(fmt.Sprintf("k.a(%d.o)", i), uncompressed("gfx942")))
 	}
 	wheel := wheelOf(zip.Deflate, member{"k.a", archiveOf(members...)})
 	expectCheapScan(t, bytes.NewReader(wheel), int64(len(wheel)), 3*int64(len(wheel)), want)

@@ -35,7 +35,7 @@ const maxSymbol = 1 << 20
 // eachKernel decodes one kernel at a time, since a note can describe tens of thousands.
 func eachKernel(metadata io.Reader, visit func(Kernel) error) error {
 	d := decoder{Decoder: msgpack.NewDecoder(metadata)}
-	var refusal error
+	var visitErr error
 	err := d.eachKey(func(key string) error {
 		if key != "amdhsa.kernels" {
 			return d.skip()
@@ -44,16 +44,16 @@ func eachKernel(metadata io.Reader, visit func(Kernel) error) error {
 		for ; err == nil && count > 0; count-- {
 			var k Kernel
 			if k, err = d.kernel(); err == nil {
-				refusal = visit(k)
-				err = refusal
+				visitErr = visit(k)
+				err = visitErr
 			}
 		}
 		return err
 	})
-	if refusal != nil {
-		return refusal
+	if visitErr != nil {
+		return visitErr
 	}
-	return reading("the kernels' metadata", err)
+	return wrapRead("the kernels' metadata", err)
 }
 
 type decoder struct{ *msgpack.Decoder }
@@ -107,7 +107,7 @@ func (d decoder) number() (int, error) {
 	}
 	n, err := d.DecodeUint64()
 	if err == nil && n > math.MaxUint32 {
-		err = fmt.Errorf("a count of %d: the file is damaged", n)
+		err = fmt.Errorf("a count of %d is too large: the file is damaged", n)
 	}
 	return int(n), err
 }
@@ -118,7 +118,7 @@ func (d decoder) text() (string, error) {
 		return "", err
 	}
 	if length < 0 || length > maxSymbol {
-		return "", fmt.Errorf("a name of %d bytes: the file is damaged", length)
+		return "", fmt.Errorf("a name of %d bytes is too long: the file is damaged", length)
 	}
 	text := make([]byte, length)
 	err = d.ReadFull(text)

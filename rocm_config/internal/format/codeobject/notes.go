@@ -9,7 +9,7 @@ import (
 // preferred because they are listed at the start of the file, and sections at its end.
 func eachNoteArea(code *io.SectionReader, header elf.Header64, visit func(*io.SectionReader) error) error {
 	open := func(offset, size uint64) error {
-		notes, err := slice(code, offset, size, "the notes")
+		notes, err := subrange(code, offset, size, "the notes")
 		if err != nil {
 			return err
 		}
@@ -58,7 +58,7 @@ func eachMetadata(notes *io.SectionReader, visit func(io.Reader) error) error {
 		}
 		nameOffset := offset + headerSize
 		offset = nameOffset + aligned(note.NameSize)
-		content, err := slice(notes, offset, uint64(note.Size), what)
+		content, err := subrange(notes, offset, uint64(note.Size), what)
 		if err == nil && note.Type == metadataType && note.NameSize == uint32(len(owner)) {
 			var name [len(owner)]byte
 			if name, err = decodeAt[[len(owner)]byte](notes, nameOffset, what); err == nil && string(name[:]) == owner {

@@ -9,7 +9,7 @@ import (
 
 // Clang's new offload driver wraps device images in an llvm::object::OffloadBinary, which
 // llvm/Object/OffloadBinary.h defines. All offsets count from its start.
-type packageHeader struct {
+type offloadHeader struct {
 	Magic               [4]byte
 	Version             uint32
 	Size, EntriesOffset uint64
@@ -18,7 +18,7 @@ type packageHeader struct {
 	Entries uint64
 }
 
-type packageEntry struct {
+type offloadEntry struct {
 	ImageKind, OffloadKind uint16
 	Flags                  uint32
 	StringsOffset, Strings uint64
@@ -26,24 +26,24 @@ type packageEntry struct {
 }
 
 const (
-	packageMagic      = "\x10\xff\x10\xad"
-	packageHeaderSize = 32
-	packageEntrySize  = 40
-	maxPackageStrings = 256
+	offloadMagic      = "\x10\xff\x10\xad"
+	offloadHeaderSize = 32
+	offloadEntrySize  = 40
+	maxOffloadStrings = 256
 	// metadataOnlyFlag is OIF_Metadata, which marks an entry that has no image.
 	metadataOnlyFlag = 1
 )
 
-// readPackages reads a .llvm.offloading section. One source file may have an offload binary for each target,
+// readOffloadBinaries reads a .llvm.offloading section. One source file may have an offload binary for each target,
 // and nothing records which belong together, so all their images count as one bundle.
-func (s *scanner) readPackages(r *io.SectionReader, unlinked bool) ([]Bundle, error) {
+func (s *scanner) readOffloadBinaries(r *io.SectionReader, unlinked bool) ([]Bundle, error) {
 	var targets []string
 	err := eachPadded(r, "offload binary", func(rest *io.SectionReader) (int64, error) {
-		p, err := openPackage(rest)
+		p, err := openOffloadBinary(rest)
 		if err != nil {
 			return 0, err
 		}
-		targets, err = s.addPackageTargets(targets, p)
+		targets, err = s.addOffloadTargets(targets, p)
 		return p.data.Size(), err
 	})
 	if err != nil || len(targets) == 0 {
@@ -52,8 +52,8 @@ func (s *scanner) readPackages(r *io.SectionReader, unlinked bool) ([]Bundle, er
 	return []Bundle{{Targets: targets, Relocatable: unlinked}}, nil
 }
 
-// An offloadPackage reads the images of one offload binary.
-type offloadPackage struct {
+// An offloadReader reads the images of one offload binary.
+type offloadReader struct {
 	data *io.SectionReader
 	// entries is the table of images.
 	entries *io.SectionReader
@@ -63,13 +63,13 @@ type offloadPackage struct {
 	stringBytes uint64
 }
 
-func openPackage(r *io.SectionReader) (*offloadPackage, error) {
+func openOffloadBinary(r *io.SectionReader) (*offloadReader, error) {
 	const what = "the offload binary"
-	header, err := decodeAt[packageHeader](r, 0, what)
+	header, err := decodeAt[offloadHeader](r, 0, what)
 	if err != nil {
 		return nil, err
 	}
-	if string(header.Magic[:]) != packageMagic || header.Size < packageHeaderSize {
+	if string(header.Magic[:]) != offloadMagic || header.Size < offloadHeaderSize {
 		return nil, errors.New("no offload binary starts here: the file is damaged")
 	}
 	switch header.Version {
@@ -79,20 +79,20 @@ func openPackage(r *io.SectionReader) (*offloadPackage, error) {
 	default:
 		return nil, fmt.Errorf("version %d is unknown; versions 1 and 2 can be read", header.Version)
 	}
-	p := &offloadPackage{sizedValues: header.Version == 2}
-	if p.data, err = slice(r, 0, header.Size, what); err != nil {
+	p := &offloadReader{sizedValues: header.Version == 2}
+	if p.data, err = subrange(r, 0, header.Size, what); err != nil {
 		return nil, err
 	}
-	if header.Entries == 0 || header.Entries > header.Size/packageEntrySize {
+	if header.Entries == 0 || header.Entries > header.Size/offloadEntrySize {
 		return nil, fmt.Errorf("it claims %d images in %d bytes: the file is damaged", header.Entries, header.Size)
 	}
-	p.entries, err = slice(p.data, header.EntriesOffset, header.Entries*packageEntrySize, "the table of images")
+	p.entries, err = subrange(p.data, header.EntriesOffset, header.Entries*offloadEntrySize, "the table of images")
 	return p, err
 }
 
-// addPackageTargets appends an offload binary's targets to targets, without duplicates.
-func (s *scanner) addPackageTargets(targets []string, p *offloadPackage) ([]string, error) {
-	for range p.entries.Size() / packageEntrySize {
+// addOffloadTargets appends an offload binary's targets to targets, without duplicates.
+func (s *scanner) addOffloadTargets(targets []string, p *offloadReader) ([]string, error) {
+	for range p.entries.Size() / offloadEntrySize {
 		target, image, err := p.nextImage()
 		if target != "" {
 			err = s.visitCode(target, image)
@@ -111,12 +111,12 @@ func (s *scanner) addPackageTargets(targets []string, p *offloadPackage) ([]stri
 }
 
 // nextImage returns the next image and its target, which is "" if it is not for an AMD GPU.
-func (p *offloadPackage) nextImage() (target string, image *io.SectionReader, err error) {
-	entry, err := decode[packageEntry](p.entries, "the table of images")
+func (p *offloadReader) nextImage() (target string, image *io.SectionReader, err error) {
+	entry, err := decode[offloadEntry](p.entries, "the table of images")
 	if err != nil {
 		return "", nil, err
 	}
-	if image, err = slice(p.data, entry.ImageOffset, entry.ImageSize, "the image"); err != nil {
+	if image, err = subrange(p.data, entry.ImageOffset, entry.ImageSize, "the image"); err != nil {
 		return "", nil, err
 	}
 	properties, err := p.readProperties(entry)
@@ -136,16 +136,16 @@ const stringTable = "the image's string table"
 
 // readProperties reads an image's table of keys and values. Each row has the offsets of a key and
 // a value, and in version 2 the value's size.
-func (p *offloadPackage) readProperties(entry packageEntry) (map[string]string, error) {
+func (p *offloadReader) readProperties(entry offloadEntry) (map[string]string, error) {
 	rowSize := uint64(16)
 	if p.sizedValues {
 		rowSize = 24
 	}
 	// The running total keeps a small damaged file from having the same rows read for a million images.
-	if p.stringBytes += entry.Strings * rowSize; entry.Strings > maxPackageStrings || p.stringBytes > uint64(p.data.Size()) {
+	if p.stringBytes += entry.Strings * rowSize; entry.Strings > maxOffloadStrings || p.stringBytes > uint64(p.data.Size()) {
 		return nil, fmt.Errorf("%s claims %d entries: the file is damaged", stringTable, entry.Strings)
 	}
-	table, err := slice(p.data, entry.StringsOffset, entry.Strings*rowSize, stringTable)
+	table, err := subrange(p.data, entry.StringsOffset, entry.Strings*rowSize, stringTable)
 	if err != nil {
 		return nil, err
 	}
@@ -173,8 +173,8 @@ func (p *offloadPackage) readProperties(entry packageEntry) (map[string]string, 
 }
 
 // text returns the string in a range of the file. It stops at a NUL, or after maxIDLength bytes.
-func (p *offloadPackage) text(off, size uint64) (string, error) {
-	field, err := slice(p.data, off, size, stringTable)
+func (p *offloadReader) text(off, size uint64) (string, error) {
+	field, err := subrange(p.data, off, size, stringTable)
 	if err != nil {
 		return "", err
 	}

@@ -13,9 +13,9 @@ import (
 
 func scanBytes(b []byte) ([]Unit, error) { return Scan(bytes.NewReader(b), int64(len(b))) }
 
-func plain(targets ...string) Bundle  { return Bundle{Targets: targets} }
-func packed(targets ...string) Bundle { return Bundle{Targets: targets, Compressed: true} }
-func rdc(targets ...string) Bundle    { return Bundle{Targets: targets, Relocatable: true} }
+func uncompressed(targets ...string) Bundle { return Bundle{Targets: targets} }
+func packed(targets ...string) Bundle       { return Bundle{Targets: targets, Compressed: true} }
+func rdc(targets ...string) Bundle          { return Bundle{Targets: targets, Relocatable: true} }
 
 func unit(member string, bundles ...Bundle) Unit { return Unit{member, bundles} }
 func whole(bundles ...Bundle) []Unit             { return []Unit{unit("", bundles...)} }
@@ -28,7 +28,7 @@ type soundCase struct {
 
 func soundCases() []soundCase {
 	a, b := bundleFor("gfx90a:xnack-", "gfx11-generic"), bundleFor("gfx942")
-	wantA, wantB := plain("gfx90a:xnack-", "gfx11-generic"), plain("gfx942")
+	wantA, wantB := uncompressed("gfx90a:xnack-", "gfx11-generic"), uncompressed("gfx942")
 	wheelMembers := []member{
 		{"pkg/", nil},
 		{"pkg/__init__.py", []byte("import os\n")},
@@ -43,7 +43,7 @@ func soundCases() []soundCase {
 		{"bare bundle", a, whole(wantA)},
 		{"padded bundles", library(pad(a, 8192), b, []byte{0}), whole(wantA, wantB)},
 		{"adjacent bundles", library(a, b), whole(wantA, wantB)},
-		{"hcc section", hostFile(elf.ET_EXEC, progbits(".kernel", bundleOf(hostID, "hcc-amdgcn-amd-amdhsa--gfx900"))), whole(plain("gfx900"))},
+		{"hcc section", hostFile(elf.ET_EXEC, progbits(".kernel", bundleOf(hostID, "hcc-amdgcn-amd-amdhsa--gfx900"))), whole(uncompressed("gfx900"))},
 		{"unrelated .kernel", hostFile(elf.ET_EXEC, progbits(".kernel", []byte("text"))), nil},
 		{"host only", hostFile(elf.ET_EXEC, progbits(".rodata", a)), nil},
 		{"bundle with no device", library(bundleFor()), nil},
@@ -60,11 +60,11 @@ func soundCases() []soundCase {
 		{"offload binaries of both versions", rdcObject(offloadBinary(amd("gfx942")), offloadImage("amdgcn-amd-amdhsa", "gfx906"), offloadBinary(amd("gfx942"))),
 			whole(rdc("gfx942", "gfx906"))},
 		{"offload binary with metadata only", rdcObject(offloadBinary(image{})), nil},
-		{"code object, short name", deviceFile(5, 0, "gfx9999"), whole(plain("gfx9999"))},
-		{"code object, long name", deviceFile(6, 0, "gfx942:sramecc+:xnack-"), whole(plain("gfx942:sramecc+:xnack-"))},
-		{"code object, flags only", deviceFile(4, 0xe3f, ""), whole(plain("gfx90a:sramecc+:xnack-"))},
-		{"code object, any setting", deviceFile(4, 0x53f, ""), whole(plain("gfx90a"))},
-		{"code object, version 3", deviceFile(3, 0x22f, ""), whole(plain("gfx906:sramecc+"))},
+		{"code object, short name", deviceFile(5, 0, "gfx9999"), whole(uncompressed("gfx9999"))},
+		{"code object, long name", deviceFile(6, 0, "gfx942:sramecc+:xnack-"), whole(uncompressed("gfx942:sramecc+:xnack-"))},
+		{"code object, flags only", deviceFile(4, 0xe3f, ""), whole(uncompressed("gfx90a:sramecc+:xnack-"))},
+		{"code object, any setting", deviceFile(4, 0x53f, ""), whole(uncompressed("gfx90a"))},
+		{"code object, version 3", deviceFile(3, 0x22f, ""), whole(uncompressed("gfx906:sramecc+"))},
 		{"GNU archive", archiveOf(
 			member{"/", []byte("odd")}, member{"//", []byte("other.o/\na_rather_long_name.o/\n")},
 			member{"cpu.o/", hostFile(elf.ET_REL)}, member{"/9", library(a)}, member{"b.hipfb/", b}),
@@ -104,7 +104,7 @@ func TestScan(t *testing.T) {
 
 func TestMoreSectionsThanTheHeaderCanCount(t *testing.T) {
 	sections := append(slices.Repeat([]testSection{progbits(".text")}, 70000), progbits(".hip_fatbin", bundleFor("gfx908")))
-	expectUnits(t, hostFile(elf.ET_REL, sections...), whole(plain("gfx908")))
+	expectUnits(t, hostFile(elf.ET_REL, sections...), whole(uncompressed("gfx908")))
 }
 
 func TestEntryTarget(t *testing.T) {

@@ -21,7 +21,7 @@ type section struct {
 }
 
 func (sec section) open(file *io.SectionReader) (*io.SectionReader, error) {
-	return slice(file, sec.Off, sec.Size, fmt.Sprintf("section %q", sec.name))
+	return subrange(file, sec.Off, sec.Size, fmt.Sprintf("section %q", sec.name))
 }
 
 // eachSection calls visit with every section of a 64-bit little-endian file.
@@ -48,7 +48,7 @@ func eachSection(file *io.SectionReader, header elf.Header64, visit func(section
 	if count > maxSections || namesIndex == 0 || namesIndex >= count {
 		return fmt.Errorf("%d sections with their names in section %d: the file is damaged", count, namesIndex)
 	}
-	table, err := slice(file, header.Shoff, count*sectionHeaderSize, what)
+	table, err := subrange(file, header.Shoff, count*sectionHeaderSize, what)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func readSectionNames(file, table *io.SectionReader, index uint64) ([]byte, erro
 	if elf.SectionType(h.Type) != elf.SHT_STRTAB {
 		return nil, fmt.Errorf("%s is not a string table: the file is damaged", what)
 	}
-	data, err := slice(file, h.Off, h.Size, what)
+	data, err := subrange(file, h.Off, h.Size, what)
 	if err != nil {
 		return nil, err
 	}

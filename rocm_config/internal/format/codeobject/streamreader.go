@@ -68,7 +68,7 @@ func (s *streamReader) cursorFor(off int64) (*cursor, error) {
 		return best, nil
 	}
 	if len(s.cursors) == maxCursors {
-		return nil, errors.New("its parts are too scattered to read while compressed: unpack the wheel and give the file itself")
+		return nil, errors.New("reading it would decompress it too many times: unpack the wheel and give the file itself")
 	}
 	stream, err := s.open()
 	if err != nil {
@@ -110,5 +110,5 @@ func (s *streamReader) drain() error {
 	if errors.Is(lead.err, io.EOF) {
 		return nil
 	}
-	return reading("the member", lead.err)
+	return wrapRead("the member", lead.err)
 }

@@ -9,13 +9,13 @@ import (
 	"slices"
 )
 
-// An Obstacle is the reason why the kernels of some device code cannot be listed.
-type Obstacle int
+// A SkipReason says why the kernels of some device code cannot be listed.
+type SkipReason int
 
 // The reasons.
 const (
 	// Bitcode has no register counts until the device link.
-	Bitcode Obstacle = iota
+	Bitcode SkipReason = iota
 	// SPIRV has no register counts until the runtime compiles it.
 	SPIRV
 	// InKernelPack is the code of a split library. Its target is not known.
@@ -24,8 +24,8 @@ const (
 	NoMetadata
 )
 
-// A Place is the location of a code object in a file.
-type Place struct {
+// A Location says where a code object is in a file.
+type Location struct {
 	// Member has the same meaning as Unit.Member.
 	Member string
 	Target string
@@ -35,8 +35,8 @@ type Place struct {
 type Visitor interface {
 	// Wants reports whether the code of a target is to be read.
 	Wants(target string) bool
-	Kernel(Place, Kernel) error
-	PassedOver(Place, Obstacle)
+	Kernel(Location, Kernel) error
+	Skipped(Location, SkipReason)
 }
 
 // Visit passes each kernel in a file to v, and keeps none of them in memory. It reads the same formats as
@@ -46,9 +46,9 @@ func Visit(r io.ReaderAt, size int64, v Visitor) error {
 	return s.scanFile(r, size)
 }
 
-func (s *scanner) passOver(target string, why Obstacle) {
+func (s *scanner) reportSkipped(target string, why SkipReason) {
 	if s.visitor != nil {
-		s.visitor.PassedOver(Place{s.member, target}, why)
+		s.visitor.Skipped(Location{s.member, target}, why)
 	}
 }
 
@@ -68,7 +68,7 @@ func (s *scanner) visitBundle(bundle *io.SectionReader, table codeTable) error {
 			return errors.New("its code objects overlap: the file is damaged")
 		}
 		end = code.offset + code.size
-		data, err := slice(bundle, code.offset, code.size, "the code for "+code.target)
+		data, err := subrange(bundle, code.offset, code.size, "the code for "+code.target)
 		if err == nil {
 			err = s.visitCode(code.target, data)
 		}
@@ -87,11 +87,11 @@ func (s *scanner) visitCode(target string, code *io.SectionReader) error {
 	switch {
 	case err != nil:
 	case target == spirvTarget:
-		s.passOver(target, SPIRV)
+		s.reportSkipped(target, SPIRV)
 	case f == formatBitcode:
-		s.passOver(target, Bitcode)
+		s.reportSkipped(target, Bitcode)
 	case f == formatELF:
-		err = s.visitObject(target, code)
+		err = s.visitCodeObject(target, code)
 	default:
 		err = errors.New("it is neither a code object nor bitcode")
 	}
@@ -101,23 +101,23 @@ func (s *scanner) visitCode(target string, code *io.SectionReader) error {
 	return nil
 }
 
-func (s *scanner) visitObject(target string, code *io.SectionReader) error {
+func (s *scanner) visitCodeObject(target string, code *io.SectionReader) error {
 	header, err := decodeAt[elf.Header64](code, 0, "the ELF header")
 	if err != nil {
 		return err
 	}
-	described, unread := false, code.Size()
+	hasMetadata, unread := false, code.Size()
 	err = eachNoteArea(code, header, func(notes *io.SectionReader) error {
 		if unread -= notes.Size(); unread < 0 {
 			return errors.New("its notes overlap: the file is damaged")
 		}
 		return eachMetadata(notes, func(metadata io.Reader) error {
-			described = true
-			return eachKernel(metadata, func(k Kernel) error { return s.visitor.Kernel(Place{s.member, target}, k) })
+			hasMetadata = true
+			return eachKernel(metadata, func(k Kernel) error { return s.visitor.Kernel(Location{s.member, target}, k) })
 		})
 	})
-	if err == nil && !described {
-		s.passOver(target, NoMetadata)
+	if err == nil && !hasMetadata {
+		s.reportSkipped(target, NoMetadata)
 	}
 	return err
 }

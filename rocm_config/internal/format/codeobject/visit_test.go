@@ -23,12 +23,12 @@ type recorder struct {
 
 func (*recorder) Wants(target string) bool { return target != "gfx803" }
 
-func (r *recorder) Kernel(at Place, k Kernel) error {
+func (r *recorder) Kernel(at Location, k Kernel) error {
 	r.lines, r.kernels = append(r.lines, fmt.Sprint(at.Member, " ", at.Target, " ", k.Symbol)), append(r.kernels, k)
 	return nil
 }
 
-func (r *recorder) PassedOver(at Place, why Obstacle) {
+func (r *recorder) Skipped(at Location, why SkipReason) {
 	r.lines = append(r.lines, fmt.Sprint(at.Member, " ", at.Target, " ", []string{"(bitcode)", "(SPIR-V)", "(pack)", "(no metadata)"}[why]))
 }
 

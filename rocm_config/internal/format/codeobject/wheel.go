@@ -48,9 +48,9 @@ func openZipMember(wheel *io.SectionReader, file *zip.File) (data *io.SectionRea
 	if file.Method == zip.Store {
 		off, err := file.DataOffset()
 		if err != nil {
-			return nil, nil, reading("the member's header", err)
+			return nil, nil, wrapRead("the member's header", err)
 		}
-		data, err = slice(wheel, uint64(off), file.UncompressedSize64, "the member")
+		data, err = subrange(wheel, uint64(off), file.UncompressedSize64, "the member")
 		return data, func() error { return nil }, err
 	}
 	if file.UncompressedSize64 > math.MaxInt64 {

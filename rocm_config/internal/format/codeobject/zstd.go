@@ -29,7 +29,7 @@ func readZstdHeader(r *io.SectionReader) (zstd.Header, error) {
 	if err = header.Decode(start); err == nil && header.Skippable {
 		err = zstd.ErrMagicMismatch
 	}
-	return header, reading(what, err)
+	return header, wrapRead(what, err)
 }
 
 func (s *scanner) readZstd(h compressedHeader) (codeTable, int64, error) {
@@ -44,7 +44,7 @@ func (s *scanner) readZstd(h compressedHeader) (codeTable, int64, error) {
 		err = s.tableDecoder.Reset(io.MultiReader(strings.NewReader(smallWindowFrame), tail(h.body, int64(frame.HeaderSize))))
 	}
 	if err != nil {
-		return nil, 0, reading("the zstd stream", err)
+		return nil, 0, wrapRead("the zstd stream", err)
 	}
 	table, _, err := s.readEntries(s.tableDecoder, h.rawSize)
 	if err != nil || !h.openEnded {
@@ -86,6 +86,6 @@ func zstdFrameSize(r *io.SectionReader, frame zstd.Header) (int64, error) {
 	if frame.HasCheckSum {
 		end += 4
 	}
-	_, err := slice(r, 0, end, what)
+	_, err := subrange(r, 0, end, what)
 	return int64(end), err
 }

@@ -17,8 +17,8 @@ const (
 	Discrete
 	// Integrated processors share a package with the CPU.
 	Integrated
-	// StrongAPU processors are integrated, but powerful enough to be the GPU that the user means to use.
-	StrongAPU
+	// ComputeAPU processors are integrated, but powerful enough to be the GPU that the user means to use.
+	ComputeAPU
 	// Generic targets stand for several processors.
 	Generic
 )
@@ -37,12 +37,12 @@ const GenericCodeObject = 6
 type Processor struct {
 	Name                string
 	Kind                Kind
-	Wave                int    // lanes in a wavefront
+	WavefrontSize       int    // lanes in a wavefront
 	XNACK, SRAMECC      bool   // whether a target ID may name the feature
 	SRAMECCSince        int    // the first upstream release that takes sramecc, if that is later than FirstLLVM
 	Generic             string // the generic target that covers it
 	FirstLLVM, LastLLVM int    // the upstream releases that know it; 0 is no limit
-	Flushes             bool   // clang flushes denormals by default
+	FlushesDenormals    bool   // clang flushes denormals by default
 	Aliases             []string
 }
 
@@ -65,9 +65,9 @@ func Describe(name string) Processor {
 	if p, ok := Lookup(name); ok {
 		return p
 	}
-	p := Processor{Name: name, Wave: 32, XNACK: true, SRAMECC: true}
+	p := Processor{Name: name, WavefrontSize: 32, XNACK: true, SRAMECC: true}
 	if Generation(name) == "9" {
-		p.Wave = 64
+		p.WavefrontSize = 64
 	}
 	if strings.HasSuffix(name, "-generic") {
 		p.Kind = Generic

@@ -6,17 +6,17 @@ import (
 	"unicode"
 )
 
-// maxSuggested is the length at which an entry is cut, to bound the work of comparing it with every name.
-const maxSuggested = 80
+// maxEntryLength is the length at which an entry is cut, to bound the work of comparing it with every name.
+const maxEntryLength = 80
 
 // Suggest returns the valid target ID that is closest to a mistyped entry. Its processor is one of names.
 func Suggest(entry string, names []string) string {
-	entry = strings.ToLower(entry[:min(len(entry), maxSuggested)])
-	if glued := strings.Split(entry, "gfx"); len(glued) > 2 && glued[0] == "" {
-		for i, part := range glued[1:] {
-			glued[i] = Suggest("gfx"+strings.TrimRight(part, ":/|_.+"), names)
+	entry = strings.ToLower(entry[:min(len(entry), maxEntryLength)])
+	if joined := strings.Split(entry, "gfx"); len(joined) > 2 && joined[0] == "" {
+		for i, part := range joined[1:] {
+			joined[i] = Suggest("gfx"+strings.TrimRight(part, ":/|_.+"), names)
 		}
-		return strings.Join(glued[:len(glued)-1], ",")
+		return strings.Join(joined[:len(joined)-1], ",")
 	}
 	if i := strings.LastIndex(entry, "-gfx"); i >= 0 { // a triple, as rocminfo prints it
 		entry = entry[i+1:]
@@ -28,7 +28,7 @@ func Suggest(entry string, names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	nearest := slices.MinFunc(names, func(a, b string) int { return remoteness(name, a) - remoteness(name, b) })
+	nearest := slices.MinFunc(names, func(a, b string) int { return distance(name, a) - distance(name, b) })
 	p, known := Lookup(nearest)
 	if !known {
 		return nearest
@@ -49,13 +49,13 @@ func Suggest(entry string, names []string) string {
 	return Target{p.Name, state("sramecc", p.SRAMECC), state("xnack", p.XNACK)}.String()
 }
 
-// remoteness is the edit distance, with ties going to the name that has the longer common prefix.
-func remoteness(a, b string) int {
+// distance is the edit distance, with ties going to the name that has the longer common prefix.
+func distance(a, b string) int {
 	shared := 0
 	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
 		shared++
 	}
-	return editDistance(a, b)*maxSuggested - shared
+	return editDistance(a, b)*maxEntryLength - shared
 }
 
 // editDistance counts insertions, deletions, replacements and swaps of neighbours.

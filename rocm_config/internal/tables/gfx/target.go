@@ -30,12 +30,12 @@ func Split(list string) []string { return slices.Collect(Entries(list)) }
 
 // Entries is like Split, but yields the entries one at a time.
 func Entries(list string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(strings.Map(typed, list), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+	return strings.FieldsFuncSeq(strings.Map(normalizeRune, list), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
 }
 
-// typed undoes what web pages and word processors do to a character. Any dash or minus sign becomes a hyphen,
+// normalizeRune undoes what web pages and word processors do to a character. Any dash or minus sign becomes a hyphen,
 // full-width forms become ASCII, and invisible characters are dropped.
-func typed(r rune) rune {
+func normalizeRune(r rune) rune {
 	const fullWidthOffset = 0xfee0
 	switch {
 	case r < unicode.MaxASCII:
@@ -53,7 +53,7 @@ func typed(r rune) rune {
 // Parse reads a target ID in any letter case, and replaces an alias by the processor's name. It accepts a
 // well-formed name that the table lacks, since the install's clang may be newer than the table.
 func Parse(text string) (Target, error) {
-	name, features, _ := strings.Cut(strings.ToLower(strings.Map(typed, text)), ":")
+	name, features, _ := strings.Cut(strings.ToLower(strings.Map(normalizeRune, text)), ":")
 	p := Describe(name)
 	if _, known := Lookup(name); !known && !wellFormed(name) {
 		return Target{}, fmt.Errorf("%.60q is not a GPU target", text)
