@@ -1,8 +1,15 @@
-"""Rules that build HIP. Loading them runs nothing and reads no install. See docs/hip.md."""
+"""The rules that build HIP. Loading them runs no program and reads no install.
+
+```starlark
+load("@rules_rocm//bzl:defs.bzl", "hip_binary", "hip_library", "hip_test")
+```
+
+With ROCm off, their targets are incompatible: `bazel build //...` skips them, and `bazel query` works.
+"""
 
 load(":private/hip/common.bzl", _hip_common = "hip_common")
 load(":private/hip/library.bzl", _hip_library = "hip_library")
-load(":private/hip/programs.bzl", _hip_binary = "hip_binary", _hip_code_object = "hip_code_object", _hip_test = "hip_test")
+load(":private/hip/macros.bzl", _hip_binary = "hip_binary", _hip_code_object = "hip_code_object", _hip_test = "hip_test")
 load(":private/hip/providers.bzl", _HipInfo = "HipInfo")
 
 hip_library = _hip_library

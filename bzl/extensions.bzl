@@ -1,43 +1,68 @@
-"""The module extension that creates @rocm, @local_config_rocm and @config_rocm_hipcc. See docs/rules.md."""
+"""The module extension, for `MODULE.bazel`.
 
-load(":private/components.bzl", "COMPONENT_ATTRS")
-load(":private/repositories.bzl", "TOOLKIT_ATTRS", "USER_ATTRS")
+```starlark
+rocm = use_extension("@rules_rocm//bzl:extensions.bzl", "rocm")
+rocm.configure(enabled = True)
+use_repo(rocm, "rocm")
+```
+"""
+
+load(":private/names.bzl", "DEFAULT_REPOSITORY")
+load(":private/repositories/added_libraries.bzl", "LIBRARY_TAG_ATTRS")
+load(":private/repositories/attributes.bzl", "CONFIGURE_TAG_ATTRS", "TOOLKIT_TAG_ATTRS")
 load(":rocm_configure.bzl", "rocm_component", "rocm_configure", "rocm_toolkit")
 
-def _rocm_impl(module_ctx):
-    # The machine is the root module's business, so other modules' tags are passed over.
-    roots = [module for module in module_ctx.modules if module.is_root]
-    tags = [tag for module in roots for tag in module.tags.configure]
-    if len(tags) > 1:
-        fail("rocm.configure is called {} times in MODULE.bazel: keep one".format(len(tags)))
-    toolkits = [
-        rocm_toolkit(tag.name, **{name: getattr(tag, name) for name in TOOLKIT_ATTRS})
-        for module in roots
-        for tag in module.tags.toolkit
-    ]
+def _attributes(tag, names):
+    return {name: getattr(tag, name) for name in names}
 
-    # Any module may add a library, since its own BUILD files need it whatever the machine.
-    libraries = [
-        rocm_component(tag.name, **{name: getattr(tag, name) for name in COMPONENT_ATTRS})
-        for module in module_ctx.modules
-        for tag in module.tags.library
-    ]
-    rocm_configure(name = "local_config_rocm", hub = "rocm", libraries = libraries, toolkits = toolkits, **{name: getattr(tag, name) for tag in tags for name in USER_ATTRS})
-    if hasattr(module_ctx, "watch"):  # came with "reproducible", which keeps the result out of the lock file
+def _rocm_impl(module_ctx):
+    # Only the root module knows the machine, so the configure and toolkit tags of other modules are ignored.
+    root_modules = [module for module in module_ctx.modules if module.is_root]
+    configure_tags = [tag for module in root_modules for tag in module.tags.configure]
+    if len(configure_tags) > 1:
+        fail("rocm.configure is called {} times in MODULE.bazel: keep one".format(len(configure_tags)))
+    rocm_configure(
+        name = DEFAULT_REPOSITORY,
+        hub = "rocm",
+        # Any module may add a library, since its BUILD files need the target on every machine.
+        libraries = [rocm_component(tag.name, **_attributes(tag, LIBRARY_TAG_ATTRS)) for module in module_ctx.modules for tag in module.tags.library],
+        toolkits = [rocm_toolkit(tag.name, **_attributes(tag, TOOLKIT_TAG_ATTRS)) for module in root_modules for tag in module.tags.toolkit],
+        **(_attributes(configure_tags[0], CONFIGURE_TAG_ATTRS) if configure_tags else {})
+    )
+
+    # "reproducible" keeps the result out of MODULE.bazel.lock. It came in Bazel 7.1, as did "watch".
+    if hasattr(module_ctx, "watch"):
         return module_ctx.extension_metadata(reproducible = True)
     return None
 
 rocm = module_extension(
     implementation = _rocm_impl,
+    doc = """Creates these repositories, for `use_repo`.
+
+    | Repository | Holds |
+    |---|---|
+    | `rocm` | [The hub](#the-hub): the libraries and conditions of the toolkit that the `toolkit` flag selects |
+    | `local_config_rocm` | The default toolkit, with the names that TensorFlow, XLA and JAX use |
+    | `config_rocm_hipcc` | The default toolkit, with the names that rules_ml_toolchain uses |
+    """,
     tag_classes = {
-        "configure": tag_class(attrs = USER_ATTRS, doc = "Describes the default toolkit, which is @local_config_rocm."),
+        "configure": tag_class(
+            attrs = CONFIGURE_TAG_ATTRS,
+            doc = """Describes the default toolkit. The tag is optional, may appear once, and counts only in the root module.
+            ROCm is on, on Linux, when `enabled` is set or `TF_NEED_ROCM` is `1`.""",
+        ),
         "library": tag_class(
-            attrs = dict(COMPONENT_ATTRS, name = attr.string(mandatory = True, doc = "Its target. The name of one that exists adds to that one.")),
-            doc = "Adds a library of ROCm to every toolkit.",
+            attrs = LIBRARY_TAG_ATTRS | {"name": attr.string(mandatory = True, doc = """The name of the target. The name of an existing library
+                adds to that library. `rocm_headers` takes `headers`, `includes` and `defines`.""")},
+            doc = """Adds a ROCm library that the rules do not know, as a target of `@rocm` and of every toolkit's `//rocm`. Any module may use it.
+
+            If the install lacks the library, one of its `headers`, or an entry of `data` without a `*`, the target
+            fails when it is built and says what is missing. With ROCm off, the target in `//rocm` is empty.""",
         ),
         "toolkit": tag_class(
-            attrs = dict(TOOLKIT_ATTRS, name = attr.string(mandatory = True, doc = "The value of the toolkit flag that chooses it.")),
-            doc = "Describes another toolkit.",
+            attrs = TOOLKIT_TAG_ATTRS | {"name": attr.string(mandatory = True, doc = "The value of the `toolkit` flag that selects this toolkit.")},
+            doc = """Describes a further toolkit, which `--@rules_rocm//bzl:toolkit=NAME` selects. It is on whenever it is selected,
+            and a build fetches it only then. The tag counts only in the root module.""",
         ),
     },
 )

@@ -1,29 +1,32 @@
-"""Configures the ROCm of a remote executor. See docs/remote.md.
+"""Configures the ROCm of a remote executor, for `WORKSPACE` or a module extension of your own.
 
-Bazel loads this file only with --experimental_repo_remote_exec, so it is one of its own.
+This is a separate file because Bazel loads it only with `--experimental_repo_remote_exec`.
 """
 
-load(":private/configure.bzl", "RULE_ATTRS", "configure")
 load(":private/inputs.bzl", "VARIABLES")
-load(":private/repositories.bzl", "declare_repositories")
+load(":private/repositories/attributes.bzl", "CONFIGURE_RULE_ATTRS")
+load(":private/repositories/configure.bzl", "configure_toolkit")
+load(":private/repositories/declare.bzl", "declare_repositories")
 
 _remote_rocm_repository = repository_rule(
-    implementation = configure,
-    attrs = dict(RULE_ATTRS, environ = attr.string_dict(), _remote = attr.bool(default = True)),
+    implementation = configure_toolkit,
+    attrs = CONFIGURE_RULE_ATTRS | {"environ": attr.string_dict(), "_remote": attr.bool(default = True)},
     configure = True,
     environ = VARIABLES,
     remotable = True,
 )
 
 def remote_rocm_configure(name, environ = {}, exec_properties = {}, executor_cpu = "amd64", **kwargs):
-    """Creates a repository that describes the ROCm of a remote executor. It is always on.
+    """Creates a repository that describes the ROCm installed on a remote executor. ROCm is always on in it.
+
+    It runs `rocm_config` on the executor, so the client needs no ROCm.
 
     Args:
-      name: the repository's name.
-      environ: variables for the executor. Those that Bazel itself is given win over them.
-      exec_properties: what chooses the executor, such as its container image.
-      executor_cpu: "amd64" or "arm64".
-      **kwargs: the attributes of rocm_configure, but toolkits and those of a pinned toolkit.
+      name: The repository's name.
+      environ: Environment variables for `rocm_config` on the executor. Those that Bazel is given, as with `--repo_env`, override them.
+      exec_properties: The properties that select the executor, such as its container image.
+      executor_cpu: The executor's CPU: `amd64` or `arm64`.
+      **kwargs: The arguments of [`rocm_configure`](#rocm_configure), except `enabled`, `toolkits`, `xla`, `lock` and those that start with `distro_`.
     """
     declare_repositories(
         _remote_rocm_repository,

@@ -1,11 +1,13 @@
-"""Build flags, so that users need no skylib."""
+"""Rules for build flags. They replace skylib's, so that users need not depend on skylib."""
 
-load(":private/messages.bzl", "refuse")
+load(":private/messages.bzl", "fail_with_fix")
 load(":private/names.bzl", "display_repository")
+
+visibility("private")
 
 FlagInfo = provider("The value of a flag.", fields = ["value"])
 
-# Bazel may reset a flag for tools unless its scope says otherwise, and a tool needs the same toolkit.
+# A newer Bazel may reset a flag in the exec configuration unless its scope is universal. A tool needs the same toolkit as its users.
 _ATTRS = {"scope": attr.string(default = "universal")}
 
 def flag_name(label):
@@ -16,7 +18,7 @@ def flag_name(label):
 def _flag_impl(ctx):
     value = ctx.build_setting_value
     if getattr(ctx.attr, "values", None) and value not in ctx.attr.values:
-        refuse("{} is {}".format(flag_name(ctx.label), repr(value)), "use one of " + ", ".join(ctx.attr.values))
+        fail_with_fix("{} is {}".format(flag_name(ctx.label), repr(value)), "use one of " + ", ".join(ctx.attr.values))
     return [FlagInfo(value = value)]
 
 bool_flag = rule(implementation = _flag_impl, attrs = _ATTRS, build_setting = config.bool(flag = True))

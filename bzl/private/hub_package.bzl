@@ -1,75 +1,84 @@
-"""The targets of the hub: aliases that follow the toolkit flag.
+"""The hub, `@rocm`, holds aliases that alias_by_toolkit the `toolkit` flag.
 
-Bazel loads only the branch of a select that is taken, so a toolkit that is not chosen is never fetched.
+Bazel loads only the branch of a `select` that is taken, so a build never fetches a toolkit that is not selected.
+
+| Target | Kind | Meaning |
+|---|---|---|
+| `hip`, `rocblas`, `miopen`, ... | library | That library of the selected toolkit. With ROCm off it is incompatible, so wildcards skip what depends on it |
+| `has_gpu` | condition | Tests have a GPU, as the `gpu` flag decides |
+| `gfx90a`, `gfx1100`, ... | condition | The processor is among the targets of the `targets` flag, or else of the toolkit. Several can hold at once |
 """
 
 load(":private/flags.bzl", "FlagInfo", "flag_name")
-load(":private/hip/host.bzl", "host_toolchain")
-load(":private/hip/precompiled.bzl", "shared_precompiled_headers")
-load(":private/messages.bzl", "refuse")
+load(":private/hip/host_toolchain.bzl", "host_toolchain")
+load(":private/hip/precompiled_headers.bzl", "shared_precompiled_headers")
+load(":private/messages.bzl", "fail_with_fix")
 load(":private/off/config.bzl", "HIP", "LIBRARIES")
+
+visibility("private")
 
 _PRIVATE = ["//visibility:private"]
 
-# The value of a choice with ROCm off. No toolkit can have this name.
+# The value of _selected_toolkit when ROCm is off. No toolkit can have this name.
 _OFF = "(off)"
 
-def _choice_impl(ctx):
+def _selected_toolkit_impl(ctx):
     flag = ctx.attr._toolkit
     name = flag[FlagInfo].value
     if name not in ctx.attr.repositories:
-        refuse(
+        fail_with_fix(
             "{} is {}, and no toolkit has that name. The toolkits are: {}.".format(flag_name(flag.label), repr(name), ", ".join(ctx.attr.repositories)),
             "to add one, call rocm.toolkit in the root MODULE.bazel, or pass toolkits to rocm_configure",
         )
-    on = ctx.attr._enable[FlagInfo].value and ctx.attr.repositories[name] != ""
-    return [config_common.FeatureFlagInfo(value = (ctx.attr.value_if_on or name) if on else _OFF)]
+    is_on = ctx.attr._enable[FlagInfo].value and ctx.attr.repositories[name] != ""
+    return [config_common.FeatureFlagInfo(value = (ctx.attr.value_if_on or name) if is_on else _OFF)]
 
-_choice = rule(
-    implementation = _choice_impl,
-    doc = "Tells a config_setting which toolkit is chosen, and refuses an unknown one.",
+_selected_toolkit = rule(
+    implementation = _selected_toolkit_impl,
+    doc = "Tells a config_setting which toolkit the flag selects. It fails if no toolkit has that name.",
     attrs = {
         "repositories": attr.string_dict(),
-        "value_if_on": attr.string(doc = "The value for any toolkit that is on, in place of its name."),
+        "value_if_on": attr.string(doc = "The value to give instead of the toolkit's name, if the toolkit is on."),
         "_enable": attr.label(default = Label(":enable")),
         "_toolkit": attr.label(default = Label(":toolkit")),
     },
 )
 
-def hub_package(name, repositories, added, binary):
-    """Declares the targets.
+def hub_package(name, repositories, added_libraries, binary):
+    """Declares the targets of the hub.
 
     Args:
-      name: the prefix of the private ones.
-      repositories: each toolkit's repository, or "" if it is off.
-      added: the names of the libraries that the workspace added.
+      name: the prefix of the internal targets.
+      repositories: a dict from each toolkit's name to its repository, or to "" if the toolkit is off.
+      added_libraries: the names of the libraries that the workspace added.
       binary: the label of rocm_config.
     """
-    on = {toolkit: repository for toolkit, repository in repositories.items() if repository}
-    _choice(name = name + "_toolkit", repositories = repositories, visibility = _PRIVATE)
-    _choice(name = name + "_state", repositories = repositories, value_if_on = "on", visibility = _PRIVATE)
+    enabled_repositories = {toolkit: repository for toolkit, repository in repositories.items() if repository}
+    _selected_toolkit(name = name + "_toolkit", repositories = repositories, visibility = _PRIVATE)
+    _selected_toolkit(name = name + "_state", repositories = repositories, value_if_on = "on", visibility = _PRIVATE)
     native.config_setting(name = "is_enabled", flag_values = {name + "_state": "on"})
     native.config_setting(name = name + "_never", flag_values = {name + "_state": "never"})
-    for toolkit in on:
+    for toolkit in enabled_repositories:
         native.config_setting(name = "toolkit_" + toolkit, flag_values = {name + "_toolkit": toolkit})
 
-    # With ROCm off, whatever depends on a library or on the compiler is skipped. This still refuses an unknown toolkit.
+    # With ROCm off, the aliases point here, so that whatever depends on them is skipped. The select keeps an unknown toolkit an error.
     native.filegroup(
         name = name + "_off",
         target_compatible_with = select({":is_enabled": [], "//conditions:default": ["@platforms//:incompatible"]}),
     )
 
-    def follow(alias, package, if_off, tags = []):
-        branches = {":toolkit_" + toolkit: "@{}//{}:{}".format(repository, package, alias) for toolkit, repository in on.items()}
+    def alias_by_toolkit(alias, package, if_off, tags = []):
+        branches = {":toolkit_" + toolkit: "@{}//{}:{}".format(repository, package, alias) for toolkit, repository in enabled_repositories.items()}
         native.alias(name = alias, actual = select(branches | {"//conditions:default": if_off}), tags = tags)
 
-    for library in ["hip_runtime", "rocm", "rocm_config", "rocm_headers", "rocprofiler-sdk"] + list(LIBRARIES) + [each for each in added if each not in LIBRARIES]:
-        follow(library, "rocm", name + "_off", tags = [] if library == "hip" else ["manual"])  # a toolkit may lack any other
+    for library in ["hip_runtime", "rocm", "rocm_config", "rocm_headers", "rocprofiler-sdk"] + list(LIBRARIES) + [added for added in added_libraries if added not in LIBRARIES]:
+        alias_by_toolkit(library, "rocm", name + "_off", tags = [] if library == "hip" else ["manual"])  # A toolkit may lack any library but HIP.
     for condition in ["has_gpu"] + HIP.processors:
-        follow(condition, "hip", name + "_never")
-    for part in ["compiler", "runtime"]:
-        follow(part, "hip", name + "_off")
-    follow("emulator", "hip", name + "_off", tags = ["manual"])
+        alias_by_toolkit(condition, "hip", name + "_never")
+    for target in ["compiler", "runtime"]:
+        alias_by_toolkit(target, "hip", name + "_off")
+    alias_by_toolkit("emulator", "hip", name + "_off", tags = ["manual"])
+    native.exports_files(["cc.bzl"], visibility = _PRIVATE)  # The API reference is extracted from files that load it.
     native.alias(name = name + "_binary", actual = binary, tags = ["manual"])
     host_toolchain(name = "host_toolchain", tags = ["LINKABLE_MORE_THAN_ONCE", "manual"])
     shared_precompiled_headers(name = "precompiled_headers", tags = ["manual"])

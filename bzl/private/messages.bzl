@@ -1,17 +1,32 @@
-"""Words the messages of the HIP rules."""
+"""The error messages of the rules, in the form of rocm_config's: an "error:" line and a "fix:" line."""
+
+visibility("private")
 
 def display_label(label):
     """Returns a label as a user would type it in the main repository."""
     return str(label) if label.workspace_name else str(label).lstrip("@")
 
-def owner(ctx):
-    """Returns the target that the user declared, which for a part of a hip_binary or a hip_test is not the rule's own."""
+def user_label(ctx):
+    """Returns the label that the user wrote. For the library inside a hip_binary or a hip_test, that is the macro's."""
     return display_label(ctx.label.relative(":" + (getattr(ctx.attr, "part_of", "") or ctx.label.name)))
 
-def refuse(problem, cure):
-    """Stops. Bazel prints a stack before any failure of Starlark, so the message has lines of its own."""
-    fail("\n\nerror: {}\n  fix: {}\n\n".format(problem, cure))
+def fail_with_fix(problem, fix):
+    """Fails the analysis. Blank lines set the message apart from the stack trace that Bazel prints before it."""
+    fail("\n\nerror: {}\n  fix: {}\n\n".format(problem, fix))
 
-def refuse_target(ctx, problem, cure):
-    """Stops, and names the target."""
-    refuse("{}: {}".format(owner(ctx), problem), cure)
+def fail_for_target(ctx, problem, fix):
+    """Fails the analysis with a message that starts with the target's label."""
+    fail_with_fix("{}: {}".format(user_label(ctx), problem), fix)
+
+def declare_failing_action(ctx, output, message, **kwargs):
+    """Declares an action that prints a message and fails.
+
+    Unlike a failed analysis, that leaves queries working, and every build that does not need the output.
+
+    Args:
+      ctx: the rule context.
+      output: the file that can never be built.
+      message: the text to print.
+      **kwargs: the mnemonic and the progress_message.
+    """
+    ctx.actions.run_shell(arguments = [message], command = "printf %s \"$1\" >&2; exit 1", outputs = [output], **kwargs)

@@ -1,20 +1,28 @@
-"""The names of the repositories that the rules create."""
+"""The names of the repositories that the rules create, and labels in them."""
 
-# The value of the toolkit flag that chooses @local_config_rocm.
+visibility("private")
+
+# The value of the toolkit flag that selects @local_config_rocm. BUILD.bazel spells it out as the default, for docs/api.md.
 DEFAULT_TOOLKIT = "default"
 DEFAULT_REPOSITORY = "local_config_rocm"
 
-# The rules reach the hub by this name, because a workspace may have a @rocm of its own.
-HUB = "local_config_rocm_hub"
+# The hub is the repository of aliases that follow the toolkit flag. Users know it as @rocm. The rules use
+# a second copy under this name, because a workspace may have an unrelated repository called @rocm.
+HUB_REPOSITORY = "local_config_rocm_hub"
 
-# Marks the library that holds a toolkit's headers, so that the HIP rules can tell whose libraries a target depends on.
+# The tag of a toolkit's cc_library targets. The HIP rules use it to tell which toolkits a target depends on.
 TOOLKIT_TAG = "rocm_toolkit"
 
-# Those of the name of a toolkit or a library.
-NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+# The compiler driver in a toolkit's //crosstool package. It is a link to rocm_config.
+DRIVER = "clang/bin/crosstool_wrapper_driver_is_not_gcc"
+
+def check_name(kind, name):
+    """Fails unless the name of a "toolkit" or a "library" can be part of a target's and a repository's name."""
+    if type(name) != "string" or not name or name.strip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"):
+        fail("a {} is named {}: use only letters, digits, \"_\", \".\" and \"-\"".format(kind, repr(name)))
 
 def display_repository(canonical_name):
-    """Returns the name by which a user knows a repository."""
+    """Returns the name by which a user probably knows a repository."""
     return canonical_name.replace("~override", "").replace("~", "+").rstrip("+").rpartition("+")[2]
 
 def toolkit_repository(toolkit):
@@ -22,13 +30,13 @@ def toolkit_repository(toolkit):
     return "rocm_{}_toolkit".format(toolkit)
 
 def group_suffix(group):
-    """Returns what the repository of a lock's group has after the name of its toolkit's."""
+    """Returns the suffix that turns the name of a toolkit's repository into that of one group of its lock."""
     return "_lib_" + group
 
-def in_repository(canonical_name, target):
-    """Returns a label without making its repository a dependency that Bazel fetches in any case."""
+def canonical_label(canonical_name, target):
+    """Returns the label of a target, such as "rocm:hip", in a repository that need not be visible from this one."""
     return Label("@@{}//{}".format(canonical_name, target))  # buildifier: disable=canonical-repository
 
-def in_hub(name):
+def hub_label(name):
     """Returns the label of a target of the hub."""
-    return Label("@{}//:{}".format(HUB, name))
+    return Label("@{}//:{}".format(HUB_REPOSITORY, name))

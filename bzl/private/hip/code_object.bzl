@@ -1,34 +1,35 @@
-"""The rule behind hip_code_object."""
+"""The rule behind the hip_code_object macro."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
 load(":private/hip/actions.bzl", "bundle", "compile_bundle")
-load(":private/hip/aspect.bzl", "replace")
-load(":private/hip/attributes.bzl", "HEADERS", "HIP_SOURCES", "sort_sources")
+load(":private/hip/attributes.bzl", "HEADER_EXTENSIONS", "HIP_EXTENSIONS", "classify_sources")
 load(":private/hip/common.bzl", "hip_common")
 load(":private/hip/library.bzl", "COMPILE_ATTRS", "compile_arguments")
-load(":private/hip/outputs.bzl", "output_groups")
-load(":private/hip/providers.bzl", "HipInfo")
+load(":private/hip/output_groups.bzl", "output_groups")
+load(":private/hip/providers.bzl", "HipInfo", "with_fields")
 load(":private/hip/rdc.bzl", "link_code_objects")
-load(":private/messages.bzl", "refuse_target")
+load(":private/messages.bzl", "fail_for_target")
+
+visibility("private")
 
 def _hip_code_object_impl(ctx):
-    sources = sort_sources(ctx, ctx.files.srcs)
+    sources = classify_sources(ctx, ctx.files.srcs)
     if sources.c:
-        refuse_target(ctx, "srcs has {}, and a code object holds only device code".format(sources.c[0].short_path), "move that source to a cc_library")
+        fail_for_target(ctx, "srcs has {}, and a code object holds only device code".format(sources.c[0].short_path), "move that source to a cc_library")
     if not sources.hip:
-        refuse_target(ctx, "srcs has no HIP source", "list the sources of its kernels")
+        fail_for_target(ctx, "srcs has no HIP source", "list the sources of its kernels")
 
-    # A module has one code object for each target, so the code of several sources must be linked.
-    links = len(sources.hip) > 1 or sources.hip[0].is_directory or any([HipInfo in dep and dep[HipInfo].rdc for dep in ctx.attr.deps])
-    compiled = hip_common.compile(ctx, hdrs = ctx.files.hdrs, deps = ctx.attr.deps, rdc = links, **compile_arguments(ctx))
+    # A bundle has one code object for each GPU target, so the code of several sources must be linked.
+    needs_device_link = len(sources.hip) > 1 or sources.hip[0].is_directory or any([HipInfo in dep and dep[HipInfo].rdc for dep in ctx.attr.deps])
+    compiled = hip_common.compile(ctx, hdrs = ctx.files.hdrs, deps = ctx.attr.deps, rdc = needs_device_link, **compile_arguments(ctx))
     compilation, hip_info = compiled._compilation, compiled.hip_info
     if compilation.supports_split_compile:
-        if links:
+        if needs_device_link:
             code_objects, assembly = link_code_objects(compilation, hip_info.rdc, hip_info.bitcode)
-            hip_info = replace(HipInfo, hip_info, assembly = assembly, code_objects = code_objects)
+            hip_info = with_fields(HipInfo, hip_info, assembly = assembly, code_objects = code_objects)
         bundle(compilation, {target: files[0] for target, files in hip_info.code_objects.items()}, ctx.outputs.out)
-    elif links and compilation.targets:
-        refuse_target(
+    elif needs_device_link and compilation.targets:
+        fail_for_target(
             ctx,
             "its sources need a device link, which this clang cannot do for {} apart from a program".format(", ".join(compilation.targets)),
             "give it one source that includes the others, and no rdc dependency",
@@ -38,17 +39,22 @@ def _hip_code_object_impl(ctx):
     return [
         DefaultInfo(files = depset([ctx.outputs.out]), runfiles = ctx.runfiles([ctx.outputs.out])),
         output_groups(compilation, hip_info, [ctx.outputs.out]),
-        replace(HipInfo, hip_info, bitcode = {}, rdc = None),  # it passes no code on to a program's link
+        with_fields(HipInfo, hip_info, bitcode = {}, rdc = None),  # None of its code reaches a program's link.
     ]
 
 _SHARED_ATTRS = ["additional_compiler_inputs", "compress", "copts", "cxxopts", "defines", "device_copts", "hdrs", "includes", "local_defines", "precompiled_header", "srcs", "targets"]
 
 hip_code_object = rule(
     implementation = _hip_code_object_impl,
+    doc = """Compiles kernels into `NAME.hsaco` for `hipModuleLoad`: one offload bundle with each GPU target's code, as `hipcc --genco` makes it.
+
+    Host code is not compiled. Several sources, a directory of sources, or an `rdc` dependency are linked as relocatable
+    device code, which needs a clang that can compile each GPU target separately. It has the output groups of `hip_library`.
+    """,
     attrs = {name: COMPILE_ATTRS[name] for name in _SHARED_ATTRS} | hip_common.attrs | {
-        "deps": attr.label_list(aspects = [hip_common.aspect], providers = [cc.info], doc = "Libraries of headers, and rdc libraries."),
-        "out": attr.output(),
-        "srcs": attr.label_list(allow_files = HIP_SOURCES + HEADERS, doc = "HIP sources and private headers."),
+        "deps": attr.label_list(aspects = [hip_common.aspect], providers = [cc.info], doc = "Libraries. The device code of `rdc` libraries is linked in. Of any other, only the headers are used."),
+        "out": attr.output(doc = "The name of the output file. The default is `NAME.hsaco`."),
+        "srcs": attr.label_list(allow_files = HIP_EXTENSIONS + HEADER_EXTENSIONS, doc = "HIP sources and private headers."),
     },
     fragments = hip_common.fragments,
     toolchains = hip_common.toolchains,

@@ -1,18 +1,20 @@
-"""Gathers what all actions of one call of hip_common.compile need."""
+"""Gathers the settings and inputs that all actions of one call of hip_common.compile share."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/hip/host.bzl", "host_command", "sort_options")
+load(":private/hip/find_toolchains.bzl", "has_feature")
+load(":private/hip/gpu_targets.bzl", "expand_gpu_targets")
+load(":private/hip/host_toolchain.bzl", "host_compile_arguments", "translate_host_options")
 load(":private/hip/layering.bzl", "layering_check")
 load(":private/hip/providers.bzl", "HostToolchainInfo")
-load(":private/hip/shortcuts.bzl", "shortcuts")
-load(":private/hip/targets.bzl", "expand_targets")
-load(":private/hip/toolchains.bzl", "has_feature")
-load(":private/messages.bzl", "owner", "refuse_target")
+load(":private/hip/speed_features.bzl", "speed_features")
+load(":private/messages.bzl", "fail_for_target", "user_label")
 
-def _refuse_reserved(ctx, options):
+visibility("private")
+
+def _check_no_reserved_options(ctx, options):
     for option in options:
         if option.startswith(("--offload-arch", "--amdgpu-target", "-fgpu-rdc")):
-            refuse_target(ctx, "{} is among the options".format(option), "use the {} attribute".format("rdc" if "rdc" in option else "targets"))
+            fail_for_target(ctx, "{} is among the options".format(option), "use the {} attribute".format("rdc" if "rdc" in option else "targets"))
 
 def _uses_openmp(options):
     last = [option for option in options if option in ["-fopenmp", "-fno-openmp"] or option.startswith("-fopenmp=")][-1:]
@@ -22,7 +24,7 @@ def new_compilation(
         ctx,
         name,
         toolchain,
-        cc_arguments,
+        cc_kwargs,
         context,
         project_headers,
         dep_contexts = None,
@@ -32,84 +34,87 @@ def new_compilation(
         targets = [],
         rdc = False,
         compress = False,
-        header = None,
+        precompiled_header = None,
         additional_inputs = []):
-    """Returns what the functions of actions.bzl take.
+    """Declares the files that all actions of a compilation read, and returns the first argument of the functions in actions.bzl.
 
     Args:
-      ctx: the rule's context.
-      name: the directory of the outputs.
+      ctx: the rule context.
+      name: the name of the directory of the outputs.
       toolchain: the HIP toolchain.
-      cc_arguments: the result of find_cc_toolchain.
-      context: the compilation context of the rule and its deps.
-      project_headers: its headers without ROCm's, or None if all must be inputs.
-      dep_contexts: those of its direct deps, or None if layering_check does not apply.
-      copts: options for both passes.
-      host_copts: options for the host's.
-      device_copts: options for the device's.
-      targets: the entries of a list of GPU targets; if none, the toolkit's.
+      cc_kwargs: the result of find_cc_toolchain.
+      context: the CcCompilationContext of the rule and its dependencies.
+      project_headers: a depset of that context's headers without ROCm's, or None if ROCm's must be inputs too.
+      dep_contexts: the CcCompilationContext of each direct dependency, or None if layering_check does not apply.
+      copts: options for host and device code.
+      host_copts: options for host code.
+      device_copts: options for device code.
+      targets: the rule's list of GPU targets, or [] for those of the flag or the toolkit.
       rdc: whether the device code is relocatable.
-      compress: whether to compress bundles.
-      header: the File that every source includes first, or None.
+      compress: whether to compress offload bundles.
+      precompiled_header: the File that every source includes first, or None.
       additional_inputs: Files that the options name.
 
     Returns:
-      A struct.
+      A struct. Comments on its fields explain those that are not arguments.
     """
     copts = toolchain.copts + copts
-    _refuse_reserved(ctx, copts + host_copts + device_copts)
-    targets = expand_targets(toolchain.gpu_targets, ",".join(targets), owner(ctx) + ": targets")
+    _check_no_reserved_options(ctx, copts + host_copts + device_copts)
+    targets = expand_gpu_targets(toolchain.gpu_targets, ",".join(targets), user_label(ctx) + ": targets")
 
-    # A toolchain with this feature gives gcov's option only to Bazel's own actions. Others give it to every command line.
+    # A toolchain with this feature adds --coverage only to Bazel's own C++ actions. Other toolchains add it to every command line.
     instrumented = ctx.configuration.coverage_enabled and ctx.coverage_instrumented()
-    command = host_command(ctx, cc_arguments, ["--coverage"] if instrumented and has_feature(cc_arguments, "gcc_coverage_map_format") else [])
-    gcov = instrumented and ("--coverage" in command or "-ftest-coverage" in command)
-    host = ctx.attr._hip_host[HostToolchainInfo]
-    host_options = host.options
-    if command != host.command:
-        host_options = sort_options(ctx, toolchain, cc_arguments, command, host.fingerprint, ctx.actions.declare_file("_hip/{}/options.json".format(name)))
+    host_arguments = host_compile_arguments(ctx, cc_kwargs, ["--coverage"] if instrumented and has_feature(cc_kwargs, "gcc_coverage_map_format") else [])
+    writes_gcov_notes = instrumented and ("--coverage" in host_arguments or "-ftest-coverage" in host_arguments)
+    host_toolchain = ctx.attr._hip_host[HostToolchainInfo]
 
-    enabled = shortcuts(ctx)
-    has_digest = enabled.header_digest and host.header_digest and project_headers != None
+    # Most targets share the translated options. One whose features change the command line needs its own.
+    host_options = host_toolchain.options
+    if host_arguments != host_toolchain.arguments:
+        host_options = translate_host_options(ctx, toolchain, cc_kwargs, host_arguments, host_toolchain.fingerprint, ctx.actions.declare_file("_hip/{}/options.json".format(name)))
+
+    features = speed_features(ctx)
+    has_digest = features.header_digest and host_toolchain.header_digest and project_headers != None
     headers = project_headers if has_digest else context.headers
     header_list = ctx.actions.declare_file("_hip/{}/headers.txt".format(name))
     ctx.actions.write(header_list, ctx.actions.args().set_param_file_format("multiline").add_all(headers, expand_directories = False))
-    inputs = [header_list, host.files, host.fingerprint, host_options] + additional_inputs + ([host.header_digest] if has_digest else [])
+    inputs = [header_list, host_toolchain.files, host_toolchain.fingerprint, host_options] + additional_inputs + ([host_toolchain.header_digest] if has_digest else [])
 
-    flags = ["-fgpu-rdc"] if rdc else []
-    if dep_contexts != None and has_feature(cc_arguments, "layering_check"):
+    clang_flags = ["-fgpu-rdc"] if rdc else []
+    if dep_contexts != None and has_feature(cc_kwargs, "layering_check"):
         module_map, module_flags = layering_check(ctx, name, context, dep_contexts, toolchain.runtime[cc.info].compilation_context)
         inputs.append(module_map)
-        flags += module_flags
+        clang_flags += module_flags
 
     return struct(
         actions = ctx.actions,
         additional_inputs = additional_inputs,
         bundle_flags = ["--offload-compress"] if compress or "--offload-compress" in copts else [],
-        cc_arguments = cc_arguments,
+        cc_kwargs = cc_kwargs,
         context = context,
         copts = copts,
         defines = depset(transitive = [context.defines, context.local_defines]),
         device_copts = device_copts,
-        device_defaults = [] if ctx.var["COMPILATION_MODE"] == "dbg" else ["-O3"],  # as hipcc does
-        flags = flags,
-        gcov_notes = [] if gcov else None,
-        header = header,
-        header_checks = ["--hip-declared=" + header_list.path, "--hip-toolchain-files=" + host.files.path, "--hip-fingerprint=" + host.fingerprint.path] +
-                        ["--hip-input=" + file.path for file in additional_inputs],
+        device_defaults = [] if ctx.var["COMPILATION_MODE"] == "dbg" else ["-O3"],  # hipcc optimises device code by default.
+        clang_flags = clang_flags,  # The options that rdc and layering_check add.
+        gcov_notes = [] if writes_gcov_notes else None,  # The compile actions append their .gcno files.
+        # With these, the driver rejects a header that is neither declared nor covered by a fingerprint.
+        header_check_arguments = ["--hip-declared=" + header_list.path, "--hip-toolchain-files=" + host_toolchain.files.path, "--hip-fingerprint=" + host_toolchain.fingerprint.path] +
+                                 ["--hip-input=" + file.path for file in additional_inputs],
         host_copts = host_copts,
-        host_options = host_options,
-        inputs = depset(inputs, transitive = [headers, cc_arguments["cc_toolchain"].all_files]),
+        host_options = host_options,  # The File of the C++ toolchain's options, translated for clang.
+        inputs = depset(inputs, transitive = [headers, cc_kwargs["cc_toolchain"].all_files]),  # For every action that reads headers.
         label = ctx.label,
         name = name,
-        owner = owner(ctx),
-        precompiled = {},  # hip_common.compile fills it in
+        pch_by_target = {},  # hip_common.compile fills in the precompiled header of each GPU target and of HOST.
+        precompiled_header = precompiled_header,
         rdc = rdc,
-        shortcuts = enabled,
-        # With no target, the single call fails with the reason that there is none.
-        supports_split_compile = toolchain.supports_split_compile and len(targets) > 0 and not [each for each in targets if each in toolchain.never_split],
+        speed_features = features,
+        # Without any GPU target the compile is one call of the driver, which then explains why there is none.
+        supports_split_compile = toolchain.supports_split_compile and len(targets) > 0 and not [target for target in targets if target in toolchain.never_split],
         system_includes = depset(transitive = [context.system_includes, getattr(context, "external_includes", depset())]),
         targets = targets,
         toolchain = toolchain,
-        uses_openmp = _uses_openmp(command + copts + host_copts),
+        user_label = user_label(ctx),  # For messages.
+        uses_openmp = _uses_openmp(host_arguments + copts + host_copts),
     )

@@ -1,27 +1,29 @@
-"""hip_common.compile, the one place that declares compile actions."""
+"""hip_common.compile, which declares the compile actions of every HIP rule."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/hip/actions.bzl", "bundle", "compile_all_targets", "compile_assembly", "compile_device", "compile_host", "compile_host_and_attach")
-load(":private/hip/aspect.bzl", "merge_hip_infos", "replace")
-load(":private/hip/attributes.bzl", "include_dirs", "is_cc_header", "sort_sources")
+load(":private/hip/actions.bzl", "bundle", "compile_all_targets", "compile_assembly", "compile_host", "compile_host_and_attach", "compile_one_target")
+load(":private/hip/aspect.bzl", "merge_hip_infos")
+load(":private/hip/attributes.bzl", "classify_sources", "include_dirs", "is_cc_header")
 load(":private/hip/compilation.bzl", "new_compilation")
-load(":private/hip/headers.bzl", "project_headers")
-load(":private/hip/precompiled.bzl", "precompiled_headers")
-load(":private/hip/providers.bzl", "HipInfo", "HostToolchainInfo")
+load(":private/hip/find_toolchains.bzl", "find_cc_toolchain", "find_hip_toolchain", "has_registered_hip_toolchain")
+load(":private/hip/precompiled_headers.bzl", "precompiled_headers")
+load(":private/hip/project_headers.bzl", "project_headers")
+load(":private/hip/providers.bzl", "HipInfo", "HostToolchainInfo", "with_fields")
 load(":private/hip/rdc.bzl", "compile_rdc")
-load(":private/hip/toolchains.bzl", "find_cc_toolchain", "find_hip_toolchain", "is_registered")
-load(":private/messages.bzl", "refuse_target")
+load(":private/messages.bzl", "fail_for_target")
 load(":private/names.bzl", "display_repository")
 
-def _compile_plain(compilation, sources, split):
-    """Returns the objects; and by target, lists of code objects and of assembly."""
+visibility("private")
+
+def _compile_without_rdc(compilation, sources, split):
+    """Returns the host objects, and dicts from each GPU target to its code objects and to its assembly files."""
     objects, code_objects, assembly = [], {}, {}
     for source in sources:
         targets = compilation.targets if compilation.supports_split_compile else []
-        compiled = {target: compile_device(compilation, source, target) for target in targets}
+        compiled = {target: compile_one_target(compilation, source, target) for target in targets}
         if not compiled or not split or source.is_directory:
             objects.append(compile_all_targets(compilation, source))
-        elif compilation.shortcuts.parallel_host:
+        elif compilation.speed_features.parallel_host:
             objects.append(compile_host_and_attach(compilation, source, compiled))
         else:
             objects.append(compile_host(compilation, source, bundle(compilation, compiled)))
@@ -30,14 +32,14 @@ def _compile_plain(compilation, sources, split):
             assembly.setdefault(target, []).append(compile_assembly(compilation, source, target))
     return objects, code_objects, assembly
 
-def _refuse_other_toolkits(ctx, toolchain, hip_info):
-    """A workspace that registers a toolchain names its libraries itself, and may know that two repositories are one install."""
-    own = toolchain.runtime.label.workspace_name
-    for repository in [] if is_registered(ctx) else hip_info.toolkits.to_list():
-        if repository != own:
-            refuse_target(
+def _check_single_toolkit(ctx, toolchain, hip_info):
+    """Fails if a dependency belongs to another toolkit. A registered toolchain is exempt, since its user may know that two repositories are one install."""
+    toolkit = toolchain.runtime.label.workspace_name
+    for repository in [] if has_registered_hip_toolchain(ctx) else hip_info.toolkits.to_list():
+        if repository != toolkit:
+            fail_for_target(
                 ctx,
-                "it is compiled with the toolkit @{}, and depends on a library of @{}. Two installs cannot be mixed".format(display_repository(own), display_repository(repository)),
+                "it is compiled with the toolkit @{}, and depends on a library of @{}. Two installs cannot be mixed".format(display_repository(toolkit), display_repository(repository)),
                 "depend on the libraries of @rocm, which follow the toolkit flag",
             )
 
@@ -64,47 +66,50 @@ def compile(
         rdc = False,
         split = True,
         compress = False):
-    """Declares the actions that compile HIP sources. The arguments that are not described mean what hip_library's attributes do.
+    """Declares the actions that compile HIP sources.
+
+    An argument means what the [`hip_library`](#hip_library) attribute of the same name does. Options are passed to clang as
+    they are, without expansion or splitting.
 
     Args:
-      ctx: the context of a rule with hip_common's attrs, fragments and toolchains.
-      srcs: Files: sources and private headers.
-      hdrs: Files: public headers.
-      deps: Targets with CcInfo, from an attribute with hip_common.aspect.
-      implementation_deps: more such Targets.
-      additional_compiler_inputs: Files.
-      precompiled_header: a File, or None.
-      name: what sets the outputs apart from those of the rule's other calls. The default is the rule's name.
-      copts: a list of words.
-      host_copts: a list of words.
-      device_copts: a list of words.
-      conlyopts: a list of words.
-      defines: a list of macros.
-      local_defines: a list of macros.
-      includes: a list of directories, relative to the package.
-      include_prefix: a path.
-      strip_include_prefix: a path.
-      targets: a list of GPU targets.
-      rdc: a bool.
-      split: a bool.
-      compress: a bool.
+      ctx: The context of a rule that has `hip_common`'s `attrs`, `fragments` and `toolchains`.
+      srcs: A list of `File`s: the sources and private headers.
+      hdrs: A list of `File`s: the public headers.
+      deps: A list of `Target`s with `CcInfo`, from an attribute that has `hip_common.aspect`.
+      implementation_deps: More such `Target`s, whose headers and macros are not passed on.
+      additional_compiler_inputs: A list of `File`s that each compile may read.
+      precompiled_header: The `File` that every HIP source includes first, or `None`.
+      name: A name that keeps the outputs of several calls in one rule apart. The default is the rule's name.
+      copts: Options for host and device code.
+      host_copts: Options for host code only.
+      device_copts: Options for device code only.
+      conlyopts: Options for C and assembly sources.
+      defines: Macros for these sources and for dependents.
+      local_defines: Macros for these sources only.
+      includes: Include directories, relative to the package.
+      include_prefix: A prefix to add to the paths of `hdrs`.
+      strip_include_prefix: A prefix to remove from the paths of `hdrs`.
+      targets: The GPU targets. The default is those of the `targets` flag, or else of the toolkit.
+      rdc: Whether the device code is relocatable.
+      split: Whether each GPU target is compiled in an action of its own.
+      compress: Whether the offload bundles are compressed.
 
     Returns:
-      A struct with compilation_context, the CcCompilationContext for dependents; objects, the host
-      objects of the HIP sources; and hip_info, a HipInfo. hip_common.create_library takes it.
+      A struct for `hip_common.create_library`. Its fields are `compilation_context`, the `CcCompilationContext` for dependents;
+      `objects`, the list of the HIP sources' host objects; and `hip_info`, a `HipInfo`.
     """
     name = name or ctx.label.name
-    toolchain, cc_arguments = find_hip_toolchain(ctx), find_cc_toolchain(ctx)
+    toolchain, cc_kwargs = find_hip_toolchain(ctx), find_cc_toolchain(ctx)
     all_deps = deps + implementation_deps
-    inherited = merge_hip_infos([dep[HipInfo] for dep in all_deps if HipInfo in dep])
-    _refuse_other_toolkits(ctx, toolchain, inherited)
+    deps_info = merge_hip_infos([dep[HipInfo] for dep in all_deps if HipInfo in dep])
+    _check_single_toolkit(ctx, toolchain, deps_info)
 
-    sources = sort_sources(ctx, srcs)
+    sources = classify_sources(ctx, srcs)
     private_headers = sources.headers + ([precompiled_header] if precompiled_header and precompiled_header not in hdrs + sources.headers else [])
     toolkit = toolchain.runtime.label.workspace_name
 
     def compile_c(name, deps, **kwargs):
-        """Returns a compilation context, its field of HipInfo, and the objects of any C sources."""
+        """Runs cc_common.compile. Returns the CcCompilationContext, the headers field of HipInfo, and the outputs of any C sources."""
         context, outputs = cc.common.compile(
             name = name,
             compilation_contexts = [dep[cc.info].compilation_context for dep in deps + [toolchain.runtime]],
@@ -115,12 +120,12 @@ def compile(
             strip_include_prefix = strip_include_prefix,
             system_includes = include_dirs(ctx, includes),
             textual_hdrs = [file for file in private_headers if not is_cc_header(file)],
-            **(cc_arguments | kwargs)
+            **(cc_kwargs | kwargs)
         )
 
-        # The links that a prefix adds are headers too, and those are not all among the direct ones.
-        known_deps = None if include_prefix or strip_include_prefix else deps
-        return context, project_headers(context, [toolkit], known_deps, [ctx.attr._hip_host[HostToolchainInfo].runtime_headers]), outputs
+        # A prefix adds virtual headers that are not all among the direct headers, so the headers cannot be derived from deps.
+        header_deps = None if include_prefix or strip_include_prefix else deps
+        return context, project_headers(context, [toolkit], header_deps, [ctx.attr._hip_host[HostToolchainInfo].runtime_headers]), outputs
 
     context, headers, c_outputs = compile_c(
         name + ".implementation" if implementation_deps else name,
@@ -130,38 +135,40 @@ def compile(
         local_defines = local_defines,
         user_compile_flags = [option for option in copts + host_copts if option.startswith(("-D", "-U", "-I")) and len(option) > 2] + conlyopts,
     )
+
+    # Dependents get a second context, without implementation_deps.
     public_context, public_headers, _ = compile_c(name, deps) if implementation_deps else (context, headers, None)
     compilation = new_compilation(
         ctx,
         name,
         toolchain,
-        cc_arguments,
+        cc_kwargs,
         context,
-        headers.without_rocm if inherited.toolkits.to_list() in [[], [toolkit]] else None,
+        headers.without_rocm if deps_info.toolkits.to_list() in [[], [toolkit]] else None,
         additional_inputs = additional_compiler_inputs,
         compress = compress,
         copts = copts,
         dep_contexts = [dep[cc.info].compilation_context for dep in all_deps],
         device_copts = device_copts,
-        header = precompiled_header,
         host_copts = host_copts,
+        precompiled_header = precompiled_header,
         rdc = rdc,
         targets = targets,
     )
-    compilation.precompiled.update(precompiled_headers(ctx, compilation, len(sources.hip)))
+    compilation.pch_by_target.update(precompiled_headers(ctx, compilation, len(sources.hip)))
 
     if rdc and sources.hip:
-        own_rdc, bitcode = compile_rdc(compilation, sources.hip)
-        objects = own_rdc.objects.to_list()
-        hip_info = merge_hip_infos([replace(HipInfo, merge_hip_infos([]), bitcode = bitcode, rdc = own_rdc), inherited])
+        direct_rdc, bitcode = compile_rdc(compilation, sources.hip)
+        objects = direct_rdc.objects.to_list()
+        hip_info = merge_hip_infos([with_fields(HipInfo, merge_hip_infos([]), bitcode = bitcode, rdc = direct_rdc), deps_info])
     else:
-        objects, code_objects, assembly = _compile_plain(compilation, sources.hip, split)
-        hip_info = replace(HipInfo, inherited, assembly = assembly, code_objects = code_objects)
-    target_lists = depset([tuple(compilation.targets)] if sources.hip else [], order = "preorder", transitive = [inherited.target_lists])
-    toolkits = depset([toolkit], transitive = [inherited.toolkits])
+        objects, code_objects, assembly = _compile_without_rdc(compilation, sources.hip, split)
+        hip_info = with_fields(HipInfo, deps_info, assembly = assembly, code_objects = code_objects)
+    target_lists = depset([tuple(compilation.targets)] if sources.hip else [], order = "preorder", transitive = [deps_info.target_lists])
+    toolkits = depset([toolkit], transitive = [deps_info.toolkits])
     return struct(
         compilation_context = public_context,
-        hip_info = replace(HipInfo, hip_info, headers = public_headers, target_lists = target_lists, targets = compilation.targets, toolkits = toolkits),
+        hip_info = with_fields(HipInfo, hip_info, headers = public_headers, target_lists = target_lists, targets = compilation.targets, toolkits = toolkits),
         objects = objects,
         _c_outputs = c_outputs,
         _compilation = compilation,

@@ -1,14 +1,16 @@
 """Conditions on a toolkit's GPUs and targets, which a plain config_setting cannot express."""
 
 load(":private/flags.bzl", "FlagInfo")
-load(":private/hip/targets.bzl", "GpuTargetsInfo")
+load(":private/hip/gpu_targets.bzl", "GpuTargetsInfo", "processor_of")
 
-def _condition(name, value_rule, **kwargs):
+visibility("private")
+
+def _declare_condition(name, value_rule, **kwargs):
     value_rule(name = name + "_value", visibility = ["//visibility:private"], **kwargs)
     native.config_setting(name = name, flag_values = {name + "_value": "True"})
 
 def _has_processor_impl(ctx):
-    processors = [target.partition(":")[0] for target in ctx.attr.gpu_targets[GpuTargetsInfo].chosen]
+    processors = [processor_of(target) for target in ctx.attr.gpu_targets[GpuTargetsInfo].chosen]
     return [config_common.FeatureFlagInfo(value = str(ctx.attr.processor in processors))]
 
 _has_processor = rule(
@@ -17,13 +19,13 @@ _has_processor = rule(
 )
 
 def processor_condition(name, gpu_targets):
-    """Declares a condition that holds when a processor is among the targets of the configuration or the flag.
+    """Declares a config_setting that holds when a processor is among the GPU targets.
 
     Args:
       name: the processor.
-      gpu_targets: the toolkit's gpu_targets.
+      gpu_targets: the label of the toolkit's gpu_targets target.
     """
-    _condition(name, _has_processor, gpu_targets = gpu_targets, processor = name)
+    _declare_condition(name, _has_processor, gpu_targets = gpu_targets, processor = name)
 
 def _has_gpu_impl(ctx):
     found = ctx.attr.toolkit_flag[FlagInfo].value or ctx.attr._emulator[FlagInfo].value
@@ -40,10 +42,10 @@ _has_gpu = rule(
 )
 
 def gpu_condition(name, toolkit_flag):
-    """Declares a condition that holds when tests have a GPU.
+    """Declares a config_setting that holds when tests have a GPU.
 
     Args:
       name: its name.
-      toolkit_flag: the toolkit's own flag, whose default is whether configuring saw a GPU.
+      toolkit_flag: the label of the toolkit's gpu flag, whose default is whether configuring found a GPU.
     """
-    _condition(name, _has_gpu, toolkit_flag = toolkit_flag)
+    _declare_condition(name, _has_gpu, toolkit_flag = toolkit_flag)

@@ -1,63 +1,66 @@
-"""Runs programs on rocjitsu, AMD's emulator. See docs/testing.md."""
+"""Runs programs on rocjitsu, AMD's GPU emulator."""
 
-load(":private/hip/targets.bzl", "GpuTargetsInfo")
-load(":private/shell.bzl", "FIND_RUNFILES", "in_runfiles")
+load(":private/hip/gpu_targets.bzl", "GpuTargetsInfo", "processor_of")
+load(":private/messages.bzl", "declare_failing_action")
+load(":private/shell.bzl", "SCRIPT_PROLOGUE", "runfiles_path")
+
+visibility("private")
 
 EmulatorInfo = provider(
-    "What a toolkit has of the emulator.",
+    "A toolkit's emulator, or the reason why it has none.",
     fields = {
-        "configs": "Maps each processor that it can imitate to the path of its configuration.",
-        "cure": "How to get the emulator.",
+        "configs": "Maps each processor that it can emulate to the path of its configuration.",
+        "fix": "How to get the emulator.",
         "launcher": "rocm_config, under the launcher's name.",
-        "library": "The path of its library, or \"\".",
-        "looked": "Lines that say what was looked for, and where.",
-        "runfiles": "The launcher, and those of the paths that are files of the toolkit's repository.",
-        "runs": "Maps each of those processors to the processors whose code it takes.",
+        "library": "The path of the emulator's library, or \"\" if the toolkit has none.",
+        "search_report": "Lines that say what was search_report for, and where.",
+        "runfiles": "The launcher, and the library and configurations if they lie in the toolkit's repository.",
+        "runnable_processors": "Maps each processor that it can emulate to the processors whose code runs on that one.",
     },
 )
 
-def _choose(emulator, target_lists):
-    """Returns a processor that takes code of every list, by the order of the first; or None."""
-    for first in target_lists[0]:
-        for processor, takes in emulator.runs.items():
-            if first.partition(":")[0] in takes and all([any([target.partition(":")[0] in takes for target in targets]) for targets in target_lists]):
+def _choose_processor(emulator, target_lists):
+    """Returns a processor to emulate that can run some code of every list of GPU targets, or None. The order of the first list decides."""
+    for candidate in target_lists[0]:
+        for processor, runnable in emulator.runnable_processors.items():
+            if processor_of(candidate) in runnable and all([any([processor_of(target) in runnable for target in targets]) for targets in target_lists]):
                 return processor
     return None
 
-def _refusal(emulator, target_lists):
+def _no_emulator_message(emulator, target_lists):
     if not emulator.library:
-        return "error: this toolkit has no emulator (rocjitsu) to run tests on\n{}\n  fix: {}\n".format(emulator.looked, emulator.cure)
+        return "error: this toolkit has no emulator (rocjitsu) to run tests on\n{}\n  fix: {}\n".format(emulator.search_report, emulator.fix)
     return "error: the emulator can imitate no GPU that runs code for {}\n{}\n  fix: build for one of {} too; or {}\n".format(
         " and for ".join([", ".join(targets) or "no target" for targets in target_lists]),
-        emulator.looked,
+        emulator.search_report,
         ", ".join(emulator.configs),
-        "for newer configurations, " + emulator.cure,
+        "for newer configurations, " + emulator.fix,
     )
 
 def write_launch_script(ctx, script, emulator, target_lists, program = None):
-    """Declares a script that runs a program on the emulator. It needs the emulator's runfiles.
+    """Declares a script that runs a program on the emulator. The script needs the emulator's runfiles.
 
     Args:
-      ctx: the rule's context.
-      script: the file to write. Where there is no emulator for the targets, building it fails with the reason.
+      ctx: the rule context.
+      script: the File to write. If the emulator cannot run the program, building this file fails with the reason.
       emulator: an EmulatorInfo.
-      target_lists: each list of GPU targets that some of the program's code is built for.
-      program: the program, or None if it is the script's first argument.
+      target_lists: the list of GPU targets of each library in the program.
+      program: the program's File, or None if the program is the script's first argument.
     """
-    processor = _choose(emulator, target_lists)
+    processor = _choose_processor(emulator, target_lists)
     if not processor:
-        ctx.actions.run_shell(
-            arguments = [_refusal(emulator, target_lists)],
-            command = "printf %s \"$1\" >&2; exit 1",
+        declare_failing_action(
+            ctx,
+            script,
+            _no_emulator_message(emulator, target_lists),
             mnemonic = "HipFindEmulator",
-            outputs = [script],
             progress_message = "Looking for an emulator for %{label}",
         )
         return
     paths = [emulator.launcher.short_path, emulator.library, emulator.configs[processor]] + ([program.short_path] if program else [])
-    lines = FIND_RUNFILES + [
+    lines = SCRIPT_PROLOGUE + [
         "export RUNFILES_DIR=\"$runfiles\"" if program else "",
-        "exec {} \"$@\"".format(" ".join([in_runfiles(ctx, path) for path in paths])),
+        "exec {} \"$@\"".format(" ".join([runfiles_path(ctx, path) for path in paths])),
     ]
     ctx.actions.write(script, "\n".join([line for line in lines if line]) + "\n", is_executable = True)
 
@@ -65,12 +68,12 @@ def _emulator_impl(ctx):
     short_paths = {target.label.name: target[DefaultInfo].files.to_list()[0].short_path for target in ctx.attr.files}
     emulator = EmulatorInfo(
         configs = {processor: short_paths.get(name, name) for processor, name in ctx.attr.configs.items()},
-        cure = ctx.attr.cure,
+        fix = ctx.attr.fix,
         launcher = ctx.file.launcher,
         library = short_paths.get(ctx.attr.library, ctx.attr.library),
-        looked = ctx.attr.looked,
+        search_report = ctx.attr.search_report,
         runfiles = ctx.runfiles(ctx.files.files + ctx.files.launcher),
-        runs = ctx.attr.runs,
+        runnable_processors = ctx.attr.runnable_processors,
     )
     script = ctx.actions.declare_file(ctx.label.name + ".sh")
     write_launch_script(ctx, script, emulator, [ctx.attr.gpu_targets[GpuTargetsInfo].chosen])
@@ -78,16 +81,16 @@ def _emulator_impl(ctx):
 
 emulator = rule(
     implementation = _emulator_impl,
-    doc = "A target for --run_under, which runs its arguments on an emulated GPU of the toolkit's targets.",
+    doc = "A target for --run_under, which runs its arguments on an emulated GPU that suits the toolkit's targets.",
     attrs = {
-        "configs": attr.string_dict(doc = "As in EmulatorInfo, but by the names of files."),
-        "cure": attr.string(),
+        "configs": attr.string_dict(doc = "As in EmulatorInfo, but a path may be the label of one of files."),
+        "fix": attr.string(doc = "As in EmulatorInfo."),
         "files": attr.label_list(allow_files = True),
         "gpu_targets": attr.label(providers = [GpuTargetsInfo]),
         "launcher": attr.label(allow_single_file = True),
-        "library": attr.string(doc = "As in EmulatorInfo, but by the name of a file."),
-        "looked": attr.string(),
-        "runs": attr.string_list_dict(),
+        "library": attr.string(doc = "As in EmulatorInfo, but the path may be the label of one of files."),
+        "search_report": attr.string(doc = "As in EmulatorInfo."),
+        "runnable_processors": attr.string_list_dict(doc = "As in EmulatorInfo."),
     },
     executable = True,
 )

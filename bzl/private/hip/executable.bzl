@@ -1,18 +1,20 @@
-"""The targets that bear the names of a hip_binary and a hip_test.
+"""The rules of the targets that carry the name of a hip_binary or a hip_test.
 
-A cc_binary passes on no output group of its deps. These rules give its program the library's output groups and HipInfo,
-and can start a test on the emulator.
+A cc_binary passes on none of the output groups of its deps. These rules wrap the linked program, and add the
+library's output groups and HipInfo. The test rule can also start the program on the emulator.
 """
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
 load(":private/flags.bzl", "FlagInfo")
 load(":private/hip/emulator.bzl", "EmulatorInfo", "write_launch_script")
 load(":private/hip/providers.bzl", "HipInfo")
-load(":private/names.bzl", "in_hub")
+load(":private/names.bzl", "hub_label")
 
-def _groups(target):
+visibility("private")
+
+def _output_groups(target):
     groups = target[OutputGroupInfo]
-    return {name: groups[name] for name in groups if name != "_validation"}  # Bazel collects that one itself
+    return {name: groups[name] for name in groups if name != "_validation"}  # Bazel propagates that group by itself.
 
 def _executable_impl(ctx):
     program = ctx.attr.program
@@ -27,7 +29,7 @@ def _executable_impl(ctx):
     environment = {name: ctx.expand_make_variables("env", ctx.expand_location(value, ctx.attr.data), {}) for name, value in ctx.attr.env.items()}
     return [
         DefaultInfo(executable = executable, runfiles = runfiles),
-        OutputGroupInfo(**(_groups(program) | _groups(ctx.attr.library))),
+        OutputGroupInfo(**(_output_groups(program) | _output_groups(ctx.attr.library))),
         RunEnvironmentInfo(environment, getattr(ctx.attr, "env_inherit", [])),
         ctx.attr.library[HipInfo],
         program[InstrumentedFilesInfo],
@@ -37,8 +39,8 @@ def _executable_impl(ctx):
 _ATTRS = {
     "data": attr.label_list(allow_files = True, doc = "The files that args and env may name."),
     "env": attr.string_dict(),
-    "library": attr.label(providers = [HipInfo]),
-    "program": attr.label(providers = [cc.info]),
+    "library": attr.label(providers = [HipInfo], doc = "The hip_library of the sources."),
+    "program": attr.label(providers = [cc.info], doc = "The cc_binary that links the library."),
 }
 
 hip_binary = rule(implementation = _executable_impl, attrs = _ATTRS, executable = True)
@@ -49,16 +51,16 @@ hip_test = rule(
     attrs = _ATTRS | {
         "env_inherit": attr.string_list(),
         "_collect_cc_coverage": attr.label(default = "@bazel_tools//tools/test:collect_cc_coverage", cfg = "exec", executable = True),
-        "_emulator": attr.label(default = in_hub("emulator")),
+        "_emulator": attr.label(default = hub_label("emulator")),
         "_lcov_merger": attr.label(default = configuration_field(fragment = "coverage", name = "output_generator"), cfg = "exec", executable = True),
         "_use_emulator": attr.label(default = Label(":emulator")),
     },
     test = True,
 )
 
-def _renamed_impl(ctx):
+def _renamed_file_impl(ctx):
     output = ctx.actions.declare_file(ctx.label.name)
     ctx.actions.symlink(output = output, target_file = ctx.file.src)
     return [DefaultInfo(files = depset([output]), runfiles = ctx.runfiles([output]))]
 
-renamed = rule(implementation = _renamed_impl, doc = "A file under the name of this target.", attrs = {"src": attr.label(allow_single_file = True)})
+renamed_file = rule(implementation = _renamed_file_impl, doc = "A symbolic link to src that is named after this target.", attrs = {"src": attr.label(allow_single_file = True)})

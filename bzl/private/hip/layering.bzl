@@ -1,22 +1,24 @@
 """layering_check for HIP sources. Bazel's own module maps are private to its C++ rules, so this writes one."""
 
+visibility("private")
+
 def _header_line(file):
     return "  textual header \"{}\"".format(file.path.replace("\\", "\\\\").replace("\"", "\\\""))
 
 def layering_check(ctx, name, context, dep_contexts, runtime_context):
-    """Returns what makes clang refuse a header that only an indirect dependency offers.
+    """Writes the module map that makes clang reject a header of an indirect dependency.
 
     Args:
-      ctx: the rule's context.
+      ctx: the rule context.
       name: the name of the compilation.
-      context: its compilation context.
-      dep_contexts: those of its direct dependencies.
+      context: the rule's CcCompilationContext.
+      dep_contexts: that of each direct dependency.
       runtime_context: that of the HIP runtime, all of whose headers a HIP source may include.
 
     Returns:
-      The module map, and clang's options.
+      A pair: the module map's File, and the options that make clang use it.
     """
-    direct = [header for each in dep_contexts for header in each.direct_public_headers + each.direct_textual_headers]
+    direct = [header for dep_context in dep_contexts for header in dep_context.direct_public_headers + dep_context.direct_textual_headers]
     lines = ctx.actions.args().set_param_file_format("multiline")
     for module, headers, uses in [
         (str(ctx.label), context.direct_headers + context.direct_textual_headers, ["  use direct_deps"]),

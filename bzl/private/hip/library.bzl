@@ -1,51 +1,46 @@
-"""hip_library."""
+"""The hip_library rule."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/hip/attributes.bzl", "C_SOURCES", "HEADERS", "HIP_SOURCES", "LINKER_SCRIPTS", "expand")
+load(":private/hip/attributes.bzl", "C_EXTENSIONS", "HEADER_EXTENSIONS", "HIP_EXTENSIONS", "LINKER_SCRIPT_EXTENSIONS", "expand_attribute")
 load(":private/hip/common.bzl", "hip_common")
 load(":private/hip/providers.bzl", "HipInfo")
-load(":private/messages.bzl", "display_label", "refuse_target")
+load(":private/messages.bzl", "display_label", "fail_for_target")
 
-# The attributes whose targets $(location) may name, beside srcs and deps.
-_LOCATED = ["additional_compiler_inputs", "additional_linker_inputs", "data", "hdrs", "implementation_deps", "textual_hdrs"]
+visibility("private")
 
 def _linker_scripts(ctx):
-    """An attribute cannot ask for either a provider or a kind of file, so this checks the deps."""
+    """Returns the linker scripts in deps, and checks the other deps, since an attribute cannot require "this provider or that extension"."""
     scripts = []
     for dep in ctx.attr.deps:
         if cc.info not in dep:
-            files = [file for file in dep[DefaultInfo].files.to_list() if "." + file.extension in LINKER_SCRIPTS]
+            files = [file for file in dep[DefaultInfo].files.to_list() if "." + file.extension in LINKER_SCRIPT_EXTENSIONS]
             if not files:
-                refuse_target(
+                fail_for_target(
                     ctx,
-                    "{} is in deps, and is neither a library with CcInfo nor a linker script ({})".format(display_label(dep.label), ", ".join(LINKER_SCRIPTS)),
+                    "{} is in deps, and is neither a library with CcInfo nor a linker script ({})".format(display_label(dep.label), ", ".join(LINKER_SCRIPT_EXTENSIONS)),
                     "put sources in srcs, and files that the program opens in data",
                 )
             scripts += files
     return scripts
-
-def _words(ctx, attribute):
-    located = [target for name in _LOCATED for target in getattr(ctx.attr, name, [])]
-    return expand(ctx, attribute, located)
 
 def compile_arguments(ctx):
     """Returns the arguments of hip_common.compile that hip_library and hip_code_object have in common."""
     return {
         "additional_compiler_inputs": ctx.files.additional_compiler_inputs,
         "compress": ctx.attr.compress,
-        "copts": _words(ctx, "copts") + _words(ctx, "cxxopts"),
+        "copts": expand_attribute(ctx, "copts") + expand_attribute(ctx, "cxxopts"),
         "precompiled_header": ctx.file.precompiled_header,
         "srcs": ctx.files.srcs,
         "targets": ctx.attr.targets,
-    } | {name: _words(ctx, name) for name in ["defines", "device_copts", "includes", "local_defines"]}
+    } | {name: expand_attribute(ctx, name) for name in ["defines", "device_copts", "includes", "local_defines"]}
 
 def _hip_library_impl(ctx):
     compiled = hip_common.compile(
         ctx,
         hdrs = ctx.files.hdrs + ctx.files.textual_hdrs,
         deps = [dep for dep in ctx.attr.deps if cc.info in dep],
-        conlyopts = _words(ctx, "conlyopts"),
-        host_copts = _words(ctx, "host_copts"),
+        conlyopts = expand_attribute(ctx, "conlyopts"),
+        host_copts = expand_attribute(ctx, "host_copts"),
         implementation_deps = ctx.attr.implementation_deps,
         include_prefix = ctx.attr.include_prefix,
         rdc = ctx.attr.rdc,
@@ -59,7 +54,7 @@ def _hip_library_impl(ctx):
         additional_linker_inputs = ctx.files.additional_linker_inputs + _linker_scripts(ctx),
         alwayslink = ctx.attr.alwayslink,
         joins_rdc = ctx.attr.joins_rdc,
-        linkopts = _words(ctx, "linkopts"),
+        linkopts = expand_attribute(ctx, "linkopts"),
         linkstatic = ctx.attr.linkstatic,
     )
     return [
@@ -78,45 +73,70 @@ def _hip_library_impl(ctx):
         ),
     ]
 
-# What hip_binary and hip_test pass on to their library, and to no other target.
+# The attributes that hip_binary and hip_test pass on to their library, and to no other target.
 COMPILE_ATTRS = {
-    "additional_compiler_inputs": attr.label_list(allow_files = True, doc = "Files that the options of a compile name."),
-    "additional_linker_inputs": attr.label_list(allow_files = True, doc = "Files that linkopts name."),
-    "compress": attr.bool(doc = "Compresses the bundles, if clang can."),
-    "conlyopts": attr.string_list(doc = "Options for the C and assembly sources."),
-    "copts": attr.string_list(doc = "Options for host and device code."),
-    "cxxopts": attr.string_list(doc = "More options for host and device code."),
-    "defines": attr.string_list(doc = "Macros for these sources and all that depend on them."),
-    "deps": attr.label_list(allow_files = True, aspects = [hip_common.aspect], doc = "C++ and HIP libraries, and linker scripts."),
-    "device_copts": attr.string_list(doc = "Options for device code only."),
-    "hdrs": attr.label_list(allow_files = True, doc = "Headers for these sources and all that depend on them."),
-    "host_copts": attr.string_list(doc = "Options for host code only."),
-    "implementation_deps": attr.label_list(aspects = [hip_common.aspect], providers = [cc.info], doc = "Libraries whose headers and macros dependents do not get."),
-    "include_prefix": attr.string(doc = "As in cc_library."),
-    "includes": attr.string_list(doc = "Include directories for these sources and all that depend on them."),
-    "linkopts": attr.string_list(doc = "Options for the links of all that depend on it."),
-    "local_defines": attr.string_list(doc = "Macros for these sources only."),
-    "precompiled_header": attr.label(allow_single_file = True, doc = "A header that every HIP source of this target includes first. It is compiled once for them all."),
-    "rdc": attr.bool(doc = "Makes the device code relocatable, so that it can call that of other sources."),
-    "split": attr.bool(default = True, doc = "False compiles all targets of a source in one action."),
-    "srcs": attr.label_list(
-        allow_files = HIP_SOURCES + C_SOURCES + HEADERS,
-        doc = "Sources and private headers. C and assembly go to the C++ toolchain, and all others are compiled as HIP.",
+    "additional_compiler_inputs": attr.label_list(allow_files = True, doc = "Further inputs of each compile, such as files that `copts` name with `$(location)`."),
+    "additional_linker_inputs": attr.label_list(allow_files = True, doc = "Further inputs of each link, such as files that `linkopts` name with `$(location)`."),
+    "compress": attr.bool(doc = "Compresses the offload bundles. It needs clang 18, and is ignored before. The HIP runtime must be new enough to unpack them."),
+    "conlyopts": attr.string_list(doc = "Options for C and assembly sources. Of `copts`, `cxxopts` and `host_copts`, those sources get only `-D`, `-U` and `-I`."),
+    "copts": attr.string_list(doc = "Clang options for both host and device code. They are expanded and split as in `cc_library`."),
+    "cxxopts": attr.string_list(doc = "Further clang options for both host and device code. They follow `copts`."),
+    "defines": attr.string_list(doc = "Macros for this target's sources and for every target that depends on it."),
+    "deps": attr.label_list(allow_files = True, aspects = [hip_common.aspect], doc = "C++ and HIP libraries, and linker scripts. The HIP runtime is always a dependency."),
+    "device_copts": attr.string_list(doc = "Clang options for device code only."),
+    "hdrs": attr.label_list(allow_files = True, doc = "Headers for this target's sources and for every target that depends on it."),
+    "host_copts": attr.string_list(doc = "Clang options for host code only."),
+    "implementation_deps": attr.label_list(
+        aspects = [hip_common.aspect],
+        providers = [cc.info],
+        doc = "Libraries whose headers and macros this target does not pass on to its dependents.",
     ),
-    "strip_include_prefix": attr.string(doc = "As in cc_library."),
-    "targets": attr.string_list(doc = "The GPU targets, in place of those of the flag or the configuration."),
-    "textual_hdrs": attr.label_list(allow_files = True, doc = "The same as hdrs, since no header is compiled alone."),
+    "include_prefix": attr.string(doc = "A prefix to add to the paths of `hdrs`, as in `cc_library`."),
+    "includes": attr.string_list(doc = "Include directories, relative to the package, for this target's sources and for every target that depends on it."),
+    "linkopts": attr.string_list(doc = "Options for every link that includes this target."),
+    "local_defines": attr.string_list(doc = "Macros for this target's sources only."),
+    "precompiled_header": attr.label(
+        allow_single_file = True,
+        doc = """A header that every HIP source of this target includes first, as with `-include`. It is compiled once for all of them.
+        It needs an include guard or `#pragma once`.""",
+    ),
+    "rdc": attr.bool(doc = """Compiles relocatable device code, as `-fgpu-rdc` does. It can use the device functions and variables of other `rdc`
+        sources in this target and its dependencies. All of them need the same `targets` and wavefront size. An `rdc` library is always static."""),
+    "split": attr.bool(
+        default = True,
+        doc = """Compiles each source in one action for each GPU target and one for the host. `False` uses a single action for each source.
+        It has no effect with `rdc`.""",
+    ),
+    "srcs": attr.label_list(
+        allow_files = HIP_EXTENSIONS + C_EXTENSIONS + HEADER_EXTENSIONS,
+        doc = """Sources and private headers. `.hip`, `.cu`, `.cc`, `.cpp`, `.cxx`, `.c++` and `.C` files are compiled as HIP, and so are those in a
+        generated directory. `.c`, `.s`, `.S` and `.asm` files go to the C++ toolchain. Archives, objects and shared libraries belong in a `cc_import`.""",
+    ),
+    "strip_include_prefix": attr.string(doc = "A prefix to remove from the paths of `hdrs`, as in `cc_library`."),
+    "targets": attr.string_list(doc = "The GPU targets, such as `gfx90a` or `gfx942:xnack+`. Overrides the `targets` flag and the toolkit's targets."),
+    "textual_hdrs": attr.label_list(allow_files = True, doc = "The same as `hdrs`, since these rules never compile a header by itself."),
 }
 
 hip_library = rule(
     implementation = _hip_library_impl,
-    doc = "A library of HIP sources, which any C++ rule can depend on.",
+    doc = """Compiles HIP sources into a library. It provides `CcInfo`, so it can depend on `cc_*` targets, and they on it.
+
+    ROCm's clang compiles the sources, with the C++ toolchain's options for host code. The C++ toolchain archives and links
+    the objects, which are position-independent. As with `cc_library`, there is a static and a shared library.
+
+    | Output group | Holds |
+    |---|---|
+    | `code_objects`, `assembly` | The `.hsaco` and `.s` files of every GPU target. They are empty if clang cannot compile each GPU target separately |
+    | `code_objects_TARGET`, `assembly_TARGET` | Those of one GPU target. A `:` in its ID becomes `_` |
+    | `resources` | A list of each kernel's registers, LDS, scratch and spills, as text and as JSON |
+    """,
     attrs = COMPILE_ATTRS | hip_common.attrs | {
-        "alwayslink": attr.bool(doc = "Links all objects, even those that nothing refers to."),
-        "data": attr.label_list(allow_files = True, doc = "Files needed at run time."),
-        "joins_rdc": attr.bool(doc = "Joins the device links of several rdc dependencies, as hip_binary does."),
-        "linkstatic": attr.bool(doc = "Makes no shared library, as in cc_library."),
-        "part_of": attr.string(doc = "hip_binary and hip_test set it to their own name, which messages then give."),
+        "alwayslink": attr.bool(doc = "Links all objects into a program, even those that nothing refers to."),
+        "data": attr.label_list(allow_files = True, doc = "Files that the library needs at run time."),
+        "joins_rdc": attr.bool(doc = """Replaces the device links of several `rdc` dependencies by one. A program needs exactly one, so set it on a
+            library between those dependencies and a `cc_binary`. `hip_binary` and `hip_test` always do this."""),
+        "linkstatic": attr.bool(doc = "Builds no shared library, as in `cc_library`."),
+        "part_of": attr.string(doc = "Internal. `hip_binary` and `hip_test` set it to their name, which error messages then show."),
     },
     fragments = hip_common.fragments,
     provides = [cc.info, HipInfo],

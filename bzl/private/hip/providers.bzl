@@ -1,17 +1,19 @@
 """The providers of the HIP rules."""
 
+visibility("private")
+
 HipInfo = provider(
-    "What a target has of HIP beside its CcInfo.",
+    "The device code of a HIP target. The HIP rules provide it beside `CcInfo`.",
     fields = {
-        "assembly": "Maps each GPU target to a list of this target's own assembly files.",
-        "bitcode": "Maps each GPU target to a depset of relocatable bitcode, this target's and its dependencies'.",
-        "code_objects": "Maps each GPU target to a list of this target's own code objects.",
-        "headers": "None, or a struct of a compilation context and of its headers without ROCm's.",
-        "prebuilt": "A depset of the archives and objects that dependencies import.",
-        "rdc": "An RdcInfo, or None if neither this target nor a dependency has relocatable device code.",
-        "target_lists": "A depset of tuples: the target IDs of each library, this one or a dependency, that has HIP sources.",
-        "targets": "The target IDs that this target's own sources are compiled for.",
-        "toolkits": "A depset of the canonical names of the toolkits' repositories that it depends on.",
+        "assembly": "A dict from each target ID to the list of this target's own assembly files.",
+        "bitcode": "A dict from each target ID to a depset of the relocatable bitcode of this target and its dependencies.",
+        "code_objects": "A dict from each target ID to the list of this target's own code objects.",
+        "headers": "Internal. None, or the result of project_headers.",
+        "prebuilt": "Internal. A depset of the archives and objects that dependencies import.",
+        "rdc": "`None`, unless this target or a dependency has relocatable device code. Its fields are internal.",
+        "target_lists": "Internal. A depset of tuples: the target IDs of this library and of each dependency that has HIP sources.",
+        "targets": "The list of target IDs that this target's own sources are compiled for.",
+        "toolkits": "Internal. A depset of the canonical names of the toolkits' repositories that this target depends on.",
     },
 )
 
@@ -19,22 +21,22 @@ RdcInfo = provider(
     "The relocatable device code of a target and its dependencies.",
     fields = {
         "device_links": "The linker inputs that hold a device link of this code. A program must get exactly one.",
-        "link_options": "Maps each distinct tuple of options for the device link to the first target that has it.",
+        "link_options": "Maps each distinct tuple of options for the device link to the label of the first library that has it.",
         "objects": "A depset of host objects. Where clang cannot compile each GPU target separately, they hold the bitcode too.",
-        "other_linker_inputs": "A depset of all linker inputs of the target's CcInfo but the device links.",
-        "target_lists": "Maps each distinct tuple of target IDs to the first target that is compiled for it.",
+        "other_linker_inputs": "A depset of all linker inputs of the target's CcInfo except the device links.",
+        "target_lists": "Maps each distinct tuple of target IDs to the label of the first library that is compiled for it.",
     },
 )
 
 HostToolchainInfo = provider(
     "How the C++ toolchain compiles, in the form that the driver needs.",
     fields = {
+        "arguments": "The result of host_compile_arguments from which `options` was made.",
         "builtins": "compiler-rt's archive of helper functions for the target CPU, which is empty if clang has none.",
-        "command": "The arguments from which `options` was made.",
         "files": "A file that lists the C++ toolchain's files.",
         "fingerprint": "A file that changes whenever the host compiler or a system header does.",
         "header_digest": "A file that changes whenever one of ROCm's headers does, or None if those must be inputs themselves.",
-        "options": "The toolchain's options, sorted for clang's host and device passes.",
+        "options": "A file of the toolchain's options, translated for clang's host and device passes.",
         "runtime_headers": "A depset of the HIP runtime's headers that the digest does not cover.",
     },
 )
@@ -47,3 +49,7 @@ PrecompiledHeadersInfo = provider(
         "host_options": "The C++ toolchain's options that they are made with.",
     },
 )
+
+def with_fields(provider_type, info, **changes):
+    """Returns a copy of a provider's instance with some fields changed."""
+    return provider_type(**({field: getattr(info, field) for field in dir(info) if field not in ["to_json", "to_proto"]} | changes))

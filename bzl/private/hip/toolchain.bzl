@@ -1,7 +1,9 @@
 """The toolchain of the HIP rules."""
 
 load(":private/flags.bzl", "FlagInfo")
-load(":private/hip/targets.bzl", "GpuTargetsInfo")
+load(":private/hip/gpu_targets.bzl", "GpuTargetsInfo")
+
+visibility("private")
 
 def _options(flag):
     return [option for option in flag[FlagInfo].value if option]
@@ -18,25 +20,25 @@ def _hip_toolchain_impl(ctx):
         openmp = ctx.attr.openmp,
         runtime = ctx.attr.runtime,
         supports_split_compile = ctx.attr.supports_split_compile,
-        system_listing = ctx.attr.system_listing,
+        system_includes_hash = ctx.attr.system_includes_hash,
         worker_pools = ctx.attr.worker_pools,
     )]
 
 hip_toolchain = rule(
     implementation = _hip_toolchain_impl,
-    doc = "What the HIP rules need of one toolkit.",
+    doc = "Provides the driver, the GPU targets and the runtime of one toolkit.",
     attrs = {
         "driver": attr.label(allow_single_file = True, doc = "rocm_config, under the driver's name."),
         "driver_files": attr.label_list(doc = "The driver and its settings."),
         "files": attr.label_list(doc = "The inputs of every action."),
         "gpu_targets": attr.label(providers = [GpuTargetsInfo]),
-        "is_local": attr.bool(doc = "Whether actions find the install on their machine, and not among their inputs."),
-        "never_split": attr.string_list(doc = "The targets that only a single call of clang can build."),
+        "is_local": attr.bool(doc = "Whether actions read the install in place, instead of as declared inputs."),
+        "never_split": attr.string_list(doc = "The GPU targets that clang cannot compile separately."),
         "openmp": attr.label(doc = "The library that host code with OpenMP depends on."),
         "runtime": attr.label(doc = "The library that all HIP code depends on."),
         "supports_split_compile": attr.bool(doc = "Whether clang can compile each GPU target separately."),
-        "system_listing": attr.string(doc = "Changes when a system include directory gains an entry."),
-        "toolkit_copt_flag": attr.label(providers = [FlagInfo], doc = "The toolkit's own flag."),
+        "system_includes_hash": attr.string(doc = "A hash of the names in the system's include directories."),
+        "toolkit_copt_flag": attr.label(providers = [FlagInfo], doc = "The copt flag of the toolkit's //hip package."),
         "worker_pools": attr.int(doc = "How many pools of persistent workers share the actions."),
         "_copt": attr.label(default = Label(":copt")),
     },

@@ -1,5 +1,8 @@
-"""The C++ API of a Bazel that has it built in. A rules_cc of that time has no file to load it from."""
+"""The C++ API of Bazel 6 to 8, which is built in. An old rules_cc has no file to load it from."""
+
+# The rules load the hub's copy of this file from their own repository.
+visibility("public")
 
 # buildifier: disable=native-cc-common
 # buildifier: disable=native-cc-info
-cc = struct(common = cc_common, info = CcInfo, unresolved_toolchain = "@bazel_tools//tools/cpp:current_cc_toolchain")
+cc = struct(common = cc_common, info = CcInfo, legacy_toolchain = "@bazel_tools//tools/cpp:current_cc_toolchain")

@@ -1,13 +1,17 @@
-"""The target of one of ROCm's components."""
+"""The targets of one ROCm library."""
 
 load("@rules_cc//cc:defs.bzl", "cc_import", "cc_library")
 load(":private/names.bzl", "TOOLKIT_TAG")
 load(":private/toolkit/link_options.bzl", "declare_link_options")
 load(":private/toolkit/runfiles.bzl", "library_runfiles")
 
-def _missing(name, reason, headers):
-    # An action fails, and not the analysis, so that all that does not need the library still builds.
-    # The header stops a compile with the reason, and the source stops a link.
+visibility("private")
+
+def _declare_missing_library(name, reason, headers):
+    """Declares a library whose files cannot be built. reason is a file that says what is missing."""
+
+    # An action fails instead of the analysis, so that everything that does not need the library still builds.
+    # A compile that depends on the library waits for the header, and a link waits for the source.
     native.genrule(
         name = name + "_is_missing",
         srcs = [reason],
@@ -26,31 +30,31 @@ def _missing(name, reason, headers):
         deps = [headers],
     )
 
-def _imported(name, file):
+def _declare_import(name, file):
     cc_import(
         name = name,
         interface_library = file if file.endswith(".so") else None,
         static_library = file if file.endswith(".a") else None,
-        system_provided = file.endswith(".so"),  # loaded from rocm_dist, where its kernels are beside it
+        system_provided = file.endswith(".so"),  # It must be loaded from rocm_dist, where its kernels lie beside it.
         tags = ["LINKABLE_MORE_THAN_ONCE"],
         visibility = ["//visibility:private"],
     )
     return ":" + name
 
 def component_library(name, library, unwanted_kernels, link_options, headers, runfiles_visibility = ["//visibility:private"]):
-    """Declares the target of a component.
+    """Declares the cc_library of a ROCm library, and its runfiles.
 
     Args:
-      name: the component.
-      library: its entry in LIBRARIES.
-      unwanted_kernels: patterns for the kernel files that stay out of the runfiles.
-      link_options: the rule of that name.
-      headers: the library of this repository's headers.
-      runfiles_visibility: that of the filegroup NAME_runfiles.
+      name: the library's name.
+      library: its entry in LIBRARIES of config.bzl.
+      unwanted_kernels: glob patterns for the kernel files that stay out of the runfiles.
+      link_options: the rule from link_options_rule.
+      headers: the label of the cc_library of this repository's headers.
+      runfiles_visibility: the visibility of the filegroup NAME_runfiles.
     """
     library_runfiles(name + "_runfiles", library, unwanted_kernels, runfiles_visibility)
     if library.missing:
-        _missing(name, library.missing, headers)
+        _declare_missing_library(name, library.missing, headers)
         return
     declare_link_options(link_options, name + "_linkopts", library.linkopts, library.link_inputs)
     cc_library(
@@ -59,6 +63,6 @@ def component_library(name, library, unwanted_kernels, link_options, headers, ru
         defines = library.defines,
         includes = library.includes,
         tags = [TOOLKIT_TAG],
-        textual_hdrs = [":headers"],  # for layering_check, since a user's target depends on this one and not on :rocm_headers
-        deps = [name + "_linkopts", headers] + library.deps + ([_imported(name + "_import", library.imported)] if library.imported else []),
+        textual_hdrs = [":headers"],  # With layering_check, this library must offer the headers directly.
+        deps = [name + "_linkopts", headers] + library.deps + ([_declare_import(name + "_import", library.imported)] if library.imported else []),
     )

@@ -1,6 +1,10 @@
-"""Stops a rocm_library that would reach a plain gcc or clang, whose own message names no cure."""
+"""Explains the failure of a rocm_library that would reach a plain gcc or clang, which only says that it does not know "-x rocm"."""
 
-_CC_TOOLCHAIN = Label("@bazel_tools//tools/cpp:toolchain_type")
+load(":private/messages.bzl", "declare_failing_action")
+
+visibility("private")
+
+_CC_TOOLCHAIN_TYPE = Label("@bazel_tools//tools/cpp:toolchain_type")
 
 _MESSAGE = """error: rocm_library compiles with "-x rocm", and the C++ toolchain that Bazel chose is {compiler}, which does not know that language.
     Where toolchain resolution is on, as it is from Bazel 7, --crosstool_top has no effect.
@@ -9,22 +13,22 @@ _MESSAGE = """error: rocm_library compiles with "-x rocm", and the C++ toolchain
 """
 
 def _is_plain_compiler(path):
-    """Other projects have wrappers that take "-x rocm" too, so only a compiler of the machine under its own name is known not to."""
+    """Returns whether a compiler is certainly no wrapper. Other projects have wrappers that accept "-x rocm" too."""
     name = path.rpartition("/")[2].rstrip("0123456789.").removesuffix("-").rpartition("-")[2]
     return path.startswith("/") and name in ["c++", "cc", "clang", "clang++", "g++", "gcc"]
 
 def _crosstool_check_impl(ctx):
-    toolchain = ctx.toolchains[_CC_TOOLCHAIN]
+    toolchain = ctx.toolchains[_CC_TOOLCHAIN_TYPE]
     if not hasattr(toolchain, "cc_provider_in_toolchain") or not _is_plain_compiler(toolchain.cc.compiler_executable):
         return []
 
-    # An action fails, and not the analysis, so that queries still work. Every compile waits for its headers.
+    # The output is a header, because every compile waits for the headers of its dependencies.
     header = ctx.actions.declare_file(ctx.label.name + ".h")
-    ctx.actions.run_shell(
-        arguments = [_MESSAGE.format(compiler = toolchain.cc.compiler_executable, repository = ctx.attr.repository)],
-        command = "printf %s \"$1\" >&2; exit 1",
+    declare_failing_action(
+        ctx,
+        header,
+        _MESSAGE.format(compiler = toolchain.cc.compiler_executable, repository = ctx.attr.repository),
         mnemonic = "RocmCheckToolchain",
-        outputs = [header],
         progress_message = "Checking the C++ toolchain of rocm_library",
     )
     return [DefaultInfo(files = depset([header]))]
@@ -32,5 +36,5 @@ def _crosstool_check_impl(ctx):
 crosstool_check = rule(
     implementation = _crosstool_check_impl,
     attrs = {"repository": attr.string(doc = "The toolkit's repository, as users name it."), "_use_auto_exec_groups": attr.bool(default = False)},
-    toolchains = [config_common.toolchain_type(_CC_TOOLCHAIN, mandatory = False)],
+    toolchains = [config_common.toolchain_type(_CC_TOOLCHAIN_TYPE, mandatory = False)],
 )

@@ -1,22 +1,23 @@
-"""The configuration of the C++ toolchain."""
+"""The configuration of //crosstool's C++ toolchain."""
 
 load("@rules_cc//cc:cc_toolchain_config_lib.bzl", "tool_path")
+load(":private/names.bzl", "DRIVER")
 load(":private/toolkit/crosstool_features.bzl", "toolchain_features")
 
-DRIVER = "clang/bin/crosstool_wrapper_driver_is_not_gcc"
+visibility("private")
 
 _BINUTILS = ["ar", "cpp", "dwp", "gcov", "ld", "nm", "objcopy", "objdump", "strip"]
 
 def crosstool_config(ctx, cc_api, crosstool):
-    """Returns the CcToolchainConfigInfo.
+    """Describes the toolchain to Bazel.
 
     Args:
-      ctx: the context of a rule with the attribute rpaths.
-      cc_api: cc_common.
-      crosstool: the toolkit's CROSSTOOL.
+      ctx: the context of a rule with an rpaths attribute.
+      cc_api: this Bazel's cc_common.
+      crosstool: CROSSTOOL of the toolkit's config.bzl.
 
     Returns:
-      The provider.
+      A CcToolchainConfigInfo.
     """
     cpu = crosstool.triple.partition("-")[0]
     return cc_api.create_cc_toolchain_config_info(

@@ -2,22 +2,24 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_toolchain", "cc_toolchain_suite")
 load(":private/fingerprint.bzl", "toolkit_fingerprint")
-load(":private/toolkit/crosstool_config.bzl", "DRIVER")
+load(":private/names.bzl", "DRIVER")
+
+visibility("private")
 
 def crosstool_package(name, crosstool, toolchain_config):
-    """Declares the targets.
+    """Declares the C++ toolchain that rocm_library needs.
 
     Args:
-      name: the suite for --crosstool_top.
-      crosstool: the toolkit's CROSSTOOL.
-      toolchain_config: the rule that gives the toolchain's configuration.
+      name: the name of the cc_toolchain_suite, for --crosstool_top.
+      crosstool: CROSSTOOL of the toolkit's config.bzl.
+      toolchain_config: the rule that provides the CcToolchainConfigInfo.
     """
     native.exports_files([DRIVER])
     native.filegroup(name = "empty")
     native.filegroup(name = "crosstool_wrapper_driver_is_not_gcc", srcs = ["clang/bin/settings.json", DRIVER])
-    declared = [":crosstool_wrapper_driver_is_not_gcc", "//rocm:toolkit_files"]
-    toolkit_fingerprint(name = "fingerprint", driver = DRIVER, files = declared, visibility = ["//visibility:private"])
-    native.filegroup(name = "files", srcs = declared + [":fingerprint"])
+    declared_files = [":crosstool_wrapper_driver_is_not_gcc", "//rocm:toolkit_files"]
+    toolkit_fingerprint(name = "fingerprint", driver = DRIVER, files = declared_files, visibility = ["//visibility:private"])
+    native.filegroup(name = "files", srcs = declared_files + [":fingerprint"])
     toolchain_config(
         name = "cc-compiler-local-config",
         rpaths = select({"//rocm:link_only": [], "//conditions:default": crosstool.rpaths}),

@@ -1,25 +1,35 @@
-"""The targets of a toolkit's //hip package."""
+"""The `//hip` package of a toolkit holds its HIP toolchain, its conditions, and flags that apply to that toolkit only.
+
+| Target | Kind | Meaning |
+|---|---|---|
+| `targets`, `copt` | flag | As in `@rules_rocm//bzl`. Each is ignored when the flag of the same name there is set |
+| `gpu` | boolean flag | Whether tests have a GPU. The default is whether configuring found one. It is ignored unless `@rules_rocm//bzl:gpu` is `auto` |
+| `has_gpu`, `gfx90a`, `gfx1100`, ... | condition | As in [the hub](#the-hub), for this toolkit |
+| `toolchain` | toolchain | The toolchain of type `@rules_rocm//bzl:toolchain_type`. It need not be registered |
+"""
 
 load(":private/flags.bzl", "bool_flag", "repeated_flag", "string_flag")
 load(":private/hip/conditions.bzl", "gpu_condition", "processor_condition")
 load(":private/hip/emulator.bzl", "emulator")
-load(":private/hip/targets.bzl", "gpu_targets")
+load(":private/hip/gpu_targets.bzl", "gpu_targets")
 load(":private/hip/toolchain.bzl", "hip_toolchain")
-load(":private/toolkit/crosstool_config.bzl", "DRIVER")
+load(":private/names.bzl", "DRIVER")
 
-def hip_package(name, enabled, configured_targets, hip, system_listing, cpu_count):
-    """Declares the targets.
+visibility("private")
+
+def hip_package(name, enabled, configured_targets, hip, system_includes_hash, cpu_count):
+    """Declares the targets of a toolkit's //hip package.
 
     Args:
-      name: the hip_toolchain.
+      name: the name of the hip_toolchain.
       enabled: whether ROCm is on.
-      configured_targets: the GPU targets that were named or detected.
-      hip: the toolkit's HIP.
-      system_listing: a hash of the names in the system's include directories.
-      cpu_count: how many CPUs this machine has.
+      configured_targets: the GPU targets that the user named or that configuring detected.
+      hip: HIP of the toolkit's config.bzl.
+      system_includes_hash: a hash of the names in the system's include directories.
+      cpu_count: the number of this machine's CPUs.
     """
 
-    # Bazel 6 cannot alias a flag, so these stay flags beside those of the static package, which win.
+    # Bazel 6 cannot alias a flag, so these are real flags beside those of bzl/BUILD.bazel, which override them.
     string_flag(name = "targets", build_setting_default = "")
     repeated_flag(name = "copt", build_setting_default = "")
     bool_flag(name = "gpu", build_setting_default = hip.has_gpu)
@@ -44,13 +54,13 @@ def hip_package(name, enabled, configured_targets, hip, system_listing, cpu_coun
     emulator(
         name = "emulator",
         configs = hip.emulator.configs,
-        cure = hip.emulator.cure,
+        fix = hip.emulator.cure,
         files = [file for file in [hip.emulator.library] + hip.emulator.configs.values() if file and not file.startswith("/")],
         gpu_targets = ":gpu_targets",
         launcher = "rocm_emulate" if enabled else None,
         library = hip.emulator.library,
-        looked = hip.emulator.looked,
-        runs = hip.emulator.runs,
+        search_report = hip.emulator.looked,
+        runnable_processors = hip.emulator.runs,
         tags = ["manual"],
         target_compatible_with = compatible_with,
     )
@@ -65,14 +75,15 @@ def hip_package(name, enabled, configured_targets, hip, system_listing, cpu_coun
         openmp = "//rocm:openmp",
         runtime = ":runtime",
         supports_split_compile = hip.splits,
-        system_listing = system_listing,
+        system_includes_hash = system_includes_hash,
         target_compatible_with = compatible_with,
         toolkit_copt_flag = ":copt",
-        # Bazel gives a pool four workers, whatever the machine. Actions fall into pools by chance, so there are twice as many workers as CPUs.
+        # Bazel gives each pool four workers, whatever the machine. A hash assigns actions to pools
+        # unevenly, so there are twice as many workers as CPUs.
         worker_pools = cpu_count // 2 if cpu_count > 4 else 1,
     )
 
-    # A registered toolchain stands in for the default toolkit, and yields to one that the flag names.
+    # If registered, this toolchain replaces the default toolkit, but not a toolkit that the flag selects by name.
     native.toolchain(
         name = "toolchain",
         target_settings = [Label(":uses_default_toolkit")],

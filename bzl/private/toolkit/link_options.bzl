@@ -1,17 +1,19 @@
-"""Link options that reach a cc_shared_library.
+"""A rule for link options that also reach a cc_shared_library.
 
-That rule drops a linker input that has no library, and cc_library puts its linkopts into such a
-one unless it compiles something. This rule gives the options an empty archive to travel with.
+cc_shared_library drops a linker input that has no library, and a cc_library without sources puts its
+linkopts into such an input. This rule attaches the options to an empty archive instead.
 """
 
+visibility("private")
+
 def link_options_rule(cc):
-    """Returns the rule.
+    """Defines the rule. A toolkit's repository calls this, since only a generated file can load the C++ API on every Bazel.
 
     Args:
-      cc: this Bazel's C++ API, from a toolkit's cc.bzl.
+      cc: this Bazel's C++ API, from the toolkit's cc.bzl.
 
     Returns:
-      A rule with the attribute linkopts, which is read as cc_library's is, and inputs, the files that those name.
+      A rule. Its linkopts are expanded as cc_library's are, and its inputs are the files that they name.
     """
 
     def implementation(ctx):
@@ -29,5 +31,5 @@ def link_options_rule(cc):
     )
 
 def declare_link_options(link_options, name, linkopts, inputs = []):
-    """Declares a private target of that rule in a toolkit's //rocm."""
+    """Declares a private target of that rule in a toolkit's //rocm package."""
     link_options(name = name, archive = "empty.a", inputs = inputs, linkopts = linkopts, tags = ["LINKABLE_MORE_THAN_ONCE"], visibility = ["//visibility:private"])

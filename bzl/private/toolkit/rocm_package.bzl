@@ -1,13 +1,24 @@
-"""The targets of a toolkit's //rocm package. docs/labels.md describes them."""
+"""The `//rocm` package of a toolkit holds its libraries and headers, and these flags. With ROCm off it has the same names.
+
+| Flag | Effect | Condition that then holds |
+|---|---|---|
+| `--define=using_rocm_hipcc=true` | Turns `if_rocm` on | `using_hipcc` |
+| `rocm_path_type=system` | The default: the rpath names the install's library directories | |
+| `rocm_path_type=multiple` | The same | `multiple_rocm_paths` |
+| `rocm_path_type=hermetic`, or `use_rocm_hermetic_rpath` | The rpath names the runfiles first | `build_hermetic` |
+| `rocm_path_type=link_only` | No rpath, as for a wheel | `link_only` |
+"""
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load(":private/flags.bzl", "bool_flag", "string_flag")
-load(":private/names.bzl", "TOOLKIT_TAG", "display_repository", "in_repository")
+load(":private/names.bzl", "TOOLKIT_TAG", "canonical_label", "display_repository")
 load(":private/toolkit/component.bzl", "component_library")
 load(":private/toolkit/crosstool_check.bzl", "crosstool_check")
 load(":private/toolkit/group_package.bzl", "GROUP_HEADERS")
 load(":private/toolkit/link_options.bzl", "declare_link_options")
-load(":private/toolkit/runfiles.bzl", "NO_LABELS")
+load(":private/toolkit/runfiles.bzl", "INVALID_LABEL_PATTERNS")
+
+visibility("private")
 
 _PRIVATE = ["//visibility:private"]
 
@@ -31,12 +42,15 @@ def _unless_link_only(rpaths):
     return select({":link_only": [], "//conditions:default": rpaths})
 
 def _declare_headers(rocm, headers, link_options):
-    """Returns the library of the headers that this repository has itself. For a lock that is not all, so that it fetches no group."""
+    """Declares the header and rpath libraries, and returns the label of the headers that lie in this repository.
+
+    For a locked toolkit those are only the core's, so that depending on them fetches no other group.
+    """
     native.filegroup(name = "headers", srcs = headers + ["rocm/rocm_config.h"], visibility = _PRIVATE)
     cc_library(name = "rocm_config", hdrs = ["rocm/rocm_config.h"], includes = ["."], tags = [TOOLKIT_TAG])
-    own = "core_headers" if rocm.groups else "rocm_headers"
+    core_headers = "core_headers" if rocm.groups else "rocm_headers"
     cc_library(
-        name = own,
+        name = core_headers,
         hdrs = [":headers"],
         defines = rocm.defines,
         features = ["-parse_headers"],
@@ -54,78 +68,79 @@ def _declare_headers(rocm, headers, link_options):
             name = "rocm_headers",
             tags = [TOOLKIT_TAG, "manual"],
             textual_hdrs = _header_files(rocm.groups.values()),
-            deps = [own, ":rocm_rpath"] + _in_groups(rocm.groups.values(), GROUP_HEADERS),
+            deps = [core_headers, ":rocm_rpath"] + _group_labels(rocm.groups.values(), GROUP_HEADERS),
         )
-    return ":" + own
+    return ":" + core_headers
 
-def _in_groups(groups, target):
-    return [in_repository(group.repository, "rocm:" + target) for group in groups]
+def _group_labels(groups, target):
+    return [canonical_label(group.repository, "rocm:" + target) for group in groups]
 
 def _header_files(groups):
-    return [":headers"] + _in_groups(groups, "headers")
+    return [":headers"] + _group_labels(groups, "headers")
 
-def _declare_lazy_library(name, library, groups, own_headers):
-    """Bazel fetches the group's repository when it first needs this target."""
+def _declare_group_library(name, library, groups, core_headers):
+    """Declares a library of a lock's group. Bazel fetches the group's repository when it first analyses this target."""
     group = groups[library.group]
     needed = [groups[other] for other in group.needs]
-    native.alias(name = name + "_runfiles", actual = _in_groups([group], name + "_runfiles")[0], tags = ["manual"], visibility = _PRIVATE)
+    native.alias(name = name + "_runfiles", actual = _group_labels([group], name + "_runfiles")[0], tags = ["manual"], visibility = _PRIVATE)
     cc_library(
         name = name,
         defines = library.defines,
         tags = [TOOLKIT_TAG, "manual"],
         textual_hdrs = _header_files([group] + needed),
-        deps = _in_groups([group], name) + _in_groups(needed, GROUP_HEADERS) + [own_headers] + library.deps + _unless_link_only([library.group + "_rpath"]),
+        deps = _group_labels([group], name) + _group_labels(needed, GROUP_HEADERS) + [core_headers] + library.deps + _unless_link_only([library.group + "_rpath"]),
     )
 
 def _declare_filegroups(rocm, libraries, headers):
     native.filegroup(name = "rocm_root", srcs = rocm.bundler)
     native.filegroup(name = "rocminfo", srcs = rocm.rocminfo, data = [":hsa_runtime_runfiles"])
 
-    # What actions read of a pinned toolkit. They read a local install where it is.
+    # The inputs that actions need of a pinned toolkit. For a local install this is empty, since actions read it in place.
     native.filegroup(name = "toolkit_files", srcs = rocm.toolkit + (headers + [":hip_runfiles"] if rocm.toolkit else []))
     tools = native.glob(
         ["rocm_dist/" + pattern for pattern in [".info/*", "amdgcn/**", "bin/*", "lib/llvm*/**", "llvm/**", "share/hip/*"]],
-        exclude = NO_LABELS,
+        exclude = INVALID_LABEL_PATTERNS,
         allow_empty = True,
     )
     native.filegroup(name = "toolchain_data", srcs = tools + rocm.launchers + [":toolkit_files"])
-    native.filegroup(name = "all_files", srcs = [":toolchain_data"] + headers + _in_groups(rocm.groups.values(), "headers") + [name + "_runfiles" for name in libraries])
+    native.filegroup(name = "all_files", srcs = [":toolchain_data"] + headers + _group_labels(rocm.groups.values(), "headers") + [name + "_runfiles" for name in libraries])
 
-def rocm_package(name, rocm, libraries, added, link_options, rbe_image, rbe_pool):
-    """Declares the targets.
+def rocm_package(name, rocm, libraries, added_libraries, link_options, rbe_image, rbe_pool):
+    """Declares the targets of a toolkit's //rocm package.
 
     Args:
-      name: the library that stands for HIP and the math libraries.
-      rocm: the toolkit's ROCM.
-      libraries: its LIBRARIES.
-      added: the names of the libraries that the workspace added.
-      link_options: the rule of that name.
-      rbe_image: the container image of remote executors, or "".
-      rbe_pool: their pool.
+      name: the name of the library that stands for HIP and the math libraries.
+      rocm: ROCM of the toolkit's config.bzl.
+      libraries: LIBRARIES of that file.
+      added_libraries: the names of the libraries that the workspace added.
+      link_options: the rule from link_options_rule.
+      rbe_image: the container image of the remote executors, or "".
+      rbe_pool: the pool of the remote executors.
     """
     native.exports_files(["build_defs.bzl", "config.bzl"])
+    native.exports_files(["environment.bzl"], visibility = _PRIVATE)  # The API reference is extracted from files that load it.
 
-    # Any bzl_library takes a file, while an older one refuses a rule that is not skylib's.
+    # This is an alias of the file, because an older bzl_library rejects any dependency but a file or another bzl_library.
     native.alias(name = "build_defs_bzl", actual = "build_defs.bzl")
 
-    if not rocm.enabled:  # no program has run, so they are empty like the rest
-        libraries = {each: libraries["hip"] for each in added} | libraries
-    headers = native.glob(["rocm/include/**"], exclude = NO_LABELS, allow_empty = True)
+    if not rocm.enabled:  # rocm_config has not run, so the added libraries get an empty entry, as HIP has.
+        libraries = {added: libraries["hip"] for added in added_libraries} | libraries
+    headers = native.glob(["rocm/include/**"], exclude = INVALID_LABEL_PATTERNS, allow_empty = True)
     _declare_flags()
-    own_headers, all_header_files = _declare_headers(rocm, headers, link_options), _header_files(rocm.groups.values())
+    core_headers, all_header_files = _declare_headers(rocm, headers, link_options), _header_files(rocm.groups.values())
     native.alias(name = "gpu_targets", actual = "//hip:gpu_targets", tags = ["manual"], visibility = None if rocm.groups else _PRIVATE)
     _declare_filegroups(rocm, libraries, headers)
     for component, library in libraries.items():
         if library.group:
-            _declare_lazy_library(component, library, rocm.groups, own_headers)
+            _declare_group_library(component, library, rocm.groups, core_headers)
         else:
-            component_library(component, library, rocm.unwanted_kernels, link_options, own_headers)
-    component_library("openmp", rocm.openmp, [], link_options, own_headers)
+            component_library(component, library, rocm.unwanted_kernels, link_options, core_headers)
+    component_library("openmp", rocm.openmp, [], link_options, core_headers)
     native.alias(name = "hip_runtime", actual = ":hip")
     native.alias(name = "rocprofiler-sdk", actual = ":rocprofiler_sdk", tags = ["manual"])
     cc_library(name = name, tags = ["manual"], textual_hdrs = all_header_files, deps = [":rocm_headers"] + rocm.umbrella)
 
-    # Macros add these to deps, which may name :rocm_headers or :hip already.
+    # Macros add these to deps. They need names of their own, because Bazel rejects a label that is in deps twice.
     cc_library(name = "implicit_headers", textual_hdrs = all_header_files, deps = [":rocm_headers"])
     cc_library(name = "implicit_hip", textual_hdrs = [":headers"], deps = [":hip"])
     crosstool_check(name = "crosstool_check", repository = display_repository(native.repository_name().lstrip("@")), tags = ["manual"], visibility = _PRIVATE)

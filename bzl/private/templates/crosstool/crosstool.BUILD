@@ -1,6 +1,6 @@
-# A C++ toolchain whose compiler is rocm_config's driver: clang for "-x rocm", the host's for the rest.
+# A C++ toolchain whose compiler is rocm_config's driver. It runs ROCm's clang for "-x rocm", and the host compiler otherwise.
 
-load("@BZL//:private/toolkit/crosstool_package.bzl", "crosstool_package")  # buildifier: disable=canonical-repository
+load("@BZL//:private/for_generated_repositories/crosstool.bzl", "crosstool_package")  # buildifier: disable=canonical-repository
 load("//rocm:config.bzl", "CROSSTOOL")
 load(":toolchain_config.bzl", "toolchain_config")
 

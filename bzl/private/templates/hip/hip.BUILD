@@ -1,8 +1,8 @@
 # This toolkit's HIP toolchain, flags and conditions.
 
-load("@BZL//:private/toolkit/hip_package.bzl", "hip_package")  # buildifier: disable=canonical-repository
+load("@BZL//:private/for_generated_repositories/toolkit.bzl", "hip_package")  # buildifier: disable=canonical-repository
 load("//rocm:config.bzl", "HIP", "ROCM", "ROCM_GPU_ARCHITECTURES")
-load("//rocm:environment.bzl", "CPU_COUNT", "SYSTEM_LISTING")
+load("//rocm:environment.bzl", "CPU_COUNT", "SYSTEM_INCLUDES_HASH")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -12,5 +12,5 @@ hip_package(
     cpu_count = CPU_COUNT,
     enabled = ROCM.enabled,
     hip = HIP,
-    system_listing = SYSTEM_LISTING,
+    system_includes_hash = SYSTEM_INCLUDES_HASH,
 )

@@ -3,6 +3,8 @@
 load("@local_config_rocm//rocm:config.bzl", "ROCM", "ROCM_GPU_ARCHITECTURES", "TF_HIPRUNTIME_VERSION", "TF_ROCM_VERSION")
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 
+visibility("public")
+
 _RUNTIME = Label("@local_config_rocm//rocm:implicit_hip")
 
 def hipcc_config():
@@ -25,7 +27,7 @@ def if_rocm(if_true, if_false = []):
     return select({Label(":using_hipcc"): if_true, "//conditions:default": if_false})
 
 def rocm_default_copts():
-    """Returns the macros of code that uses ROCm. Unlike those of @local_config_rocm, these options make no source HIP."""
+    """Returns the macros for code that uses ROCm. Unlike in @local_config_rocm, these options do not compile a source as HIP."""
     return if_rocm(["-D__HIP_PLATFORM_AMD__=1", "-DTENSORFLOW_USE_ROCM=1"])
 
 def rocm_library(name, copts = [], deps = [], **kwargs):

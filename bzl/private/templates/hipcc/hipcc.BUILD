@@ -1,6 +1,6 @@
 # The names that rules_ml_toolchain expects, for the ROCm of @local_config_rocm.
 
-load("@BZL//:private/toolkit/runfiles.bzl", "NO_LABELS")  # buildifier: disable=canonical-repository
+load("@BZL//:private/for_generated_repositories/toolkit.bzl", "INVALID_LABEL_PATTERNS")  # buildifier: disable=canonical-repository
 
 package(default_visibility = ["//visibility:public"])
 
@@ -14,7 +14,7 @@ alias(
     actual = "@local_config_rocm//rocm:hip",
 )
 
-# Its toolchain takes paths to be beside this target, so the files are this repository's own.
+# rules_ml_toolchain derives paths from this target's package, so the files must lie in this repository.
 filegroup(
     name = "toolchain_data",
     srcs = glob(
@@ -30,7 +30,7 @@ filegroup(
             "rocm_dist/share/hip/*",
         ],
         allow_empty = True,
-        exclude = NO_LABELS,
+        exclude = INVALID_LABEL_PATTERNS,
     ),
 )
 

@@ -1,12 +1,12 @@
-# The libraries, conditions and toolchain of the toolkit that the flag chooses.
+# The libraries, conditions and toolchain of the toolkit that the flag selects.
 
-load("@BZL//:private/hub_package.bzl", "hub_package")  # buildifier: disable=canonical-repository
+load("@BZL//:private/for_generated_repositories/hub.bzl", "hub_package")  # buildifier: disable=canonical-repository
 
 package(default_visibility = ["//visibility:public"])
 
 hub_package(
     name = "hub",
-    added = ["LIBRARY"],
+    added_libraries = ["LIBRARY"],
     binary = "BINARY",
     repositories = {"TOOLKIT": "REPOSITORY"},
 )

@@ -1,18 +1,18 @@
 # ROCm's headers and libraries. With ROCm off the same targets exist, and are empty.
 
-load("@BZL//:private/toolkit/rocm_package.bzl", "rocm_package")  # buildifier: disable=canonical-repository
+load("@BZL//:private/for_generated_repositories/toolkit.bzl", "rocm_package")  # buildifier: disable=canonical-repository
 load(":config.bzl", "LIBRARIES", "ROCM")
 load(":environment.bzl", "ADDED_LIBRARIES", "RBE_IMAGE", "RBE_POOL")
 load(":rules.bzl", "link_options")
 
 package(
     default_visibility = ["//visibility:public"],
-    features = ["system_include_paths"],  # without it Bazel 9 passes -I, and ROCm's headers break -Werror
+    features = ["system_include_paths"],  # Without it Bazel 9 passes -I, and warnings in ROCm's headers fail -Werror.
 )
 
 rocm_package(
     name = "rocm",
-    added = ADDED_LIBRARIES,
+    added_libraries = ADDED_LIBRARIES,
     libraries = LIBRARIES,
     link_options = link_options,
     rbe_image = RBE_IMAGE,

@@ -1,6 +1,8 @@
-"""Binds the rules of this package to this Bazel's C++ API."""
+"""Defines the rules that this package needs, with this Bazel's C++ API."""
 
-load("@BZL//:private/toolkit/link_options.bzl", "link_options_rule")  # buildifier: disable=canonical-repository
+load("@BZL//:private/for_generated_repositories/toolkit.bzl", "link_options_rule")  # buildifier: disable=canonical-repository
 load(":cc.bzl", "cc")
+
+visibility("private")
 
 link_options = link_options_rule(cc)
