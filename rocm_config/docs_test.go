@@ -17,10 +17,10 @@ import (
 func pages(t *testing.T) map[string]string {
 	t.Helper()
 	texts := map[string]string{}
-	for _, pattern := range []string{"*.md", "docs/*.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*.md"} {
 		paths, err := filepath.Glob(filepath.Join(fixture.Root(t), pattern))
-		if err != nil || len(paths) == 0 {
-			t.Fatalf("no %s: %v", pattern, err)
+		if err != nil {
+			t.Fatal(err)
 		}
 		for _, path := range paths {
 			text, err := os.ReadFile(path)
@@ -33,7 +33,8 @@ func pages(t *testing.T) map[string]string {
 	return texts
 }
 
-// Every sample that names its machine and is shown whole is run. Where its lines break is not compared.
+// TestSamplesAreTrue runs each sample command that reads a machine in testdata, and compares its output
+// with the page, ignoring line breaks. It skips a sample that ends in "...". The tutorial has a test of its own, in tools/e2e.
 func TestSamplesAreTrue(t *testing.T) {
 	sample := regexp.MustCompile("(?ms)^```console\n\\$ (?:go run \\./)?(rocm_config [^\n]*--root testdata/[^\n]*)\n(.*?)^```")
 	count := 0
@@ -59,18 +60,48 @@ func TestSamplesAreTrue(t *testing.T) {
 	}
 }
 
-func TestLinksBetweenPagesLeadSomewhere(t *testing.T) {
+var (
+	codeBlock       = regexp.MustCompile("(?ms)^```.*?^```$")
+	heading         = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnAnchor   = regexp.MustCompile(`[^\w -]`)
+	linkInTheManual = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`) // A colon would make it a URL.
+)
+
+// anchors returns the anchor that GitHub gives each heading of a page.
+func anchors(page string) []string {
+	var list []string
+	for _, match := range heading.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
+		list = append(list, strings.ReplaceAll(notInAnAnchor.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	}
+	return list
+}
+
+func TestEveryLinkAndAnchorResolves(t *testing.T) {
 	all := pages(t)
+	// Under Bazel, the runfiles hold the pages but not the source files that they link to.
+	hasWholeCheckout := os.Getenv("TEST_WORKSPACE") == ""
 	for page, text := range all {
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]*\.md)?(?:#([\w-]+))?\)`).FindAllStringSubmatch(text, -1) {
-			target := text
-			if link[1] != "" {
-				target = all[filepath.Join(filepath.Dir(page), link[1])]
+		for _, match := range linkInTheManual.FindAllStringSubmatch(text, -1) {
+			link, file, anchor := match[0][1:], match[1], match[2]
+			target := page
+			if file != "" {
+				target = filepath.Join(filepath.Dir(page), file)
 			}
-			heading := regexp.MustCompile(`(?im)^#+ ` + strings.ReplaceAll(link[2], "-", `[ -]`))
-			if !heading.MatchString(target) {
-				t.Errorf("%s: %s leads nowhere", page, link[0][1:])
+			if _, err := os.Stat(target); err != nil && hasWholeCheckout {
+				t.Errorf("%s: the link %s leads to no file", page, link)
+			} else if anchor != "" && !slices.Contains(anchors(all[target]), anchor) {
+				t.Errorf("%s: the link %s leads to no heading", page, link)
 			}
+		}
+	}
+}
+
+func TestTheReadmeListsEveryPage(t *testing.T) {
+	all, root := pages(t), fixture.Root(t)
+	readme := all[filepath.Join(root, "README.md")]
+	for page := range all {
+		if name := filepath.Base(page); filepath.Dir(page) == filepath.Join(root, "docs") && !strings.Contains(readme, "(docs/"+name+")") {
+			t.Errorf("README.md has no link to docs/%s", name)
 		}
 	}
 }
