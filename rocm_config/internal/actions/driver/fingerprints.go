@@ -92,15 +92,12 @@ func (st step) writeFingerprint(set *fingerprint.Set, dirs []string) error {
 	if err := errors.Join(problems...); err != nil {
 		return err
 	}
-	links := st.linksDir
-	if isOnExecutor() {
-		links = ""
+	if !isOnExecutor() {
+		if err := set.Link(st.linksDir, st.mayLinkDirectories); err != nil {
+			return err
+		}
 	}
-	sum, err := set.Sum(links)
-	if err != nil {
-		return err
-	}
-	return writeJSON(st.output, sum)
+	return writeJSON(st.output, set.Sum())
 }
 
 // isOnExecutor reports whether this action runs remotely, where a link to a file would mean nothing

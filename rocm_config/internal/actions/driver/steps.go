@@ -63,6 +63,8 @@ type step struct {
 	isStaged bool
 	// hasPlaceholder makes a host compile embed a placeholder, which stepAttach replaces with the bundle.
 	hasPlaceholder bool
+	// mayLinkDirectories tells a fingerprint step that Bazel follows a link to a directory in an output.
+	mayLinkDirectories bool
 
 	// These are files that a step writes, beside or in place of the file of -o.
 	unusedInputs string // the action's unused_inputs_list
@@ -85,13 +87,13 @@ type step struct {
 // parseStep separates the --hip-* options from the compiler arguments. The step's name is "" for a plain compiler call.
 func parseStep(args []string) step {
 	var st step
-	var name, pass, staged, placeholder, ignored string // --hip-listing only changes the action's key, and runRequest reads --hip-encoding
+	var name, pass, staged, placeholder, linkDirectories, ignored string // --hip-listing only changes the action's key, and runRequest reads --hip-encoding
 	single := map[string]*string{
 		"--hip-step": &name, "--hip-unit": &st.unit, "--hip-binary": &st.bundle, "--hip-options": &st.hostOptions, "--hip-declared": &st.declaredHeaders,
 		"--hip-toolchain-files": &st.toolchainFiles, "--hip-fingerprint": &st.systemFingerprint, "--hip-unused": &st.unusedInputs, "--hip-gcov-notes": &st.gcovNotes,
 		"--hip-output": &st.output, "--hip-links": &st.linksDir, "--hip-builtins": &st.builtins, "--hip-host-compiler": &st.hostCompiler, "--hip-listing": &ignored, "--hip-encoding": &ignored,
 		"--hip-pass": &pass, "--hip-target": &st.target, "--hip-header": &st.header, "--hip-precompiled": &st.precompiled, "--hip-object": &st.hostObject,
-		"--hip-staged": &staged, "--hip-placeholder": &placeholder,
+		"--hip-staged": &staged, "--hip-placeholder": &placeholder, "--hip-link-directories": &linkDirectories,
 	}
 	repeated := map[string]*[]string{
 		"--hip-copt": &st.copts, "--hip-host-copt": &st.hostCopts, "--hip-device-copt": &st.deviceCopts, "--hip-device-default": &st.deviceDefaults,
@@ -108,7 +110,7 @@ func parseStep(args []string) step {
 		}
 	}
 	st.name, st.args = stepName(name), parseArguments(args)
-	st.pass, st.isStaged, st.hasPlaceholder = hostcc.Pass(pass), staged != "", placeholder != ""
+	st.pass, st.isStaged, st.hasPlaceholder, st.mayLinkDirectories = hostcc.Pass(pass), staged != "", placeholder != "", linkDirectories != ""
 	switch st.name {
 	case stepDevice, stepCodegen:
 		st.pass = hostcc.Device

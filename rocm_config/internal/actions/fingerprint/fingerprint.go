@@ -15,7 +15,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -49,10 +48,15 @@ func (f Fingerprint) Covers(file string) bool {
 // A Set is some files of this machine. A relative path is a declared input, which Bazel tracks itself, so it is ignored.
 type Set struct {
 	files, directories, walked map[string]bool
+	// simple is true for a directory below which there are only directories, files and links to files,
+	// all of which were added through it.
+	simple map[string]bool
 }
 
 // NewSet returns an empty set.
-func NewSet() *Set { return &Set{map[string]bool{}, map[string]bool{}, map[string]bool{}} }
+func NewSet() *Set {
+	return &Set{files: map[string]bool{}, directories: map[string]bool{}, walked: map[string]bool{}, simple: map[string]bool{}}
+}
 
 // AddFile adds a file, if it exists. It keeps the path as it is spelled, so that pointing a link elsewhere changes the hash.
 func (s *Set) AddFile(file string) {
@@ -76,31 +80,37 @@ func (s *Set) AddTree(dir string) error {
 }
 
 // walk reads each real directory once, which also ends a loop of links. It skips a directory that it cannot
-// read, since the compiler cannot read it either.
-func (s *Set) walk(dir, resolved string) {
+// read, since the compiler cannot read it either. It reports whether the directory is simple.
+func (s *Set) walk(dir, resolved string) (isSimple bool) {
 	if s.walked[resolved] || len(s.files) > MaxFiles {
-		return
+		return false
 	}
 	s.walked[resolved] = true
-	entries, _ := os.ReadDir(dir)
+	entries, err := os.ReadDir(dir)
+	isSimple = err == nil
 	for _, entry := range entries {
 		name := dir + "/" + entry.Name() // path.Join would remove ".." as text, which is wrong after a link
 		switch {
 		case entry.Type().IsRegular():
 			s.files[name] = true
 		case entry.IsDir():
-			s.walk(name, path.Join(resolved, entry.Name()))
+			isSimple = s.walk(name, path.Join(resolved, entry.Name())) && isSimple
 		case entry.Type() == fs.ModeSymlink:
 			s.AddFile(name)
 			if target, err := filepath.EvalSymlinks(name); err == nil && !s.files[name] && !strings.HasPrefix(resolved, strings.TrimSuffix(target, "/")+"/") {
 				s.walk(name, target)
 			}
+			isSimple = isSimple && s.files[name]
+		default:
+			isSimple = false
 		}
 	}
+	s.simple[dir] = isSimple
+	return isSimple
 }
 
-// Sum hashes the files with their paths. If links is not "", it also puts a link to each into that directory.
-func (s *Set) Sum(links string) (Fingerprint, error) {
+// Sum hashes the files with their paths.
+func (s *Set) Sum() Fingerprint {
 	files := slices.Sorted(maps.Keys(s.files))
 	sums := make([][]byte, len(files))
 	var group sync.WaitGroup
@@ -117,24 +127,8 @@ func (s *Set) Sum(links string) (Fingerprint, error) {
 	total := sha256.New()
 	for i, file := range files {
 		fmt.Fprintf(total, "%q %x\n", file, sums[i])
-		if links != "" && sums[i] != nil {
-			if err := os.Symlink(withoutDots(file), path.Join(links, strconv.Itoa(i))); err != nil {
-				return Fingerprint{}, err
-			}
-		}
 	}
-	return Fingerprint{hex.EncodeToString(total.Sum(nil)), slices.Sorted(maps.Keys(s.directories))}, nil
-}
-
-// withoutDots resolves a path up to its last "..". Bazel would remove those from a link's target as text, even after another link.
-func withoutDots(file string) string {
-	const up = "/../"
-	if i := strings.LastIndex(file, up); i >= 0 {
-		if dir, err := filepath.EvalSymlinks(file[:i+len(up)]); err == nil {
-			return path.Join(dir, file[i+len(up):])
-		}
-	}
-	return file
+	return Fingerprint{hex.EncodeToString(total.Sum(nil)), slices.Sorted(maps.Keys(s.directories))}
 }
 
 // hashFile returns nil for a file that cannot be read.

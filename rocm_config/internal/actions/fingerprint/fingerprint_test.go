@@ -3,6 +3,9 @@ package fingerprint
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -27,28 +30,23 @@ func tree(t *testing.T) string {
 	return top
 }
 
-func sum(t *testing.T, top, links string) Fingerprint {
+func setOf(t *testing.T, top string) *Set {
 	t.Helper()
 	set := NewSet()
 	must(t, set.AddTree(top+"/include"))
 	must(t, set.AddTree("."))
-	f, err := set.Sum(links)
-	must(t, err)
-	return f
+	return set
 }
 
 func TestSumFollowsContent(t *testing.T) {
-	top, links := tree(t), t.TempDir()
-	before := sum(t, top, links)
-	if entries, err := os.ReadDir(links); err != nil || len(entries) != 3 {
-		t.Errorf("got %d links (%v), want one for each of three files", len(entries), err)
-	}
+	top := tree(t)
+	before := setOf(t, top).Sum()
 	for _, c := range []struct {
 		file, text string
 		changes    bool
 	}{{"include/a:b.h", "1", false}, {"beside.h", "2", false}, {"include/hsa/hsa.h", "2", true}, {"elsewhere/e.h", "2", true}, {"include/new.h", "", true}} {
 		must(t, os.WriteFile(filepath.Join(top, c.file), []byte(c.text), 0o666))
-		after := sum(t, top, "")
+		after := setOf(t, top).Sum()
 		if (after.SHA256 != before.SHA256) != c.changes {
 			t.Errorf("writing %q to %s: want a change to be %t", c.text, c.file, c.changes)
 		}
@@ -58,7 +56,7 @@ func TestSumFollowsContent(t *testing.T) {
 
 func TestCovers(t *testing.T) {
 	top := tree(t)
-	f := sum(t, top, "")
+	f := setOf(t, top).Sum()
 	for file, want := range map[string]bool{
 		"include/hsa/hsa/hsa.h": true, "include/linked/e.h": true, "elsewhere/../include/a:b.h": true,
 		"beside.h": false, "include/../beside.h": false, "include2/x.h": false,
@@ -73,11 +71,39 @@ func TestLinksHoldNoDots(t *testing.T) {
 	top, links := tree(t), t.TempDir()
 	set := NewSet()
 	set.AddFile(top + "/include/linked/../beside.h")
-	_, err := set.Sum(links)
-	must(t, err)
+	must(t, set.Link(links, false))
 	target, err := os.Readlink(links + "/0")
 	must(t, err)
 	if _, err := os.Stat(filepath.Clean(target)); err != nil {
 		t.Errorf("the link leads to %s, which Bazel would not find: %v", target, err)
+	}
+}
+
+func TestOnlyDirectoriesThatBazelCanWalkAreLinkedWhole(t *testing.T) {
+	top := tree(t)
+	for _, file := range []string{"simple/a.h", "simple/deep/b.h", "dangling/c.h", "dangling/good/d.h", "special/e.h"} {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(top, "include", file)), 0o777))
+		must(t, os.WriteFile(filepath.Join(top, "include", file), nil, 0o666))
+	}
+	must(t, os.Symlink("../a.h", top+"/include/simple/deep/link.h"))
+	must(t, os.Symlink("nowhere", top+"/include/dangling/gone.h"))
+	must(t, syscall.Mkfifo(top+"/include/special/fifo", 0o666))
+	for mayLinkDirectories, want := range map[bool]string{
+		false: "a:b.h dangling/c.h dangling/good/d.h hsa/hsa.h linked/e.h simple/a.h simple/deep/b.h simple/deep/link.h special/e.h",
+		true:  "a:b.h dangling/c.h dangling/good hsa/hsa.h linked simple special/e.h",
+	} {
+		links := t.TempDir()
+		must(t, setOf(t, top).Link(links, mayLinkDirectories))
+		entries, err := os.ReadDir(links)
+		must(t, err)
+		var targets []string
+		for _, entry := range entries {
+			target, err := os.Readlink(filepath.Join(links, entry.Name()))
+			must(t, err)
+			targets = append(targets, strings.TrimPrefix(target, top+"/include/"))
+		}
+		if slices.Sort(targets); strings.Join(targets, " ") != want {
+			t.Errorf("with mayLinkDirectories %t, the links lead to %v, want %s", mayLinkDirectories, targets, want)
+		}
 	}
 }
