@@ -120,8 +120,11 @@ func parseQuoted(text string) ([]string, bool) {
 	if !strings.ContainsAny(text, `'\`) {
 		return nil, false
 	}
-	args, err := words.Split(text)
-	return args, err == nil && (isQuotedFormOf(text, args, shellQuoted) || isQuotedFormOf(text, args, gccEscaped))
+	if args, err := words.Split(text); err == nil && isQuotedFormOf(text, args, shellQuoted) {
+		return args, true
+	}
+	args, ok := splitAsGCC(text)
+	return args, ok && isQuotedFormOf(text, args, gccEscaped)
 }
 
 // isQuotedFormOf reports whether text is exactly args, one on each line, quoted where they need it.
