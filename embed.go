@@ -1,29 +1,17 @@
-// Package rulesrocm holds what the binary knows of the project that it was built from.
+// Package rulesrocm holds the project's version, and the files from which the binary writes a vendored copy.
 package rulesrocm
 
-import (
-	"embed"
-	"io/fs"
-	"path"
-	"strings"
-)
+import "io/fs"
 
 // Version is the release. MODULE.bazel repeats it.
 const Version = "0.2.0"
 
-//go:embed LICENSE go.mod go.sum embed.go bzl rocm_config
-var embedded embed.FS
-
-// Shipped returns, by path, what a vendored copy and a release are made of: the
-// rules, and the Go sources that build this binary again.
+// Shipped returns the contents, by path, of the files that a vendored copy and a release are made of:
+// the rules, and the Go sources that build this binary again. embed_files.go lists them.
 func Shipped() (map[string][]byte, error) {
 	files := make(map[string][]byte)
 	err := fs.WalkDir(embedded, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case entry.IsDir() && !isShipped(name):
-			err = fs.SkipDir
-		case !entry.IsDir() && isShipped(name):
+		if err == nil && !entry.IsDir() {
 			files[name], err = embedded.ReadFile(name)
 		}
 		return err
@@ -33,16 +21,3 @@ func Shipped() (map[string][]byte, error) {
 
 // PrebuiltPath returns where, among the shipped files, the rules look for a binary for a CPU.
 func PrebuiltPath(goarch string) string { return "prebuilt/linux_" + goarch + "/rocm_config" }
-
-// isShipped leaves out what only tests and tools use, and the Go packages' BUILD files: they load
-// rules_go, which a user's tree may not have.
-func isShipped(name string) bool {
-	switch base := path.Base(name); base {
-	case "testdata", "fixture", "derived", "catalog":
-		return false
-	case "BUILD.bazel":
-		return name == "bzl/BUILD.bazel"
-	default:
-		return !strings.HasSuffix(base, "_test.go")
-	}
-}

@@ -3,7 +3,9 @@ package rulesrocm
 import (
 	"go/parser"
 	"go/token"
+	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -34,18 +36,35 @@ func shippedImports(t *testing.T) map[string][]string {
 
 func packageOf(file string) string { return path.Join("rules_rocm", path.Dir(file)) }
 
-func TestShippedHoldsNoTests(t *testing.T) {
+func TestTheBinaryEmbedsNoTestFile(t *testing.T) {
+	err := fs.WalkDir(embedded, ".", func(name string, _ fs.DirEntry, err error) error {
+		switch base := path.Base(name); {
+		case strings.Contains(base, "_test.") || base == "testdata":
+			t.Errorf("%s is for tests only", name)
+		case base == "BUILD.bazel" && name != "bzl/BUILD.bazel":
+			t.Errorf("%s loads rules_go, which a user's tree may not have", name)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, imports := range shippedImports(t) {
+		if slices.Contains(imports, "testing") {
+			t.Errorf("%s imports testing, so it is for tests only", name)
+		}
+	}
+}
+
+func TestEveryImportedPackageIsEmbedded(t *testing.T) {
 	files, packages := shippedImports(t), make(map[string]bool)
 	for name := range files {
 		packages[packageOf(name)] = true
 	}
 	for name, imports := range files {
 		for _, imported := range imports {
-			switch {
-			case imported == "testing":
-				t.Errorf("%s serves only tests: leave it out in isShipped", name)
-			case strings.HasPrefix(imported, "rules_rocm") && !packages[imported]:
-				t.Errorf("%s imports %s, which is not shipped", name, imported)
+			if strings.HasPrefix(imported, "rules_rocm") && !packages[imported] {
+				t.Errorf(`%s imports %s, which is not embedded: run "go run ./tools/generate"`, name, imported)
 			}
 		}
 	}
