@@ -1,12 +1,14 @@
 """Makes files that are not declared inputs, such as a local clang and the system headers, part of the keys of actions.
 
 The driver hashes those files into one small file, the fingerprint, which every compile has as an input.
-It also fills an output directory with a symbolic link to each of them. In every build Bazel checks its
+It also fills an output directory with symbolic links to them. In every build Bazel checks its
 outputs, and follows such links, so it runs the action again when one of the files changes.
 
 They cannot be ordinary inputs. The list is known only after the compilers have run, and a sandbox
 with a link to each file would cost more than a small compile.
 """
+
+load("@local_config_rocm_hub//:bazel.bzl", "FOLLOWS_DIRECTORY_LINKS")
 
 visibility("private")
 
@@ -26,6 +28,8 @@ def declare_fingerprint(ctx, driver, subject, arguments, inputs, message):
     """
     fingerprint = ctx.actions.declare_file(ctx.label.name + "/fingerprint.json")
     links = ctx.actions.declare_directory(ctx.label.name + "/links")
+    if FOLLOWS_DIRECTORY_LINKS:
+        arguments = arguments + ["--hip-link-directories=1"]
     ctx.actions.run(
         arguments = ["--hip-step={}-fingerprint".format(subject), "--hip-output=" + fingerprint.path, "--hip-links=" + links.path] + arguments,
         executable = driver,

@@ -78,7 +78,7 @@ def hub_package(name, repositories, added_libraries, binary):
     for target in ["compiler", "runtime"]:
         alias_by_toolkit(target, "hip", name + "_off")
     alias_by_toolkit("emulator", "hip", name + "_off", tags = ["manual"])
-    native.exports_files(["cc.bzl"], visibility = _PRIVATE)  # The API reference is extracted from files that load it.
+    native.exports_files(["bazel.bzl", "cc.bzl"], visibility = _PRIVATE)  # The API reference is extracted from files that load them.
     native.alias(name = name + "_binary", actual = binary, tags = ["manual"])
     host_toolchain(name = "host_toolchain", tags = ["LINKABLE_MORE_THAN_ONCE", "manual"])
     shared_precompiled_headers(name = "precompiled_headers", tags = ["manual"])

@@ -1,4 +1,5 @@
 """What configuring depends on. Written by "go run ./tools/generate"."""
+visibility("private")
 
 VARIABLES = [
     "ROCM_PATH",

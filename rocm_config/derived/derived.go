@@ -46,7 +46,7 @@ func inputs() string {
 	for _, triplet := range slices.Sorted(slices.Values(loader.Triplets())) {
 		listed = append(listed, "lib/"+triplet)
 	}
-	return starlark.File(`What configuring depends on. Written by "go run ./tools/generate".`,
+	return starlark.PrivateFile(`What configuring depends on. Written by "go run ./tools/generate".`,
 		starlark.Set("VARIABLES", starlark.Strings(all)),
 		starlark.Set("VARIABLES_FOR_EXECUTOR", starlark.Strings(portable)),
 		starlark.Set("USUAL_ROOTS", starlark.Strings([]string{install.DefaultRoot, "/usr"})),

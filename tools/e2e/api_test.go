@@ -59,6 +59,7 @@ const loadedFiles = `filegroup(
         "@bazel_tools//tools:bzl_srcs",
         "@local_config_rocm//rocm:config.bzl",
         "@local_config_rocm//rocm:environment.bzl",
+        "@local_config_rocm_hub//:bazel.bzl",
         "@local_config_rocm_hub//:cc.bzl",
         "@rules_cc//cc:cc_toolchain_config_lib.bzl",
         "@rules_cc//cc:defs.bzl",
@@ -92,23 +93,23 @@ func extractDocstrings(t *testing.T, labels []string) map[string]apidoc.Module {
 	flavor := flavors["7/workspace"]
 	needBazel(t, flavor)
 	takeSlot(t)
-	stage := stages.borrow(t, flavor)
+	server := serverPool.borrow(t, flavor)
 	var build strings.Builder
 	for i, label := range labels {
 		fmt.Fprintf(&build, "starlark_doc_extract(name = 'doc%d', src = %q, deps = [':loaded'])\n", i, label)
 	}
-	check(t, offline.WriteFile(filepath.Join(stage.workDir(), "BUILD"), loadedFiles+build.String()))
-	check(t, offline.WriteFile(filepath.Join(stage.workDir(), "WORKSPACE"), fmt.Sprintf(workspaceHead, checkout)+workspaceTail))
+	check(t, offline.WriteFile(filepath.Join(server.workDir(), "BUILD"), loadedFiles+build.String()))
+	check(t, offline.WriteFile(filepath.Join(server.workDir(), "WORKSPACE"), fmt.Sprintf(workspaceHead, checkout)+workspaceTail))
 
-	line := stage.CommandLine("build", "//:all", "--check_visibility=false", "--experimental_repo_remote_exec")
+	line := server.CommandLine("build", "//:all", "--check_visibility=false", "--experimental_repo_remote_exec")
 	cmd := exec.CommandContext(t.Context(), line[0], line[1:]...)
-	cmd.Dir, cmd.Env = stage.workDir(), append(environment(t), "JAVA_HOME="+stage.JavaHome())
+	cmd.Dir, cmd.Env = server.workDir(), append(environment(t), "JAVA_HOME="+server.JavaHome())
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("bazel: %v\n%s", err, output)
 	}
 	modules := make(map[string]apidoc.Module)
 	for i, label := range labels {
-		module, err := apidoc.ParseModule([]byte(readFile(t, filepath.Join(stage.workDir(), fmt.Sprintf("bazel-bin/doc%d.binaryproto", i)))))
+		module, err := apidoc.ParseModule([]byte(readFile(t, filepath.Join(server.workDir(), fmt.Sprintf("bazel-bin/doc%d.binaryproto", i)))))
 		check(t, err)
 		modules[label] = module
 	}

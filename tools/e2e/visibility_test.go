@@ -5,22 +5,21 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 )
 
 // publicFiles are the patterns of the files in bzl/private that other repositories load, in place or as a copy.
-var publicFiles = []string{"for_generated_repositories/*.bzl", "templates/cc_*.bzl", "templates/*/build_defs.bzl", "off/config.bzl"}
+var publicFiles = []string{"for_generated_repositories/*.bzl", "templates/cc_*.bzl", "templates/hub/*.bzl", "templates/*/build_defs.bzl"}
 
-// generatedWithoutVisibility are written by tools/generate.
-var generatedWithoutVisibility = []string{"inputs.bzl", "off/config.bzl"}
+// toolkitData is what rocm_config writes for a toolkit that is off. It is only ever copied into a toolkit's repository.
+const toolkitData = "off/config.bzl"
 
 // TestPrivateFilesDeclareVisibility reads the declarations. testdata/bazel/load_visibility.txtar shows that Bazel enforces them.
 func TestPrivateFilesDeclareVisibility(t *testing.T) {
 	root := filepath.Join(checkout, "bzl/private")
 	check(t, fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil || path.Ext(name) != ".bzl" || slices.Contains(generatedWithoutVisibility, name) {
+		if err != nil || path.Ext(name) != ".bzl" || name == toolkitData {
 			return err
 		}
 		want := `visibility("private")`

@@ -13,9 +13,9 @@ EmulatorInfo = provider(
         "fix": "How to get the emulator.",
         "launcher": "rocm_config, under the launcher's name.",
         "library": "The path of the emulator's library, or \"\" if the toolkit has none.",
-        "search_report": "Lines that say what was search_report for, and where.",
         "runfiles": "The launcher, and the library and configurations if they lie in the toolkit's repository.",
         "runnable_processors": "Maps each processor that it can emulate to the processors whose code runs on that one.",
+        "search_report": "Lines that say what was looked for, and where.",
     },
 )
 
@@ -84,13 +84,13 @@ emulator = rule(
     doc = "A target for --run_under, which runs its arguments on an emulated GPU that suits the toolkit's targets.",
     attrs = {
         "configs": attr.string_dict(doc = "As in EmulatorInfo, but a path may be the label of one of files."),
-        "fix": attr.string(doc = "As in EmulatorInfo."),
         "files": attr.label_list(allow_files = True),
+        "fix": attr.string(doc = "As in EmulatorInfo."),
         "gpu_targets": attr.label(providers = [GpuTargetsInfo]),
         "launcher": attr.label(allow_single_file = True),
         "library": attr.string(doc = "As in EmulatorInfo, but the path may be the label of one of files."),
-        "search_report": attr.string(doc = "As in EmulatorInfo."),
         "runnable_processors": attr.string_list_dict(doc = "As in EmulatorInfo."),
+        "search_report": attr.string(doc = "As in EmulatorInfo."),
     },
     executable = True,
 )

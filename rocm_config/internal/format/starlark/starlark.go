@@ -69,14 +69,22 @@ func Struct(fields ...Field) Value {
 
 // File returns the text of a .bzl file that defines constants.
 func File(doc string, constants ...Field) string {
-	docstring := &build.StringExpr{Value: doc, TripleQuote: true}
-	file := &build.File{Type: build.TypeBzl, Stmt: append([]build.Expr{docstring}, assignments(constants)...)}
-	for i, statement := range file.Stmt[1:] {
+	return format(doc, nil, constants)
+}
+
+// PrivateFile is like File, for a file that only its own package may load.
+func PrivateFile(doc string, constants ...Field) string {
+	return format(doc, []build.Expr{&build.CallExpr{X: &build.Ident{Name: "visibility"}, List: []build.Expr{String("private")}}}, constants)
+}
+
+func format(doc string, calls []build.Expr, constants []Field) string {
+	statements := append([]build.Expr{&build.StringExpr{Value: doc, TripleQuote: true}}, calls...)
+	for i, assignment := range assignments(constants) {
 		// The printer keeps statements apart only if it sees a line between them.
-		assignment := statement.(*build.AssignExpr)
-		assignment.LHS.(*build.Ident).NamePos.Line = 10 * (i + 1)
+		assignment.(*build.AssignExpr).LHS.(*build.Ident).NamePos.Line = 10 * (i + 1)
+		statements = append(statements, assignment)
 	}
-	return string(build.FormatWithoutRewriting(file))
+	return string(build.FormatWithoutRewriting(&build.File{Type: build.TypeBzl, Stmt: statements}))
 }
 
 func assignments(fields []Field) []build.Expr {
