@@ -104,8 +104,8 @@ import "embed"
 //go:embed rocm_config/internal/actions/driver/compile.go
 //go:embed rocm_config/internal/actions/driver/compileplan.go
 //go:embed rocm_config/internal/actions/driver/crosstool.go
-//go:embed rocm_config/internal/actions/driver/describe.go
 //go:embed rocm_config/internal/actions/driver/devicelink.go
+//go:embed rocm_config/internal/actions/driver/editor.go
 //go:embed rocm_config/internal/actions/driver/embed.go
 //go:embed rocm_config/internal/actions/driver/fingerprints.go
 //go:embed rocm_config/internal/actions/driver/headers.go

@@ -54,7 +54,7 @@ func TestRefusedLocks(t *testing.T) {
 		"has format 2":                    `{"format": 2, "packages": []}`,
 		"is damaged: json":                `{"format": 1, "packages": []}`,
 		`no group "core"`:                 edited(`"core": {`, `"cord": {`),
-		"not a path inside":                  edited(`"root": "`, `"root": "../`),
+		"not a path inside":               edited(`"root": "`, `"root": "../`),
 		"amdrocm-base7.14 has no SHA-256": edited(`"sha256": "`, `"sha256": "", "was": "`),
 		"amdrocm-base7.14 lacks a URL":    edited(`"https://`, `"`),
 		"names the package base":          edited(`"amdrocm-base7.14",`, `"base",`),

@@ -40,7 +40,7 @@ func (s *Settings) isFromSystemROCm(header string) bool {
 	for _, dir := range []string{"/usr/include/", "/usr/local/include/"} {
 		if rest, ok := strings.CutPrefix(header, dir); ok {
 			entry, _, _ := strings.Cut(rest, "/")
-			return slices.Contains(s.OwnHeaders, entry)
+			return slices.Contains(s.ROCmIncludeNames, entry)
 		}
 	}
 	return false

@@ -53,8 +53,8 @@ func Plan(s *Settings, args []string, getenv Getenv) (Command, error) {
 // planClang is a HIP compile, a link of relocatable device code, or both. The defaults come first,
 // so that the user's flags override them.
 func planClang(s *Settings, args arguments, getenv Getenv) (Command, error) {
-	if s.NoDevice != "" {
-		return Command{}, errors.New(s.NoDevice)
+	if s.DeviceCompileError != "" {
+		return Command{}, errors.New(s.DeviceCompileError)
 	}
 	compiles, links := args.isHIP(), args.links()
 	appended, err := appendedFlags(s, compiles, links, getenv)

@@ -33,8 +33,8 @@ type Settings struct {
 	Toolkit string `json:"toolkit"`
 	// LibraryPath has the directories of the libraries that a pinned clang needs and has no run path for.
 	LibraryPath []string `json:"library_path,omitempty"`
-	// OwnHeaders are the entries of an include directory, such as hip, that must come from a pinned toolkit and not from /usr/include.
-	OwnHeaders []string `json:"own_headers,omitempty"`
+	// ROCmIncludeNames are the entries of an include directory, such as hip, that must come from a pinned toolkit and not from /usr/include.
+	ROCmIncludeNames []string `json:"own_headers,omitempty"`
 
 	Clang      string `json:"clang"`
 	ClangMajor int    `json:"clang_major"` // 0 if unknown
@@ -65,10 +65,10 @@ type Settings struct {
 	LinkAppend    []string `json:"link_append"`
 	Verbose       bool     `json:"verbose"`
 
-	// NoTargets is why configuring found no target, for a device compile that is given none.
-	NoTargets string `json:"no_targets"`
-	// NoDevice is why no device code can be compiled at all, or "".
-	NoDevice string `json:"no_device"`
+	// NoTargetsError is why configuring found no target, for a device compile that is given none.
+	NoTargetsError string `json:"no_targets"`
+	// DeviceCompileError is why no device code can be compiled at all, or "".
+	DeviceCompileError string `json:"no_device"`
 
 	// jobs caches the output of clang -###, by its arguments.
 	jobs map[string][][]string

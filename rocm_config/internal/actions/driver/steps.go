@@ -139,8 +139,8 @@ func (st step) run(s *Settings, getenv Getenv) (int, error) {
 	case stepDigest:
 		return 0, st.digest()
 	}
-	if s.NoDevice != "" {
-		return 1, errors.New(s.NoDevice)
+	if s.DeviceCompileError != "" {
+		return 1, errors.New(s.DeviceCompileError)
 	}
 	if st.readsSources() {
 		s.HeaderView.restore()

@@ -88,7 +88,7 @@ func chooseTargets(s *Settings, args arguments, fallback string) (targets []gfx.
 		flags = targetFlags(names)
 	}
 	if len(names) == 0 {
-		return nil, nil, errors.New(cmp.Or(s.NoTargets, "a device compile needs a target, and its command line names none.\n"+
+		return nil, nil, errors.New(cmp.Or(s.NoTargetsError, "a device compile needs a target, and its command line names none.\n"+
 			"Use rocm_library or rocm_default_copts(), which pass those of "+string(envvar.Targets)+
 			"; or pass --offload-arch=TARGET, or set "+string(envvar.ActionTargets)+"."))
 	}

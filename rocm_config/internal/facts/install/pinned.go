@@ -92,8 +92,8 @@ func (in *Install) LLVMTools(c Clang) []string {
 	return tools
 }
 
-// OwnHeaders returns the names that belong to ROCm in an include directory that it shares with other
+// ROCmIncludeNames returns the names that belong to ROCm in an include directory that it shares with other
 // software.
-func (in *Install) OwnHeaders() []string {
+func (in *Install) ROCmIncludeNames() []string {
 	return slices.DeleteFunc(in.rocmIncludes(), func(name string) bool { return name == Libdrm })
 }

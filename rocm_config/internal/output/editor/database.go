@@ -33,7 +33,7 @@ const (
 )
 
 type entry struct {
-	reading *driver.Reading
+	command *driver.EditorCommand
 	role    role
 }
 
@@ -65,21 +65,21 @@ func Read(b Build, workspace string, getenv driver.Getenv) (*Database, error) {
 }
 
 func (db *Database) add(r record, getenv driver.Getenv) error {
-	var forHeaders *driver.Reading
-	for _, command := range r.Commands {
-		reading, err := driver.Describe(command, getenv)
+	var forHeaders *driver.EditorCommand
+	for _, argv := range r.Commands {
+		command, err := driver.ForEditor(argv, getenv)
 		if err != nil {
 			return err
 		}
-		for _, option := range reading.NotClangs {
+		for _, option := range command.Unsupported {
 			db.gccOnlyOptions[option] = true
 		}
-		if !reading.IsHIP && !isCXX(&reading) && !isC(&reading) { // Skip assembly, and the actions of parse_headers.
+		if !command.IsHIP && !isCXX(&command) && !isC(&command) { // Skip assembly, and the actions of parse_headers.
 			continue
 		}
-		db.offer(reading.Sources, &reading, source)
+		db.offer(command.Sources, &command, source)
 		if forHeaders == nil || isC(forHeaders) {
-			forHeaders = &reading
+			forHeaders = &command
 		}
 	}
 	if forHeaders != nil {
@@ -89,19 +89,21 @@ func (db *Database) add(r record, getenv driver.Getenv) error {
 	return nil
 }
 
-func hasSource(r *driver.Reading, extensions ...string) bool {
-	return !r.IsHIP && len(r.Sources) == 1 && slices.Contains(extensions, path.Ext(r.Sources[0]))
+func hasSource(command *driver.EditorCommand, extensions ...string) bool {
+	return !command.IsHIP && len(command.Sources) == 1 && slices.Contains(extensions, path.Ext(command.Sources[0]))
 }
 
-func isC(r *driver.Reading) bool   { return hasSource(r, ".c") }
-func isCXX(r *driver.Reading) bool { return hasSource(r, ".cc", ".cpp", ".cxx", ".c++", ".C") }
+func isC(command *driver.EditorCommand) bool { return hasSource(command, ".c") }
+func isCXX(command *driver.EditorCommand) bool {
+	return hasSource(command, ".cc", ".cpp", ".cxx", ".c++", ".C")
+}
 
 // offer gives files a command, unless they have a better one. Among equal roles HIP wins, since C++ parses as HIP and a
 // kernel does not parse as C++.
-func (db *Database) offer(files []string, r *driver.Reading, c role) {
+func (db *Database) offer(files []string, command *driver.EditorCommand, as role) {
 	for _, file := range files {
-		if old, taken := db.entries[file]; !taken || c > old.role || c == old.role && r.IsHIP && !old.reading.IsHIP {
-			db.entries[file] = entry{r, c}
+		if old, taken := db.entries[file]; !taken || as > old.role || as == old.role && command.IsHIP && !old.command.IsHIP {
+			db.entries[file] = entry{command, as}
 		}
 	}
 }
@@ -112,7 +114,7 @@ func (db *Database) Counts() (hipSources, otherSources, headers int) {
 		switch {
 		case e.role != source:
 			headers++
-		case e.reading.IsHIP:
+		case e.command.IsHIP:
 			hipSources++
 		default:
 			otherSources++

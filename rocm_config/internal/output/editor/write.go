@@ -15,8 +15,8 @@ import (
 func (db *Database) arguments(file string) []string {
 	e := db.entries[file]
 	var args []string
-	for _, word := range e.reading.Args {
-		if e.reading.IsHIP || !db.gccOnlyOptions[word] {
+	for _, word := range e.command.Args {
+		if e.command.IsHIP || !db.gccOnlyOptions[word] {
 			args = append(args, db.paths.argument(word))
 		}
 	}
@@ -24,9 +24,9 @@ func (db *Database) arguments(file string) []string {
 		args[0] = db.paths.absolute(args[0])
 	}
 	switch {
-	case !e.reading.IsHIP:
+	case !e.command.IsHIP:
 		args = append(args, "-Wno-unknown-warning-option") // The command may hold gcc's warning options.
-		if e.role != source && isCXX(e.reading) {
+		if e.role != source && isCXX(e.command) {
 			args = append(args, "-x", "c++-header")
 		} else if e.role != source {
 			args = append(args, "-x", "c-header")

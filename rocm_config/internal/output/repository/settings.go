@@ -17,25 +17,25 @@ import (
 func DriverSettings(c *config.Config, place placement.Placement) *driver.Settings {
 	hip := c.Component(install.HIP)
 	s := &driver.Settings{
-		Release:       strings.TrimSpace(fmt.Sprint("ROCm ", c.Release, " ", c.Clang.Probe.Banner)),
-		Clang:         place.ActionPath(c.Clang.Path),
-		ClangMajor:    c.Clang.Major,
-		ClangTriple:   c.Clang.Probe.Triple,
-		ResourceDir:   place.ActionPath(c.Clang.ResourceDir),
-		Remote:        place.Remote,
-		Steps:         c.Clang.Probe.Steps,
-		HIPPrefix:     place.ActionPath(c.HIPPrefix()),
-		HIPVersion:    hip.Found.String(),
-		Bitcode:       place.ActionPath(c.Bitcode.Dir),
-		CompileAppend: c.HIPCCFlags.CompileAppend,
-		LinkAppend:    c.HIPCCFlags.LinkAppend,
-		Verbose:       c.HIPCCFlags.Verbose,
-		NoTargets:     noTargetsMessage(c, place),
+		Release:        strings.TrimSpace(fmt.Sprint("ROCm ", c.Release, " ", c.Clang.Probe.Banner)),
+		Clang:          place.ActionPath(c.Clang.Path),
+		ClangMajor:     c.Clang.Major,
+		ClangTriple:    c.Clang.Probe.Triple,
+		ResourceDir:    place.ActionPath(c.Clang.ResourceDir),
+		Remote:         place.Remote,
+		Steps:          c.Clang.Probe.Steps,
+		HIPPrefix:      place.ActionPath(c.HIPPrefix()),
+		HIPVersion:     hip.Found.String(),
+		Bitcode:        place.ActionPath(c.Bitcode.Dir),
+		CompileAppend:  c.HIPCCFlags.CompileAppend,
+		LinkAppend:     c.HIPCCFlags.LinkAppend,
+		Verbose:        c.HIPCCFlags.Verbose,
+		NoTargetsError: noTargetsMessage(c, place),
 	}
 	s.Steps.Linker, s.Steps.Bundler = place.ActionPath(s.Steps.Linker), place.ActionPath(s.Steps.Bundler)
 	if place.Pinned() {
 		s.Toolkit, s.HIPInclude = place.ExecPath(""), place.ExecPath(placement.IncludeView)
-		s.OwnHeaders = c.Install.OwnHeaders()
+		s.ROCmIncludeNames = c.Install.ROCmIncludeNames()
 		for _, dir := range c.Clang.SharedLibraries.Dirs {
 			s.LibraryPath = append(s.LibraryPath, place.ActionPath(dir))
 		}
@@ -51,9 +51,9 @@ func DriverSettings(c *config.Config, place placement.Placement) *driver.Setting
 		s.CodeObject = c.Clang.CodeObject
 	}
 	if c.Clang.Major != 0 && c.Clang.Major < config.OldestClang {
-		s.NoDevice = plainMessage(c.Findings.With(finding.Unsupported))
+		s.DeviceCompileError = plainMessage(c.Findings.With(finding.Unsupported))
 	} else if hip.IncludeDir == "" {
-		s.NoDevice = plainMessage(c.Findings.With(finding.NoHIPHeaders))
+		s.DeviceCompileError = plainMessage(c.Findings.With(finding.NoHIPHeaders))
 	}
 	if c.HostCompiler != nil {
 		s.Host, s.HostIsClang, s.Sysroot = place.ActionPath(c.HostCompiler.Path), c.HostCompiler.IsClang, place.ActionPath(c.HostCompiler.Sysroot)

@@ -17,7 +17,7 @@ type RocminfoRun struct {
 
 // reportNoTargets adds the finding that there is no target. It is only a warning if the Need allows that.
 func (r *resolver) reportNoTargets() {
-	f := r.ExplainNoTargets(func(a RocminfoRun) RocminfoRun { return a })
+	f := r.ExplainNoTargets(func(run RocminfoRun) RocminfoRun { return run })
 	if r.need.AllowNoTargets {
 		f.Severity = finding.Warning
 	}
@@ -46,9 +46,9 @@ func (c *Config) ExplainNoTargets(rewrite func(RocminfoRun) RocminfoRun) finding
 		} else {
 			where = []string{c.Topology.Dir + " does not exist"}
 		}
-		for _, a := range c.rocminfoRuns {
-			a = rewrite(a)
-			where = append(where, a.Path+" "+a.Outcome)
+		for _, run := range c.rocminfoRuns {
+			run = rewrite(run)
+			where = append(where, run.Path+" "+run.Outcome)
 		}
 		if c.WSL {
 			what = "no AMD GPU was found under WSL2, where only rocminfo can list them"

@@ -10,14 +10,14 @@ import (
 	"rules_rocm/rocm_config/internal/actions/hostcc"
 )
 
-// A Reading is how a tool built on clang should read some sources.
-type Reading struct {
+// An EditorCommand is the command line with which clangd or clang-tidy should parse some sources.
+type EditorCommand struct {
 	// Args are the compiler and its options, without a source or an output.
 	Args    []string
 	Sources []string
 	IsHIP   bool
-	// NotClangs are the options of the C++ toolchain that clang is known not to take.
-	NotClangs []string
+	// Unsupported are the options of the C++ toolchain that clang is known not to take.
+	Unsupported []string
 }
 
 // buildOnlyOptions are the prefixes of the options that only name outputs or serve layering_check.
@@ -25,33 +25,33 @@ var buildOnlyOptions = [...]string{
 	"-o", "-MF", "-MT", "-MD", "-MMD", "-frandom-seed=", "-cuid=", "-fmodule-name=", "-fmodule-map-file=", "-fmodules-decluse", "-fmodules-strict-decluse",
 }
 
-// Describe returns the reading of a compile action, from its command line: a step of the HIP rules, a
+// ForEditor converts the command line of a compile action: a step of the HIP rules, a
 // call of the driver by a crosstool, or a call of any other compiler. The paths are those of the execution root.
-func Describe(command []string, getenv Getenv) (Reading, error) {
+func ForEditor(command []string, getenv Getenv) (EditorCommand, error) {
 	if path.Base(command[0]) != Name {
-		return newReading(command), nil
+		return newEditorCommand(command), nil
 	}
 	s, err := ReadSettings(path.Join(path.Dir(command[0]), SettingsName))
 	if err != nil {
-		return Reading{}, err
+		return EditorCommand{}, err
 	}
 	st := parseStep(command[1:])
 	if st.name == "" {
 		cmd, err := Plan(&s, slices.DeleteFunc(st.args, isBuildOnly).words(), getenv)
 		if err != nil {
-			return Reading{}, err
+			return EditorCommand{}, err
 		}
-		return newReading(cmd.Args), nil
+		return newEditorCommand(cmd.Args), nil
 	}
 
 	host, err := readJSON[hostcc.Options](st.hostOptions)
 	if err != nil {
-		return Reading{}, err
+		return EditorCommand{}, err
 	}
 	st.name, st.pass, host.Search = stepHost, hostcc.Host, host.SearchForEditor()
 	cmd, err := st.planPass(&s, host, getenv)
 	if err != nil {
-		return Reading{}, err
+		return EditorCommand{}, err
 	}
 	if st.header != "" {
 		cmd.Args = append(cmd.Args, "-include", st.header)
@@ -59,10 +59,10 @@ func Describe(command []string, getenv Getenv) (Reading, error) {
 	if raised, isOld := raiseToCXX17(parseArguments(cmd.Args).lastDialect()); isOld { // unlike runCompiler, an editor cannot try twice
 		cmd.Args = append(cmd.Args, raised)
 	}
-	r := newReading(cmd.Args)
-	r.NotClangs = host.Unknown
-	r.Sources, err = sourcesIn(st.args.operands()[0])
-	return r, err
+	result := newEditorCommand(cmd.Args)
+	result.Unsupported = host.Unknown
+	result.Sources, err = sourcesIn(st.args.operands()[0])
+	return result, err
 }
 
 func isBuildOnly(a argument) bool {
@@ -70,21 +70,21 @@ func isBuildOnly(a argument) bool {
 		slices.ContainsFunc(buildOnlyOptions[:], func(prefix string) bool { return strings.HasPrefix(a[0], prefix) })
 }
 
-// newReading takes the last operand for the source. Any other is the value of an option that the driver does not know.
-func newReading(command []string) Reading {
+// newEditorCommand takes the last operand for the source. Any other is the value of an option that the driver does not know.
+func newEditorCommand(command []string) EditorCommand {
 	args := slices.DeleteFunc(parseArguments(command[1:]), isBuildOnly)
-	r := Reading{IsHIP: args.isHIP()}
+	result := EditorCommand{IsHIP: args.isHIP()}
 	for i, a := range slices.Backward(args) {
 		if a.isOperand() {
-			r.Sources, args = []string{a[0]}, slices.Delete(args, i, i+1)
+			result.Sources, args = []string{a[0]}, slices.Delete(args, i, i+1)
 			break
 		}
 	}
 	// An editor parses a source once. The host pass is the better choice, since it also parses the kernels' bodies.
-	if r.Args = slices.Concat(command[:1], args.words()); r.IsHIP && !args.has("--cuda-host-only") {
-		r.Args = append(r.Args, "--cuda-host-only")
+	if result.Args = slices.Concat(command[:1], args.words()); result.IsHIP && !args.has("--cuda-host-only") {
+		result.Args = append(result.Args, "--cuda-host-only")
 	}
-	return r
+	return result
 }
 
 // sourcesIn returns a source, or the HIP sources in a directory of generated ones.
