@@ -42,7 +42,7 @@ var (
 // The pages name these two places, which differ on the machine that runs the test.
 const (
 	clonePlaceholder = "/path/to/rules_rocm"
-	debianRepository = "https://deb.debian.org/debian"
+	debianRepository = "https://ftp.debian.org/debian"
 )
 
 // followPage adds to a script the steps that create each file of a page and run each of its

@@ -10,7 +10,6 @@ import (
 
 	"rules_rocm/rocm_config/internal/facts/host"
 	"rules_rocm/rocm_config/internal/facts/install"
-	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
 const (
@@ -87,16 +86,3 @@ func findLibrary(h *host.Host, in *install.Install) (library string, missing []s
 
 // Usable reports whether the emulator can imitate any GPU.
 func (e Emulator) Usable() bool { return e.Library != "" && len(e.Configs) > 0 }
-
-// ConfigFor returns a configuration that runs code built for some targets. The first target that
-// has one decides. A target's features are not compared, since a configuration states none.
-func (e Emulator) ConfigFor(targets []gfx.Target) (Config, bool) {
-	for _, target := range targets {
-		for _, config := range e.Configs {
-			if (gfx.Target{Processor: target.Processor}).RunsOn(gfx.Target{Processor: config.Processor}) {
-				return config, true
-			}
-		}
-	}
-	return Config{}, false
-}

@@ -9,7 +9,6 @@ import (
 
 	"rules_rocm/rocm_config/internal/facts/host"
 	"rules_rocm/rocm_config/internal/facts/install"
-	"rules_rocm/rocm_config/internal/tables/gfx"
 )
 
 const (
@@ -103,29 +102,5 @@ func TestFindSaysWhereItLooked(t *testing.T) {
 				t.Errorf("usable: %v (-want +got):\n%s", got.Usable(), diff)
 			}
 		})
-	}
-}
-
-func TestConfigFor(t *testing.T) {
-	e := Emulator{Configs: []Config{{"gfx942", "a.json"}, {"gfx1100", "b.json"}}}
-	for list, want := range map[string]string{
-		"gfx942":                "a.json",
-		"gfx942:xnack-":         "a.json",
-		"gfx906 gfx1100 gfx942": "b.json",
-		"gfx11-generic":         "b.json",
-		"gfx1101":               "",
-		"":                      "",
-	} {
-		var targets []gfx.Target
-		for text := range strings.FieldsSeq(list) {
-			target, err := gfx.Parse(text)
-			if err != nil {
-				t.Fatal(err)
-			}
-			targets = append(targets, target)
-		}
-		if got, found := e.ConfigFor(targets); got.Path != want || found != (want != "") {
-			t.Errorf("ConfigFor(%s) = %v, %v; want %q", list, got, found, want)
-		}
 	}
 }
