@@ -29,7 +29,7 @@ def declare_fingerprint(ctx, driver, subject, arguments, inputs, message):
     fingerprint = ctx.actions.declare_file(ctx.label.name + "/fingerprint.json")
     links = ctx.actions.declare_directory(ctx.label.name + "/links")
     if FOLLOWS_DIRECTORY_LINKS:
-        arguments = arguments + ["--hip-link-directories=1"]
+        arguments = ["--hip-link-directories=1"] + arguments
     ctx.actions.run(
         arguments = ["--hip-step={}-fingerprint".format(subject), "--hip-output=" + fingerprint.path, "--hip-links=" + links.path] + arguments,
         executable = driver,
