@@ -34,6 +34,9 @@ func TestBazel(t *testing.T) {
 			if len(entries) == 0 {
 				t.Fatalf("%s has no line such as \"# bazel: 7/workspace 7/bzlmod\"", s)
 			}
+			if os.Getenv("RULES_ROCM_ALL_BAZELS") == "1" {
+				entries = append(entries, s.header(t, "before a release")...)
+			}
 			for _, entry := range entries {
 				f, known := flavors[entry]
 				if !known {
