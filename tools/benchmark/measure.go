@@ -116,5 +116,7 @@ func spread(values []float64, format string) string {
 }
 
 func quantile(values []float64, q float64) float64 {
-	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1)+0.5)]
+	sorted, position := slices.Sorted(slices.Values(values)), q*float64(len(values)-1)
+	below := int(position)
+	return sorted[below] + (position-float64(below))*(sorted[min(below+1, len(sorted)-1)]-sorted[below])
 }
