@@ -99,7 +99,6 @@ import "embed"
 //go:embed go.sum
 //go:embed rocm_config/internal/actions/driver/arguments.go
 //go:embed rocm_config/internal/actions/driver/bundle.go
-//go:embed rocm_config/internal/actions/driver/bundle_layout.go
 //go:embed rocm_config/internal/actions/driver/codegen.go
 //go:embed rocm_config/internal/actions/driver/compile.go
 //go:embed rocm_config/internal/actions/driver/compileplan.go
@@ -237,6 +236,7 @@ import "embed"
 //go:embed rocm_config/internal/format/codeobject/attach.go
 //go:embed rocm_config/internal/format/codeobject/bounded.go
 //go:embed rocm_config/internal/format/codeobject/bundle.go
+//go:embed rocm_config/internal/format/codeobject/bundlelayout.go
 //go:embed rocm_config/internal/format/codeobject/compressed.go
 //go:embed rocm_config/internal/format/codeobject/deviceobject.go
 //go:embed rocm_config/internal/format/codeobject/eflags.go

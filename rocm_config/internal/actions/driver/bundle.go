@@ -28,7 +28,7 @@ func planBundle(s *Settings, args arguments, getenv Getenv) (Command, error) {
 		}
 		entries, inputs = append(entries, s.Steps.DevicePrefix+t.String()), append(inputs, "-input="+args[i+1][0])
 	}
-	line := append([]string{s.Steps.Bundler, "-type=o", fmt.Sprint("-bundle-align=", bundleAlignment), "-targets=" + strings.Join(entries, ",")}, inputs...)
+	line := append([]string{s.Steps.Bundler, "-type=o", fmt.Sprint("-bundle-align=", codeobject.BundleAlignment), "-targets=" + strings.Join(entries, ",")}, inputs...)
 	if slices.Concat(args, parseArguments(appended)).enabled("--offload-compress", "--no-offload-compress") && s.clangIsAtLeast(firstCompression) {
 		line = append(line, "-compress")
 	}
@@ -58,7 +58,10 @@ func (st step) attach(s *Settings, getenv Getenv) (int, error) {
 	return 0, os.WriteFile(output, object, 0o666)
 }
 
-// runBundler returns the bundle that a command of planBundle writes. It starts the bundler only if the layout is not known yet.
+// runBundler returns the bundle that a command of planBundle writes.
+//
+// Starting clang-offload-bundler loads all of LLVM, which takes far longer than bundling. A persistent
+// worker therefore runs it once for each list of GPU targets, and lays out later bundles in the same way.
 func (s *Settings) runBundler(cmd Command) (bundle []byte, status int, err error) {
 	args := parseArguments(cmd.Args)
 	var contents [][]byte
@@ -71,7 +74,7 @@ func (s *Settings) runBundler(cmd Command) (bundle []byte, status int, err error
 	}
 	targets, isCompressed := args.last("-targets="), args.has("-compress")
 	if layout := s.bundleLayouts[targets]; layout != nil && !isCompressed {
-		return layout.write(contents), 0, nil
+		return layout.Write(contents), 0, nil
 	}
 	output := args.last("-output=")
 	defer func() { _ = os.Remove(output) }()
@@ -82,8 +85,8 @@ func (s *Settings) runBundler(cmd Command) (bundle []byte, status int, err error
 		return nil, 1, err
 	}
 	if s.bundleLayouts == nil {
-		s.bundleLayouts = map[string]bundleLayout{}
+		s.bundleLayouts = map[string]codeobject.BundleLayout{}
 	}
-	s.bundleLayouts[targets] = learnBundleLayout(bundle, contents)
+	s.bundleLayouts[targets] = codeobject.LearnBundleLayout(bundle, contents)
 	return bundle, 0, nil
 }

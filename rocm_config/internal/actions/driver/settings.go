@@ -14,6 +14,7 @@ import (
 	"os"
 
 	"rules_rocm/rocm_config/internal/facts/compiler"
+	"rules_rocm/rocm_config/internal/format/codeobject"
 )
 
 // Name is what TensorFlow's toolchains call their compiler.
@@ -73,7 +74,7 @@ type Settings struct {
 	// jobs caches the output of clang -###, by its arguments.
 	jobs map[string][][]string
 	// bundleLayouts caches how clang-offload-bundler lays out a bundle, by its -targets.
-	bundleLayouts map[string]bundleLayout
+	bundleLayouts map[string]codeobject.BundleLayout
 }
 
 // ReadSettings reads a settings file.

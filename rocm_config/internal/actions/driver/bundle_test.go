@@ -45,16 +45,3 @@ func TestLearnedLayoutGivesTheBundlersBytes(t *testing.T) {
 		})
 	}
 }
-
-func TestUnknownLayoutIsNotLearned(t *testing.T) {
-	contents := [][]byte{nil, []byte("code")}
-	bundle := bundleLayout{[]byte("host"), []byte("gpu")}.write(contents)
-	if learnBundleLayout(bundle, contents) == nil {
-		t.Fatal("a bundle that write made was not recognised")
-	}
-	for name, other := range map[string][]byte{"truncated": bundle[:40], "with a trailer": append(bundle, 0), "compressed": []byte("CCOB")} {
-		if learnBundleLayout(other, contents) != nil {
-			t.Errorf("a bundle that is %s gave a layout", name)
-		}
-	}
-}
