@@ -55,7 +55,9 @@ func (c Command) runChild(stderr io.Writer) (int, error) {
 	}
 	defer func() { _, _ = unix.Close(lifeline[0]), unix.Close(lifeline[1]) }()
 	// With PWD, the compiler writes no sandbox's path into the object. Bazel's C++ rules set the same.
-	child := exec.Cmd{Path: program, Args: args, Env: append(withFasterMalloc(c.environ()), "PWD=/proc/self/cwd"), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: stderr}
+	// exec.Cmd keeps the last value of a variable, so a user's own tunables win.
+	env := slices.Concat([]string{mallocTunables}, c.environ(), []string{"PWD=/proc/self/cwd"})
+	child := exec.Cmd{Path: program, Args: args, Env: env, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: stderr}
 	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	runtime.LockOSThread() // Pdeathsig follows the thread
 	defer runtime.UnlockOSThread()
@@ -80,15 +82,9 @@ func (c Command) runChild(stderr io.Writer) (int, error) {
 	return 0, err
 }
 
-// withFasterMalloc makes glibc's malloc grow the heap in large steps, and in huge pages. A small compile then takes about
-// a tenth less time, because it has fewer page faults. A user's own tunables win, and an older glibc ignores what it does not know.
-func withFasterMalloc(environ []string) []string {
-	const prefix = "GLIBC_TUNABLES="
-	if slices.ContainsFunc(environ, func(pair string) bool { return strings.HasPrefix(pair, prefix) }) {
-		return environ
-	}
-	return append(environ, prefix+"glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000:glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x10000000")
-}
+// mallocTunables make glibc's malloc grow the heap in large steps, and in huge pages. A small compile then takes about
+// a tenth less time, because it has fewer page faults. An older glibc ignores the tunables that it does not know.
+const mallocTunables = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000:glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x10000000"
 
 func fcntl(fd, command, value int) error {
 	_, err := unix.FcntlInt(uintptr(fd), command, value)
