@@ -106,10 +106,11 @@ unsolvable_bazel_prefix() {
 
 # unstable_apt ARG...
 #
-# Runs apt-get on Debian unstable, from the machine's own mirror. It keeps its
-# lists and its record of installed packages apart from the machine's.
+# Runs apt-get on Debian unstable, from the machine's own mirror. Experimental supplies
+# what unstable lacks. The lists and the record of installed packages are kept apart
+# from the machine's.
 unstable_apt() {
-  local state=$scratch/apt mirror
+  local state=$scratch/apt mirror suite
   local options=(
     -qq
     -o "Dir::Cache=$state/cache"
@@ -124,7 +125,9 @@ unstable_apt() {
     mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
     mkdir -p "$state"/{cache,lists/partial,none}
     touch "$state/status"
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] ${mirror:?apt knows no Debian mirror: run apt-get update} sid main" >"$state/sources.list"
+    for suite in sid experimental; do
+      echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] ${mirror:?apt knows no Debian mirror: run apt-get update} $suite main"
+    done >"$state/sources.list"
     apt-get "${options[@]}" --error-on=any update
   fi
   apt-get "${options[@]}" "$@"
@@ -149,7 +152,7 @@ unpack_unstable() {
 # than Debian 12's, so they are pointed at a copy of unstable's in lib/system.
 # What they compile still uses the machine's own headers and libraries.
 unstable_llvm() {
-  local dir=$1 major=$2 root=$scratch/llvm libraries file
+  local dir=$1 major=$2 root=$scratch/llvm-$2 libraries file
   libraries=$(unstable_apt install --simulate --no-install-recommends "libclang-cpp$major" | awk '$1 == "Inst" { print $2 }')
   # shellcheck disable=SC2086 # each word is a package
   unpack_unstable "$root" $libraries {clang,clang-tools,lld,llvm}-"$major" libclang-{common,rt}-"$major"-dev
@@ -242,6 +245,7 @@ install_go_tools &
 go_job=$!
 install_debian_packages
 provide clang23 unstable_llvm 23
+provide clang24 unstable_llvm 24
 
 # The simulator is built here because a test in Bazel's sandbox could not keep one that it built. It needs Debian's gcc.
 wait "$go_job"
