@@ -12,12 +12,12 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"
 
-	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/actions/crosstool"
 	"rules_rocm/rocm_config/internal/fixture"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"rocm_config": main, driver.Name: main})
+	testscript.Main(m, map[string]func(){"rocm_config": main, crosstool.Name: main})
 }
 
 // TestScripts runs the scripts in each directory of testdata/cli. They need no ROCm and no Bazel.

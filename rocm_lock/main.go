@@ -76,6 +76,9 @@ func readLock(o *options) (*lockfile.Lock, error) {
 		return nil, err
 	}
 	l, err := lockfile.Decode(data)
+	if err != nil && !lockfile.IsDamaged(data) {
+		return nil, fmt.Errorf("%s %w, so it is left as it is\n  fix: name another file with --output, or delete this one", o.output, err)
+	}
 	if err != nil && (o.check || o.isUpdate()) {
 		return nil, fmt.Errorf("%s %w\n  fix: restore it, or write a new one with --repository, --suite and --keyring", o.output, err)
 	}

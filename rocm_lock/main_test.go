@@ -51,9 +51,25 @@ func TestUpdateAndCheck(t *testing.T) {
 	check(os.WriteFile(u.output, []byte("\ufeff"+strings.ReplaceAll(u.text(), "\n", "\r\n")), 0o666))
 	u.locks("--check")
 
-	check(os.WriteFile(u.output, []byte("{\n<<<<<<< HEAD\n"), 0o666))
+	check(os.WriteFile(u.output, []byte(strings.Replace(u.text(), "\n", "\n<<<<<<< HEAD\n", 1)), 0o666))
 	u.fails(1, nil, "holds the markers of a merge conflict")
 	u.locks(args...)
+}
+
+func TestOnlyALockIsReplaced(t *testing.T) {
+	u := newUser(t)
+	args := u.from([]*repository{serve(t, theRockDebs("7.14", "7.14.0-3"))})
+	check(os.WriteFile(u.output, nil, 0o666))
+	u.locks(args...)
+	newer := strings.Replace(u.text(), `"format": 1`, `"format": 99`, 1)
+	for _, text := range []string{
+		"module(name = \"mine\")\n", "module(\n<<<<<<< HEAD\n", `{"lockFileVersion": 11}`, `{"format": 1, "mine": true}`,
+		newer, strings.Replace(newer, "\n", "\n<<<<<<< HEAD\n", 1),
+	} {
+		check(os.WriteFile(u.output, []byte(text), 0o666))
+		u.fails(1, args, "is left as it is")
+		same(t, text, u.text())
+	}
 }
 
 func TestWrongCommandLines(t *testing.T) {

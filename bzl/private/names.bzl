@@ -13,8 +13,10 @@ HUB_REPOSITORY = "local_config_rocm_hub"
 # The tag of a toolkit's cc_library targets. The HIP rules use it to tell which toolkits a target depends on.
 TOOLKIT_TAG = "rocm_toolkit"
 
-# The compiler driver in a toolkit's //crosstool package. It is a link to rocm_config.
+# Files of a toolkit's //crosstool package. The compiler driver and the program of the HIP rules' actions are links to rocm_config.
 DRIVER = "clang/bin/crosstool_wrapper_driver_is_not_gcc"
+ACTION = "clang/bin/rocm_action"
+SETTINGS = "clang/bin/settings.json"
 
 def check_name(kind, name):
     """Fails unless the name of a "toolkit" or a "library" can be part of a target's and a repository's name."""

@@ -11,12 +11,14 @@ import (
 	"rules_rocm/rocm_config/internal/facts/loader"
 	"rules_rocm/rocm_config/internal/format/starlark"
 	"rules_rocm/rocm_config/internal/output/repository"
+	"rules_rocm/rocm_config/internal/tables/clangopt"
 	"rules_rocm/rocm_config/internal/tables/envvar"
+	"rules_rocm/rocm_config/internal/tables/filetype"
 )
 
 // Files maps paths in the checkout to their text.
 func Files() map[string]string {
-	files := map[string]string{"bzl/private/inputs.bzl": inputs(), "docs/variables.md": variables()}
+	files := map[string]string{"bzl/private/inputs.bzl": inputs(), "bzl/private/tables.bzl": tables(), "docs/variables.md": variables()}
 	for name, text := range repository.Off() {
 		files["bzl/private/off/"+path.Base(name)] = text
 	}
@@ -52,6 +54,21 @@ func inputs() string {
 		starlark.Set("USUAL_ROOTS", starlark.Strings([]string{install.DefaultRoot, "/usr"})),
 		starlark.Set("LISTED_DIRS", starlark.Strings(listed)),
 		starlark.Set("VERSION_FILES", starlark.Strings(versionFiles)),
+	)
+}
+
+// tables returns the text of tables.bzl, which has what analysis must know of files and options.
+func tables() string {
+	forC := slices.DeleteFunc(clangopt.Spellings(clangopt.Macro|clangopt.SearchDir), func(word string) bool {
+		return clangopt.One(word).Has(clangopt.BuiltInDir|clangopt.ChoosesLibrary) || word == "-cxx-isystem"
+	})
+	return starlark.PrivateFile(`Rows of rocm_config's tables. Written by "go run ./tools/generate".`,
+		starlark.Set("HIP_EXTENSIONS", starlark.Strings(filetype.HIP)),
+		starlark.Set("C_EXTENSIONS", starlark.Strings(filetype.C)),
+		starlark.Set("STANDALONE_HEADER_EXTENSIONS", starlark.Strings(filetype.Headers)),
+		starlark.Set("FRAGMENT_EXTENSIONS", starlark.Strings(filetype.Fragments)),
+		starlark.Set("OPTIONS_FOR_C", starlark.Strings(forC)),
+		starlark.Set("OPTIONS_WITH_VALUE", starlark.Strings(clangopt.SpellingsWithValue())),
 	)
 }
 

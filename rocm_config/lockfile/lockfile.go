@@ -11,6 +11,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -126,6 +127,22 @@ func Decode(data []byte) (*Lock, error) {
 		return nil, fmt.Errorf("is damaged: %w", err)
 	}
 	return l, nil
+}
+
+var (
+	formatLine = regexp.MustCompile(`(?m)^  "format": (\d+),`)
+	groupsLine = regexp.MustCompile(`(?m)^  "groups": \{`)
+)
+
+// IsDamaged reports whether data that Decode refuses is still plainly a lock of a known format, as after a merge
+// conflict, or is empty. Only such a file may be replaced.
+func IsDamaged(data []byte) bool {
+	formats := formatLine.FindAllSubmatch(data, -1)
+	isNewer := func(match [][]byte) bool {
+		format, err := strconv.Atoi(string(match[1]))
+		return err != nil || format > Format
+	}
+	return len(bytes.TrimSpace(data)) == 0 || formats != nil && !slices.ContainsFunc(formats, isNewer) && groupsLine.Match(data)
 }
 
 // check refuses a lock that would make a build fail obscurely, or download a file without a checksum.

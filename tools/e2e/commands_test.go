@@ -29,6 +29,7 @@ func commands(b *bazel) map[string]command {
 		cmds["bazelinfo"] = b.cmdBazelInfo
 		cmds["bazelscript"] = b.cmdBazelScript
 		cmds["executes"] = cmdExecutes
+		cmds["pairs"] = b.cmdPairs
 		cmds["workspace"] = b.cmdWorkspace
 	}
 	return cmds

@@ -60,6 +60,7 @@
 //	bazelinfo VAR KEY       set VAR to the output of "bazel info KEY"
 //	bazelscript FILE        write a program that runs this Bazel
 //	executes LOG SUBSTRING  print how many programs the matching repositories ran
+//	pairs SEED N CLANG ARG  build N generated sources, or $RULES_ROCM_PAIRS, and compare each with that call of clang
 //	workspace [DIR]         write a WORKSPACE or MODULE.bazel that uses the checkout
 //
 // # Conditions

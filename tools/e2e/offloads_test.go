@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,18 +14,31 @@ import (
 	"rules_rocm/tools/internal/offline"
 )
 
-// cmdOffloads prints a line for each plain bundle in a file, with its targets sorted. It shares no
-// code with rocm_config's own reader. Given a directory, it writes the first bundle's code objects there.
+// cmdOffloads prints a line for each plain bundle in a file, with its targets sorted. Given a directory, it writes
+// the first bundle's code objects there.
 func cmdOffloads(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) < 1 || len(args) > 2 {
 		ts.Fatalf("usage: offloads FILE [DIR]")
 	}
+	for i, bundle := range readBundles([]byte(ts.ReadFile(args[0]))) {
+		for target, code := range bundle {
+			if i == 0 && len(args) == 2 {
+				ts.Check(offline.WriteFile(filepath.Join(ts.MkAbs(args[1]), target), string(code)))
+			}
+		}
+		_, err := fmt.Fprintln(ts.Stdout(), strings.Join(slices.Sorted(maps.Keys(bundle)), " "))
+		ts.Check(err)
+	}
+}
+
+// readBundles returns each plain bundle's code by target. It shares no code with rocm_config's own reader.
+func readBundles(data []byte) []map[string][]byte {
 	const magic = "__CLANG_OFFLOAD_BUNDLE__"
-	data := []byte(ts.ReadFile(args[0]))
-	for first := true; ; first, data = false, data[len(magic):] {
+	var bundles []map[string][]byte
+	for ; ; data = data[len(magic):] {
 		start := bytes.Index(data, []byte(magic))
 		if start < 0 {
-			return
+			return bundles
 		}
 		data = data[start:]
 		rest := data[len(magic):]
@@ -33,19 +47,14 @@ func cmdOffloads(ts *testscript.TestScript, neg bool, args []string) {
 			rest = rest[8:]
 			return n
 		}
-		var targets []string
+		bundle := map[string][]byte{}
 		for range next() {
 			offset, size, length := next(), next(), next()
-			_, target, isDevice := strings.Cut(string(rest[:length]), "amdhsa--")
-			if rest = rest[length:]; !isDevice {
-				continue
+			if _, target, isDevice := strings.Cut(string(rest[:length]), "amdhsa--"); isDevice {
+				bundle[target] = data[offset:][:size]
 			}
-			if targets = append(targets, target); first && len(args) == 2 {
-				ts.Check(offline.WriteFile(filepath.Join(ts.MkAbs(args[1]), target), string(data[offset:offset+size])))
-			}
+			rest = rest[length:]
 		}
-		slices.Sort(targets)
-		_, err := fmt.Fprintln(ts.Stdout(), strings.Join(targets, " "))
-		ts.Check(err)
+		bundles = append(bundles, bundle)
 	}
 }

@@ -4,6 +4,7 @@ load("@local_config_rocm_hub//:cc.bzl", "cc")
 load(":private/hip/project_headers.bzl", "project_headers")
 load(":private/hip/providers.bzl", "HipInfo", "RdcInfo", "with_fields")
 load(":private/names.bzl", "TOOLKIT_TAG")
+load(":private/toolkit/runfiles.bzl", "LibraryKernelsInfo")
 
 visibility("private")
 
@@ -14,13 +15,14 @@ def _merge_dicts(mappings):
         merged |= mapping
     return merged
 
-def merge_hip_infos(infos, prebuilt = [], toolkits = []):
+def merge_hip_infos(infos, prebuilt = [], toolkits = [], library_kernels = []):
     """Returns the HipInfo of a target that has no HIP sources.
 
     Args:
       infos: the HipInfo of each dependency.
       prebuilt: the archives and objects that the target imports.
       toolkits: the canonical name of the toolkit's repository that the target belongs to, in a list, or [].
+      library_kernels: the target's own LibraryKernelsInfo, if it is a library of ROCm.
 
     Returns:
       A HipInfo. Its RdcInfo lacks other_linker_inputs, which only the caller can know.
@@ -34,10 +36,11 @@ def merge_hip_infos(infos, prebuilt = [], toolkits = []):
         },
         code_objects = {},
         headers = None,
+        library_kernels = depset(library_kernels, transitive = [info.library_kernels for info in infos]),
         prebuilt = depset(prebuilt, transitive = [info.prebuilt for info in infos]),
         rdc = RdcInfo(
             device_links = list({link: None for rdc in rdcs for link in rdc.device_links}),
-            link_options = _merge_dicts([rdc.link_options for rdc in rdcs]),
+            device_options = _merge_dicts([rdc.device_options for rdc in rdcs]),
             objects = depset(transitive = [rdc.objects for rdc in rdcs]),
             other_linker_inputs = None,
             target_lists = _merge_dicts([rdc.target_lists for rdc in rdcs]),
@@ -59,9 +62,11 @@ def _prebuilt_files(files):
     return [file for file in candidates if file.extension in ["a", "lo", "o"]]
 
 def _merge_dependencies(target, ctx):
-    if TOOLKIT_TAG in getattr(ctx.rule.attr, "tags", []):
-        return merge_hip_infos([], toolkits = [ctx.label.workspace_name])
     infos = [dep[HipInfo] for dep in _dependencies_with_hip_info(ctx.rule.attr)]
+    if TOOLKIT_TAG in getattr(ctx.rule.attr, "tags", []):  # The repositories of a lock's groups count as the toolkit's own.
+        kernels = [dep[LibraryKernelsInfo] for dep in ctx.rule.attr.data if LibraryKernelsInfo in dep]
+        library_kernels = merge_hip_infos(infos, library_kernels = kernels).library_kernels
+        return with_fields(HipInfo, merge_hip_infos([], toolkits = [ctx.label.workspace_name]), library_kernels = library_kernels)
     if not any([info.rdc for info in infos]):
         return merge_hip_infos(infos, prebuilt = _prebuilt_files(ctx.rule.files))
 

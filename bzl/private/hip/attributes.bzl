@@ -1,12 +1,11 @@
 """Expands and classifies attributes as cc_library does."""
 
 load(":private/messages.bzl", "fail_for_target")
+load(":private/tables.bzl", "C_EXTENSIONS", "FRAGMENT_EXTENSIONS", "HIP_EXTENSIONS", "STANDALONE_HEADER_EXTENSIONS")
 
 visibility("private")
 
-HIP_EXTENSIONS = [".hip", ".cu", ".cc", ".cpp", ".cxx", ".c++", ".C"]
-C_EXTENSIONS = [".c", ".s", ".S", ".asm"]
-HEADER_EXTENSIONS = [".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tlh", ".tli", ".H"]
+HEADER_EXTENSIONS = STANDALONE_HEADER_EXTENSIONS + FRAGMENT_EXTENSIONS
 LINKER_SCRIPT_EXTENSIONS = [".ld", ".lds", ".ldscript"]
 _PREBUILT_EXTENSIONS = [".a", ".lo", ".o", ".so"]
 

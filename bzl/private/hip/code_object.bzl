@@ -1,14 +1,15 @@
 """The rule behind the hip_code_object macro."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/hip/actions.bzl", "bundle", "compile_bundle")
-load(":private/hip/attributes.bzl", "HEADER_EXTENSIONS", "HIP_EXTENSIONS", "classify_sources")
+load(":private/actions.bzl", "bundle", "compile_all")
+load(":private/hip/attributes.bzl", "HEADER_EXTENSIONS", "classify_sources")
 load(":private/hip/common.bzl", "hip_common")
 load(":private/hip/library.bzl", "COMPILE_ATTRS", "compile_arguments")
 load(":private/hip/output_groups.bzl", "output_groups")
 load(":private/hip/providers.bzl", "HipInfo", "with_fields")
 load(":private/hip/rdc.bzl", "link_code_objects")
 load(":private/messages.bzl", "fail_for_target")
+load(":private/tables.bzl", "HIP_EXTENSIONS")
 
 visibility("private")
 
@@ -21,13 +22,13 @@ def _hip_code_object_impl(ctx):
 
     # A bundle has one code object for each GPU target, so the code of several sources must be linked.
     needs_device_link = len(sources.hip) > 1 or sources.hip[0].is_directory or any([HipInfo in dep and dep[HipInfo].rdc for dep in ctx.attr.deps])
-    compiled = hip_common.compile(ctx, hdrs = ctx.files.hdrs, deps = ctx.attr.deps, rdc = needs_device_link, **compile_arguments(ctx))
+    compiled = hip_common.compile(ctx, hdrs = ctx.files.hdrs, deps = ctx.attr.deps, rdc = needs_device_link, with_host = False, **compile_arguments(ctx))
     compilation, hip_info = compiled._compilation, compiled.hip_info
     if compilation.supports_split_compile:
         if needs_device_link:
             code_objects, assembly = link_code_objects(compilation, hip_info.rdc, hip_info.bitcode)
             hip_info = with_fields(HipInfo, hip_info, assembly = assembly, code_objects = code_objects)
-        bundle(compilation, {target: files[0] for target, files in hip_info.code_objects.items()}, ctx.outputs.out)
+        bundle(compilation, compilation.user_label, {target: files[0] for target, files in hip_info.code_objects.items()}, ctx.outputs.out)
     elif needs_device_link and compilation.targets:
         fail_for_target(
             ctx,
@@ -35,10 +36,11 @@ def _hip_code_object_impl(ctx):
             "give it one source that includes the others, and no rdc dependency",
         )
     else:
-        compile_bundle(compilation, sources.hip[0], ctx.outputs.out)
+        bundled = compile_all(compilation, compiled._sources[0], "device.hipfb", device_only = True)
+        ctx.actions.symlink(output = ctx.outputs.out, target_file = bundled)
     return [
         DefaultInfo(files = depset([ctx.outputs.out]), runfiles = ctx.runfiles([ctx.outputs.out])),
-        output_groups(compilation, hip_info, [ctx.outputs.out]),
+        output_groups(compilation, hip_info, [ctx.outputs.out], compiled._validations),
         with_fields(HipInfo, hip_info, bitcode = {}, rdc = None),  # None of its code reaches a program's link.
     ]
 

@@ -1,36 +1,33 @@
 """hip_common.compile, which declares the compile actions of every HIP rule."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/hip/actions.bzl", "bundle", "compile_all_targets", "compile_assembly", "compile_host", "compile_host_and_attach", "compile_one_target")
 load(":private/hip/aspect.bzl", "merge_hip_infos")
 load(":private/hip/attributes.bzl", "classify_sources", "include_dirs", "is_cc_header")
 load(":private/hip/compilation.bzl", "new_compilation")
 load(":private/hip/find_toolchains.bzl", "find_cc_toolchain", "find_hip_toolchain", "has_registered_hip_toolchain")
+load(":private/hip/options.bzl", "options_for_c")
 load(":private/hip/precompiled_headers.bzl", "precompiled_headers")
 load(":private/hip/project_headers.bzl", "project_headers")
 load(":private/hip/providers.bzl", "HipInfo", "HostToolchainInfo", "with_fields")
-load(":private/hip/rdc.bzl", "compile_rdc")
+load(":private/hip/rdc.bzl", "own_rdc_info")
+load(":private/hip/sources.bzl", "compile_source", "describe_sources")
 load(":private/messages.bzl", "fail_for_target")
 load(":private/names.bzl", "display_repository")
 
 visibility("private")
 
-def _compile_without_rdc(compilation, sources, split):
-    """Returns the host objects, and dicts from each GPU target to its code objects and to its assembly files."""
-    objects, code_objects, assembly = [], {}, {}
-    for source in sources:
-        targets = compilation.targets if compilation.supports_split_compile else []
-        compiled = {target: compile_one_target(compilation, source, target) for target in targets}
-        if not compiled or not split or source.is_directory:
-            objects.append(compile_all_targets(compilation, source))
-        elif compilation.speed_features.parallel_host:
-            objects.append(compile_host_and_attach(compilation, source, compiled))
-        else:
-            objects.append(compile_host(compilation, source, bundle(compilation, compiled)))
-        for target, file in compiled.items():
-            code_objects.setdefault(target, []).append(file)
-            assembly.setdefault(target, []).append(compile_assembly(compilation, source, target))
-    return objects, code_objects, assembly
+def _files_by_target(compiled_sources, field):
+    files = {}
+    for compiled in compiled_sources:
+        for target, file in getattr(compiled, field).items():
+            files.setdefault(target, []).append(file)
+    return files
+
+def _runfiles_defines(ctx, deps):
+    """Returns the macro that cc_library gives to a source that uses Bazel's runfiles library."""
+    is_runfiles = lambda label: label.name == "runfiles" and label.package in ["cc/runfiles", "tools/cpp/runfiles"]
+    uses_runfiles = any([is_runfiles(dep.label) for dep in deps])
+    return ["BAZEL_CURRENT_REPOSITORY=\"{}\"".format(ctx.label.workspace_name)] if uses_runfiles else []
 
 def _check_single_toolkit(ctx, toolchain, hip_info):
     """Fails if a dependency belongs to another toolkit. A registered toolchain is exempt, since its user may know that two repositories are one install."""
@@ -65,7 +62,8 @@ def compile(
         targets = [],
         rdc = False,
         split = True,
-        compress = False):
+        compress = False,
+        with_host = True):
     """Declares the actions that compile HIP sources.
 
     An argument means what the [`hip_library`](#hip_library) attribute of the same name does. Options are passed to clang as
@@ -93,6 +91,7 @@ def compile(
       rdc: Whether the device code is relocatable.
       split: Whether each GPU target is compiled in an action of its own.
       compress: Whether the offload bundles are compressed.
+      with_host: Whether to compile host code. Without it, `objects` is empty.
 
     Returns:
       A struct for `hip_common.create_library`. Its fields are `compilation_context`, the `CcCompilationContext` for dependents;
@@ -132,8 +131,8 @@ def compile(
         all_deps,
         srcs = sources.c,
         additional_inputs = additional_compiler_inputs,
-        local_defines = local_defines,
-        user_compile_flags = [option for option in copts + host_copts if option.startswith(("-D", "-U", "-I")) and len(option) > 2] + conlyopts,
+        local_defines = local_defines + _runfiles_defines(ctx, all_deps),
+        user_compile_flags = options_for_c(copts + host_copts) + conlyopts,
     )
 
     # Dependents get a second context, without implementation_deps.
@@ -157,13 +156,16 @@ def compile(
     )
     compilation.pch_by_target.update(precompiled_headers(ctx, compilation, len(sources.hip)))
 
+    hip_sources = describe_sources(compilation, sources.hip)
+    compiled_sources = [compile_source(compilation, source, split, with_host) for source in hip_sources]
+    objects = [compiled.object for compiled in compiled_sources if compiled.object]
+    device_code = _files_by_target(compiled_sources, "device_code")
     if rdc and sources.hip:
-        direct_rdc, bitcode = compile_rdc(compilation, sources.hip)
-        objects = direct_rdc.objects.to_list()
-        hip_info = merge_hip_infos([with_fields(HipInfo, merge_hip_infos([]), bitcode = bitcode, rdc = direct_rdc), deps_info])
+        bitcode = {target: depset(files) for target, files in device_code.items()}
+        own_info = with_fields(HipInfo, merge_hip_infos([]), bitcode = bitcode, rdc = own_rdc_info(compilation, objects))
+        hip_info = merge_hip_infos([own_info, deps_info])
     else:
-        objects, code_objects, assembly = _compile_without_rdc(compilation, sources.hip, split)
-        hip_info = with_fields(HipInfo, deps_info, assembly = assembly, code_objects = code_objects)
+        hip_info = with_fields(HipInfo, deps_info, assembly = _files_by_target(compiled_sources, "assembly"), code_objects = device_code)
     target_lists = depset([tuple(compilation.targets)] if sources.hip else [], order = "preorder", transitive = [deps_info.target_lists])
     toolkits = depset([toolkit], transitive = [deps_info.toolkits])
     return struct(
@@ -173,4 +175,6 @@ def compile(
         _c_outputs = c_outputs,
         _compilation = compilation,
         _deps = all_deps,
+        _sources = hip_sources,
+        _validations = [file for compiled in compiled_sources for file in compiled.validations],
     )

@@ -1,6 +1,7 @@
 """The aspect behind compile_commands.json. It writes a record of each target's compile commands, which rocm_config's editor package reads."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
+load(":private/tables.bzl", "STANDALONE_HEADER_EXTENSIONS")
 
 visibility("private")
 
@@ -14,11 +15,11 @@ _CompileCommandsInfo = provider(
 
 _DEPENDENCY_ATTRS = ["data", "deps", "dynamic_deps", "implementation_deps", "library", "program", "roots"]
 
-# An editor reads a HIP source as clang's host pass does.
-_HOST_PASS_MNEMONICS = ["HipCompile", "HipHostCompile"]
+# These actions have a HIP source's options.
+_HIP_MNEMONICS = ["HipCompile", "HipPlan"]
 
-# Other headers, such as .inc files, are not meant to be parsed by themselves.
-_STANDALONE_HEADER_EXTENSIONS = ["cuh", "h", "h++", "hh", "hpp", "hxx"]
+def _is_standalone_header(file):
+    return "." + file.extension in STANDALONE_HEADER_EXTENSIONS
 
 def _attribute_values(attributes, names):
     values = [getattr(attributes, name, []) for name in names]
@@ -31,11 +32,11 @@ def _generated_inputs(actions):
 
 def _compile_commands_impl(target, ctx):
     dep_infos = [dep[_CompileCommandsInfo] for dep in _attribute_values(ctx.rule.attr, _DEPENDENCY_ATTRS) if type(dep) == "Target" and _CompileCommandsInfo in dep]
-    hip_actions = [action for action in target.actions if action.mnemonic in _HOST_PASS_MNEMONICS]
+    hip_actions = [action for action in target.actions if action.mnemonic in _HIP_MNEMONICS]
     commands = [action.argv for action in hip_actions + [action for action in target.actions if action.mnemonic == "CppCompile"]]
     sources = _attribute_values(ctx.rule.files, ["hdrs", "precompiled_header", "srcs"]) if commands or cc.info in target else []
-    sources += [file for file in _attribute_values(ctx.rule.files, ["additional_compiler_inputs"]) if file.extension in _STANDALONE_HEADER_EXTENSIONS]
-    headers = [file.path for file in sources if file.is_source and file.extension in _STANDALONE_HEADER_EXTENSIONS]
+    sources += [file for file in _attribute_values(ctx.rule.files, ["additional_compiler_inputs"]) if _is_standalone_header(file)]
+    headers = [file.path for file in sources if file.is_source and _is_standalone_header(file)]
     files, headers_without_command = [info.files for info in dep_infos], [info.headers_without_command for info in dep_infos]
     generated = _generated_inputs(hip_actions) + [file for file in sources if not file.is_source and file.extension not in ["a", "lo", "o", "so"]]
     if commands:

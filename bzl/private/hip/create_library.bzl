@@ -1,11 +1,12 @@
 """hip_common.create_library, which turns compiled sources into a library as cc_library does."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/hip/actions.bzl", "check_prebuilt")
+load(":private/actions.bzl", "check_prebuilt")
 load(":private/hip/find_toolchains.bzl", "has_feature")
 load(":private/hip/output_groups.bzl", "output_groups")
 load(":private/hip/providers.bzl", "HipInfo", "HostToolchainInfo", "RdcInfo", "with_fields")
 load(":private/hip/rdc.bzl", "device_link")
+load(":private/toolkit/runfiles.bzl", "kernel_runfiles")
 
 visibility("private")
 
@@ -109,11 +110,18 @@ def create_library(ctx, compiled, *, linkopts = [], additional_linker_inputs = [
 
     checks = [check_prebuilt(compilation, hip_info.prebuilt)] if hip_info.prebuilt and (compilation.rdc or joins_rdc) else []
     runtimes = [compilation.toolchain.runtime] + ([compilation.toolchain.openmp] if compilation.uses_openmp else [])
+    runfiles = [target[DefaultInfo].default_runfiles for target in deps + runtimes]
+
+    # ROCm's libraries bring their kernels for the toolkit's GPU targets. This code may be built for others too.
+    chosen = compilation.toolchain.gpu_targets.chosen
+    other_targets = [target for targets in hip_info.target_lists.to_list() for target in targets if target not in chosen]
+    if other_targets:
+        runfiles.append(kernel_runfiles(ctx, compilation.output_dir, hip_info.library_kernels.to_list(), other_targets))
     return struct(
         cc_info = cc.info(compilation_context = compiled.compilation_context, linking_context = cc.common.create_linking_context(linker_inputs = linker_inputs)),
         files = depset([file for library in libraries for file in _library_files(library)]),
         gcov_notes = compilation.gcov_notes or [],
         hip_info = hip_info,
-        output_groups = output_groups(compilation, hip_info, files_with_device_code, checks),
-        runfiles = ctx.runfiles().merge_all([target[DefaultInfo].default_runfiles for target in deps + runtimes]),
+        output_groups = output_groups(compilation, hip_info, files_with_device_code, checks + compiled._validations),
+        runfiles = ctx.runfiles().merge_all(runfiles),
     )

@@ -9,16 +9,14 @@ visibility("private")
 _HIP_TOOLCHAIN_TYPE = Label(":toolchain_type")
 _CC_TOOLCHAIN_TYPE = Label("@bazel_tools//tools/cpp:toolchain_type")
 
-CC_TOOLCHAINS = [config_common.toolchain_type(_CC_TOOLCHAIN_TYPE, mandatory = False)]
-TOOLCHAINS = [config_common.toolchain_type(_HIP_TOOLCHAIN_TYPE, mandatory = False)] + CC_TOOLCHAINS
+TOOLCHAINS = [config_common.toolchain_type(kind, mandatory = False) for kind in [_HIP_TOOLCHAIN_TYPE, _CC_TOOLCHAIN_TYPE]]
 
-CC_TOOLCHAIN_ATTRS = {
+TOOLCHAIN_ATTRS = {
     "_cc_toolchain": attr.label(default = cc.legacy_toolchain),
+    "_hip_toolchain": attr.label(default = hub_label("compiler")),
     # The actions use both toolchains, so they need one execution platform.
     "_use_auto_exec_groups": attr.bool(default = False),
 }
-
-TOOLCHAIN_ATTRS = CC_TOOLCHAIN_ATTRS | {"_hip_toolchain": attr.label(default = hub_label("compiler"))}
 
 # gcc cannot parse a header with kernels, and HIP sources use no C++ modules.
 _UNSUPPORTED_FEATURES = ["header_modules", "parse_headers", "use_header_modules"]
@@ -31,11 +29,12 @@ def has_registered_hip_toolchain(ctx):
     """Returns whether toolchain resolution found a HIP toolchain."""
     return ctx.toolchains[_HIP_TOOLCHAIN_TYPE] != None
 
-def find_cc_toolchain(ctx):
+def find_cc_toolchain(ctx, more_unsupported_features = []):
     """Finds the C++ toolchain, and configures its features for the rule.
 
     Args:
       ctx: the rule context.
+      more_unsupported_features: features to turn off.
 
     Returns:
       A dict of the keyword arguments that most of cc_common's functions take: actions, cc_toolchain and feature_configuration.
@@ -51,7 +50,7 @@ def find_cc_toolchain(ctx):
         ctx = ctx,
         cc_toolchain = toolchain,
         requested_features = ctx.features,
-        unsupported_features = ctx.disabled_features + _UNSUPPORTED_FEATURES,
+        unsupported_features = ctx.disabled_features + _UNSUPPORTED_FEATURES + more_unsupported_features,
     )
     return {"actions": ctx.actions, "cc_toolchain": toolchain, "feature_configuration": features}
 

@@ -1,8 +1,8 @@
-"""Passes the C++ toolchain's command line to the driver, so that host code is compiled as a C++ source would be."""
+"""Passes the C++ toolchain's command line to the actions, so that host code is compiled as a C++ source would be."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
+load(":private/actions.bzl", "hash_headers", "probe_bundle", "translate")
 load(":private/fingerprint.bzl", "declare_fingerprint")
-load(":private/hip/driver.bzl", "driver_arguments", "run_driver")
 load(":private/hip/find_toolchains.bzl", "TOOLCHAINS", "TOOLCHAIN_ATTRS", "find_cc_toolchain", "find_hip_toolchain")
 load(":private/hip/project_headers.bzl", "without_rocm")
 load(":private/hip/providers.bzl", "HostToolchainInfo")
@@ -12,21 +12,24 @@ visibility("private")
 
 _CXX_COMPILE_ACTION = "c++-compile"
 
-# These mark where the toolchain puts a target's defines and its copts. The driver knows them by name.
+# These mark where the toolchain puts a target's defines and its copts. The actions know them by name.
 _DEFINES_MARKER = "RULES_ROCM_DEFINES"
 _COPTS_MARKER = "-DRULES_ROCM_COPTS"
 
-def host_compile_arguments(ctx, cc_kwargs, more_options = []):
-    """Returns the driver's arguments that describe how the C++ toolchain compiles a source.
+# The flags of these features need variables that only Bazel's own C++ actions have. None changes the code.
+_FEATURES_OF_CC_ACTIONS = ["layering_check", "module_maps", "use_module_maps", "per_object_debug_info", "serialized_diagnostics_file"]
+
+def host_compile_command(ctx, more_options = []):
+    """Returns the command with which the C++ toolchain compiles a source.
 
     Args:
       ctx: the rule context.
-      cc_kwargs: the result of find_cc_toolchain.
       more_options: options to add to those of --copt and --cxxopt.
 
     Returns:
-      A list of strings.
+      A struct of `compiler`, `environment`, a list of NAME=VALUE, and `arguments`.
     """
+    cc_kwargs = find_cc_toolchain(ctx, _FEATURES_OF_CC_ACTIONS)
     features = cc_kwargs["feature_configuration"]
     variables = cc.common.create_compile_variables(
         cc_toolchain = cc_kwargs["cc_toolchain"],
@@ -39,72 +42,23 @@ def host_compile_arguments(ctx, cc_kwargs, more_options = []):
     )
     query = {"action_name": _CXX_COMPILE_ACTION, "feature_configuration": features}
     environment = cc.common.get_environment_variables(variables = variables, **query)
-    return (
-        ["--hip-host-compiler=" + cc.common.get_tool_for_action(**query)] +
-        ["--hip-host-env={}={}".format(name, value) for name, value in environment.items()] +
-        cc.common.get_memory_inefficient_command_line(variables = variables, **query)
-    )
-
-def translate_host_options(ctx, toolchain, cc_kwargs, host_arguments, fingerprint, output, builtins = None):
-    """Declares the action that probes both compilers, and translates the C++ toolchain's options for clang's host and device passes.
-
-    Args:
-      ctx: the rule context.
-      toolchain: the HIP toolchain.
-      cc_kwargs: the result of find_cc_toolchain.
-      host_arguments: the result of host_compile_arguments.
-      fingerprint: the result of system_fingerprint.
-      output: the File for the translated options.
-      builtins: a File to copy compiler-rt's builtins archive to, or None.
-
-    Returns:
-      output.
-    """
-    ctx.actions.run(
-        arguments = ["--hip-step=options", "--hip-output=" + output.path] + (["--hip-builtins=" + builtins.path] if builtins else []) + host_arguments,
-        executable = toolchain.driver,
-        inputs = depset([fingerprint], transitive = [cc_kwargs["cc_toolchain"].all_files]),
-        mnemonic = "HipHostOptions",
-        outputs = [output] + ([builtins] if builtins else []),
-        progress_message = "Translating the C++ toolchain's options for HIP",
-        tools = toolchain.files,
-        use_default_shell_env = True,
-    )
-    return output
-
-def system_fingerprint(ctx, driver, driver_files, system_includes_hash, cc_kwargs, host_arguments):
-    """Returns a File that changes whenever the host compiler or a system header does. host_arguments is the result of host_compile_arguments."""
-    cc_toolchain = cc_kwargs["cc_toolchain"]
-    return declare_fingerprint(
-        ctx,
-        driver,
-        "system",
-        arguments = ["--hip-listing=" + system_includes_hash] + ["--hip-include-dir=" + path for path in cc_toolchain.built_in_include_directories] + host_arguments,
-        inputs = depset(transitive = [driver_files, cc_toolchain.all_files]),
-        message = "Hashing the host compiler and the system headers",
-    )
-
-def _digest_headers(ctx, toolchain, headers):
-    return run_driver(
-        ctx.actions,
-        toolchain,
-        driver_arguments(ctx.actions, "digest").add_all(headers),
-        ctx.actions.declare_file(ctx.label.name + "/headers.sha256"),
-        inputs = headers,
-        mnemonic = "HipHeaderDigest",
-        progress_message = "Hashing ROCm's headers",
-        use_worker = speed_features(ctx).worker,
+    return struct(
+        arguments = cc.common.get_memory_inefficient_command_line(variables = variables, **query),
+        compiler = cc.common.get_tool_for_action(**query),
+        environment = ["{}={}".format(name, value) for name, value in environment.items()],
     )
 
 def _host_toolchain_impl(ctx):
     toolchain, cc_kwargs = find_hip_toolchain(ctx), find_cc_toolchain(ctx)
     cc_toolchain = cc_kwargs["cc_toolchain"]
-    host_arguments = host_compile_arguments(ctx, cc_kwargs)
-    fingerprint = system_fingerprint(ctx, toolchain.driver, toolchain.driver_files, toolchain.system_includes_hash, cc_kwargs, host_arguments)
-    files = ctx.actions.declare_file(ctx.label.name + "/files.txt")
+    declare = lambda name: ctx.actions.declare_file(ctx.label.name + "/" + name)
+    command = host_compile_command(ctx)
+    host = struct(command = command, include_dirs = cc_toolchain.built_in_include_directories, listing = toolchain.system_includes_hash)
+    fingerprint = declare_fingerprint(ctx, toolchain, "system", cc_toolchain.all_files, host)
+    files, builtins = declare("files.txt"), declare("libclang_rt.builtins.a")
     ctx.actions.write(files, ctx.actions.args().set_param_file_format("multiline").add_all(cc_toolchain.all_files, expand_directories = False))
-    builtins = ctx.actions.declare_file(ctx.label.name + "/libclang_rt.builtins.a")
-    options = translate_host_options(ctx, toolchain, cc_kwargs, host_arguments, fingerprint, ctx.actions.declare_file(ctx.label.name + "/options.json"), builtins)
+    cc_files = depset([fingerprint], transitive = [cc_toolchain.all_files])
+    translation = translate(ctx.actions, toolchain, declare("options.json"), command, cc_files, builtins)
 
     # The builtins are linked after all libraries, so they supply only the helpers that clang's code calls and an older libgcc lacks.
     builtins_input = cc.common.create_linker_input(
@@ -112,15 +66,19 @@ def _host_toolchain_impl(ctx):
         libraries = depset([cc.common.create_library_to_link(pic_static_library = builtins, static_library = builtins, **cc_kwargs)]),
     )
     headers = toolchain.runtime[cc.info].compilation_context.headers
+    header_digest = None
+    if toolchain.is_local:
+        header_digest = hash_headers(ctx.actions, toolchain, declare("headers.sha256"), headers, speed_features(ctx).worker)
     return [
         HostToolchainInfo(
             builtins = builtins,
-            arguments = host_arguments,
+            bundle_layout = probe_bundle(ctx.actions, toolchain, declare("bundle_layout.json"), translation),
+            command = command,
             files = files,
             fingerprint = fingerprint,
-            header_digest = _digest_headers(ctx, toolchain, headers) if toolchain.is_local else None,
-            options = options,
+            header_digest = header_digest,
             runtime_headers = depset(without_rocm(headers.to_list(), [toolchain.runtime.label.workspace_name])),
+            translation = translation,
         ),
         cc.info(linking_context = cc.common.create_linking_context(linker_inputs = depset([builtins_input]))),
     ]

@@ -5,12 +5,12 @@ visibility("private")
 def _header_line(file):
     return "  textual header \"{}\"".format(file.path.replace("\\", "\\\\").replace("\"", "\\\""))
 
-def layering_check(ctx, name, context, dep_contexts, runtime_context):
+def layering_check(ctx, output_dir, context, dep_contexts, runtime_context):
     """Writes the module map that makes clang reject a header of an indirect dependency.
 
     Args:
       ctx: the rule context.
-      name: the name of the compilation.
+      output_dir: the directory of the compilation's outputs.
       context: the rule's CcCompilationContext.
       dep_contexts: that of each direct dependency.
       runtime_context: that of the HIP runtime, all of whose headers a HIP source may include.
@@ -26,7 +26,7 @@ def layering_check(ctx, name, context, dep_contexts, runtime_context):
         ("indirect_deps", context.headers, []),
     ]:
         lines.add("module \"{}\" {{".format(module)).add_all(headers, map_each = _header_line, expand_directories = False).add_all(uses).add("}")
-    module_map = ctx.actions.declare_file("_hip/{}/layering.cppmap".format(name))
+    module_map = ctx.actions.declare_file(output_dir + "/layering.cppmap")
     ctx.actions.write(module_map, lines)
     return module_map, [
         "-fmodule-name={}".format(ctx.label),

@@ -1,10 +1,11 @@
 """The hip_library rule."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/hip/attributes.bzl", "C_EXTENSIONS", "HEADER_EXTENSIONS", "HIP_EXTENSIONS", "LINKER_SCRIPT_EXTENSIONS", "expand_attribute")
+load(":private/hip/attributes.bzl", "HEADER_EXTENSIONS", "LINKER_SCRIPT_EXTENSIONS", "expand_attribute")
 load(":private/hip/common.bzl", "hip_common")
 load(":private/hip/providers.bzl", "HipInfo")
 load(":private/messages.bzl", "display_label", "fail_for_target")
+load(":private/tables.bzl", "C_EXTENSIONS", "HIP_EXTENSIONS")
 
 visibility("private")
 
@@ -97,8 +98,8 @@ COMPILE_ATTRS = {
     "local_defines": attr.string_list(doc = "Macros for this target's sources only."),
     "precompiled_header": attr.label(
         allow_single_file = True,
-        doc = """A header that every HIP source of this target includes first, as with `-include`. It is compiled once for all of them.
-        It needs an include guard or `#pragma once`.""",
+        doc = """A header that every HIP source of this target includes first, as with `-include`. The headers of C, C++ and the HIP runtime that it starts with are
+        compiled once for all of them. It needs an include guard or `#pragma once`.""",
     ),
     "rdc": attr.bool(doc = """Compiles relocatable device code, as `-fgpu-rdc` does. It can use the device functions and variables of other `rdc`
         sources in this target and its dependencies. All of them need the same `targets` and wavefront size. An `rdc` library is always static."""),

@@ -1,31 +1,18 @@
 """The output groups of the HIP rules."""
 
-load(":private/hip/actions.bzl", "target_file_name")
-load(":private/hip/driver.bzl", "driver_arguments", "run_driver")
+load(":private/actions.bzl", "list_resources", "target_file_name")
 
 visibility("private")
 
 def _list_kernel_resources(compilation, files):
     """Declares the action of the resources output group. The list names each file after its source, or after the target if it was device-linked."""
-    directory = "_hip/{}/".format(compilation.name)
-    arguments = driver_arguments(compilation.actions, "resources")
     name = compilation.user_label.rpartition(":")[2] if compilation.name == compilation.label.name else compilation.name
     text_file, json_file = [compilation.actions.declare_file(name + ".resources" + suffix) for suffix in [".txt", ".json"]]
-    arguments.add(json_file, format = "--hip-output=%s")
+    names_by_file = {}
     for file in files:
-        source = file.path.partition(directory)[2].rpartition("/")[0]
-        arguments.add(compilation.user_label if source in ["", "_linked"] else source, format = "--name=%s").add(file.path)
-    run_driver(
-        compilation.actions,
-        compilation.toolchain,
-        arguments,
-        text_file,
-        inputs = files,
-        mnemonic = "HipResources",
-        more_outputs = [json_file],
-        progress_message = "Listing the kernels of " + compilation.user_label,
-        use_worker = False,
-    )
+        source = file.path.partition(compilation.output_path + "/")[2].rpartition("/")[0]
+        names_by_file[file] = compilation.user_label if source in ["", "_linked"] else source
+    list_resources(compilation, names_by_file, text_file, json_file)
     return depset([text_file, json_file])
 
 def output_groups(compilation, hip_info, files_with_device_code, validation = []):

@@ -9,6 +9,7 @@ HipInfo = provider(
         "bitcode": "A dict from each target ID to a depset of the relocatable bitcode of this target and its dependencies.",
         "code_objects": "A dict from each target ID to the list of this target's own code objects.",
         "headers": "Internal. None, or the result of project_headers.",
+        "library_kernels": "Internal. A depset of the LibraryKernelsInfo of ROCm's libraries among the dependencies.",
         "prebuilt": "Internal. A depset of the archives and objects that dependencies import.",
         "rdc": "`None`, unless this target or a dependency has relocatable device code. Its fields are internal.",
         "target_lists": "Internal. A depset of tuples: the target IDs of this library and of each dependency that has HIP sources.",
@@ -21,7 +22,7 @@ RdcInfo = provider(
     "The relocatable device code of a target and its dependencies.",
     fields = {
         "device_links": "The linker inputs that hold a device link of this code. A program must get exactly one.",
-        "link_options": "Maps each distinct tuple of options for the device link to the label of the first library that has it.",
+        "device_options": "Maps each distinct tuple of options for device code to the label of the first library that has it.",
         "objects": "A depset of host objects. Where clang cannot compile each GPU target separately, they hold the bitcode too.",
         "other_linker_inputs": "A depset of all linker inputs of the target's CcInfo except the device links.",
         "target_lists": "Maps each distinct tuple of target IDs to the label of the first library that is compiled for it.",
@@ -29,15 +30,16 @@ RdcInfo = provider(
 )
 
 HostToolchainInfo = provider(
-    "How the C++ toolchain compiles, in the form that the driver needs.",
+    "How the C++ toolchain compiles, in the form that the actions need.",
     fields = {
-        "arguments": "The result of host_compile_arguments from which `options` was made.",
         "builtins": "compiler-rt's archive of helper functions for the target CPU, which is empty if clang has none.",
+        "bundle_layout": "A file that says how clang names and orders the entries of an offload bundle.",
+        "command": "The result of host_compile_command from which `translation` was made.",
         "files": "A file that lists the C++ toolchain's files.",
         "fingerprint": "A file that changes whenever the host compiler or a system header does.",
         "header_digest": "A file that changes whenever one of ROCm's headers does, or None if those must be inputs themselves.",
-        "options": "A file of the toolchain's options, translated for clang's host and device passes.",
         "runtime_headers": "A depset of the HIP runtime's headers that the digest does not cover.",
+        "translation": "A file of the toolchain's options, translated for clang's host and device passes.",
     },
 )
 
@@ -46,7 +48,7 @@ PrecompiledHeadersInfo = provider(
     fields = {
         "defines": "The macros that they are made with, as a list.",
         "headers": "Maps each GPU target, and the host, to its precompiled header.",
-        "host_options": "The C++ toolchain's options that they are made with.",
+        "translation": "The C++ toolchain's options that they are made with.",
     },
 )
 

@@ -1,10 +1,10 @@
 """Writes a toolkit's repository: the files that rocm_config returns, and BUILD files that pass their data to the macros of toolkit/."""
 
 load(":private/inputs.bzl", "VARIABLES")
-load(":private/names.bzl", "DEFAULT_REPOSITORY", "DRIVER")
+load(":private/names.bzl", "ACTION", "DRIVER")
 load(":private/repositories/added_libraries.bzl", "added_library_names")
 load(":private/repositories/attributes.bzl", "CONFIGURE_RULE_ATTRS")
-load(":private/repositories/context.bzl", "bazel_at_least", "getenv", "is_remote", "is_rocm_enabled", "write_file")
+load(":private/repositories/context.bzl", "getenv", "is_remote", "is_rocm_enabled", "write_file")
 load(":private/repositories/lock.bzl", "read_lock_group")
 load(":private/repositories/reply.bzl", "REPLY_FILE", "reply_of_config_repo", "run_configure")
 load(":private/repositories/siblings.bzl", "TOOLKIT_NAME_ATTR", "toolkit_canonical_name", "toolkit_name")
@@ -32,13 +32,7 @@ _FILES_IF_DISABLED = {
     "rocm/config.bzl": "off/config.bzl",
     "rocm/rocm/rocm_config.h": "off/rocm_config.h",
 }
-_PRECOMPILED_HEADER_FILES = {"precompiled/BUILD": "templates/precompiled/precompiled.BUILD"}
 _GROUP_FILES = _RULE_FILES | {"rocm/BUILD": "templates/rocm/group.BUILD"}
-
-def _has_precompiled_headers(ctx):
-    """Returns whether rocm_library gets precompiled headers. They need the hub, and cc_library's additional_compiler_inputs."""
-    has_hub = ctx.name.endswith(DEFAULT_REPOSITORY) or toolkit_name(ctx)
-    return bool(has_hub and bazel_at_least(6, 4) and not is_remote(ctx) and is_rocm_enabled(ctx))
 
 def _cpu_count(ctx):
     cpus = ctx.path("/sys/devices/system/cpu")
@@ -49,7 +43,6 @@ def _environment_bzl(ctx, system_includes_hash):
     constants = {
         "ADDED_LIBRARIES": added_library_names(ctx.attr.libraries),
         "CPU_COUNT": _cpu_count(ctx),
-        "HAS_PRECOMPILED_HEADERS": _has_precompiled_headers(ctx),
         "NEED_CUDA": getenv(ctx, "TF_NEED_CUDA") == "1",
         "NEED_SYCL": getenv(ctx, "TF_NEED_SYCL") == "1",
         "RBE_IMAGE": getenv(ctx, "TF_ROCM_RBE_DOCKER_IMAGE"),
@@ -76,8 +69,8 @@ def _configure_enabled(ctx):
     reply, binary = reply_of_config_repo(ctx) if reuses_reply else run_configure(ctx)
     _write_files_and_links(ctx, reply)
 
-    # The name by which rocm_config is called makes it the compiler driver, or the emulator's launcher.
-    for name in ["crosstool/" + DRIVER, "hip/rocm_emulate"]:
+    # The name by which rocm_config is called makes it the compiler driver, the actions' program or the emulator's launcher.
+    for name in ["crosstool/" + DRIVER, "crosstool/" + ACTION, "hip/rocm_emulate"]:
         ctx.symlink(binary, name)
     write_file(ctx, REPLY_FILE, json.encode({key: reply[key] for key in ["schema", "layout", "repository", "files", "links"]}))
     if reply["notice"]:
@@ -93,8 +86,6 @@ def configure_toolkit(ctx):
 
     # Resolving a label may restart the rule, so all are resolved before rocm_config runs.
     templates = resolve_templates(ctx, _TOOLKIT_FILES | (_FILES_IF_ENABLED if enabled else _FILES_IF_DISABLED))
-    if _has_precompiled_headers(ctx):
-        templates |= resolve_templates(ctx, _PRECOMPILED_HEADER_FILES)
     system_includes_hash = read_system_includes_hash(ctx) if enabled and not is_remote(ctx) else ""
     if enabled:
         _configure_enabled(ctx)

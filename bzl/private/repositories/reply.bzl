@@ -15,7 +15,7 @@ visibility("private")
 REPLY_FILE = "reply.json"
 
 # The version of the generated files and of the driver's arguments that these rules use. It must equal the one in reply.go.
-_LAYOUT_VERSION = 2
+_LAYOUT_VERSION = 3
 
 _EXECUTOR_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 

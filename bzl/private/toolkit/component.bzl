@@ -52,14 +52,14 @@ def component_library(name, library, unwanted_kernels, link_options, headers, ru
       headers: the label of the cc_library of this repository's headers.
       runfiles_visibility: the visibility of the filegroup NAME_runfiles.
     """
-    library_runfiles(name + "_runfiles", library, unwanted_kernels, runfiles_visibility)
+    data = library_runfiles(name, library, unwanted_kernels, runfiles_visibility)
     if library.missing:
         _declare_missing_library(name, library.missing, headers)
         return
     declare_link_options(link_options, name + "_linkopts", library.linkopts, library.link_inputs)
     cc_library(
         name = name,
-        data = [name + "_runfiles"],
+        data = data,
         defines = library.defines,
         includes = library.includes,
         tags = [TOOLKIT_TAG],

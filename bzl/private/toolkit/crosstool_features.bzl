@@ -34,7 +34,8 @@ def toolchain_features(crosstool, rpaths):
     Returns:
       A list of features.
     """
-    return [feature(name = name) for name in ["compiler_param_file", "dbg", "fastbuild", "gcc_quoting_for_param_files", "no_solib_rpaths", "opt"]] + [
+    return [feature(name = name) for name in ["compiler_param_file", "dbg", "fastbuild", "no_solib_rpaths", "opt"]] + [
+        feature(name = "gcc_quoting_for_param_files", enabled = True),  # The driver reads param files as gcc does.
         feature(name = "supports_dynamic_linker", enabled = True),
         feature(name = "supports_pic", enabled = True),
         feature(name = "supports_start_end_lib", enabled = crosstool.start_end_lib),

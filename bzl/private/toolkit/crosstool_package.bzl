@@ -1,8 +1,8 @@
 """The targets of a toolkit's //crosstool package."""
 
 load("@rules_cc//cc:defs.bzl", "cc_toolchain", "cc_toolchain_suite")
-load(":private/fingerprint.bzl", "toolkit_fingerprint")
-load(":private/names.bzl", "DRIVER")
+load(":private/fingerprint.bzl", "fingerprint")
+load(":private/names.bzl", "ACTION", "DRIVER", "SETTINGS")
 
 visibility("private")
 
@@ -14,12 +14,23 @@ def crosstool_package(name, crosstool, toolchain_config):
       crosstool: CROSSTOOL of the toolkit's config.bzl.
       toolchain_config: the rule that provides the CcToolchainConfigInfo.
     """
-    native.exports_files([DRIVER])
+    native.exports_files([ACTION, DRIVER, SETTINGS])
     native.filegroup(name = "empty")
-    native.filegroup(name = "crosstool_wrapper_driver_is_not_gcc", srcs = ["clang/bin/settings.json", DRIVER])
-    declared_files = [":crosstool_wrapper_driver_is_not_gcc", "//rocm:toolkit_files"]
-    toolkit_fingerprint(name = "fingerprint", driver = DRIVER, files = declared_files, visibility = ["//visibility:private"])
-    native.filegroup(name = "files", srcs = declared_files + [":fingerprint"])
+    native.filegroup(name = "crosstool_wrapper_driver_is_not_gcc", srcs = [DRIVER, SETTINGS])
+    for subject in ["compiler", "toolkit"]:
+        fingerprint(
+            name = subject + "_fingerprint",
+            action = ACTION,
+            files = ["//rocm:toolkit_files"],
+            settings = SETTINGS,
+            subject = subject,
+            visibility = ["//visibility:private"],
+        )
+    native.filegroup(name = "compiler_files", srcs = [":compiler_fingerprint", "//rocm:toolkit_compiler_files"])
+    native.filegroup(
+        name = "files",
+        srcs = [":compiler_fingerprint", ":crosstool_wrapper_driver_is_not_gcc", ":toolkit_fingerprint", "//rocm:toolkit_files"],
+    )
     toolchain_config(
         name = "cc-compiler-local-config",
         rpaths = select({"//rocm:link_only": [], "//conditions:default": crosstool.rpaths}),

@@ -13,7 +13,7 @@ load(":private/hip/conditions.bzl", "gpu_condition", "processor_condition")
 load(":private/hip/emulator.bzl", "emulator")
 load(":private/hip/gpu_targets.bzl", "gpu_targets")
 load(":private/hip/toolchain.bzl", "hip_toolchain")
-load(":private/names.bzl", "DRIVER")
+load(":private/names.bzl", "ACTION", "SETTINGS")
 
 visibility("private")
 
@@ -66,18 +66,18 @@ def hip_package(name, enabled, configured_targets, hip, system_includes_hash, cp
     )
     hip_toolchain(
         name = name,
-        driver = "//crosstool:" + DRIVER if enabled else None,
-        driver_files = ["//crosstool:crosstool_wrapper_driver_is_not_gcc"] if enabled else [],
+        action = "//crosstool:" + ACTION if enabled else None,
+        compiler_files = ["//crosstool:compiler_files"] if enabled else [],
         files = ["//crosstool:files"] if enabled else [],
         gpu_targets = ":gpu_targets",
         is_local = hip.is_local,
         never_split = hip.never_split,
         openmp = "//rocm:openmp",
         runtime = ":runtime",
-        supports_split_compile = hip.splits,
+        settings = "//crosstool:" + SETTINGS if enabled else None,
+        supports_split_compile = hip.supports_split_compile,
         system_includes_hash = system_includes_hash,
         target_compatible_with = compatible_with,
-        toolkit_copt_flag = ":copt",
         # Bazel gives each pool four workers, whatever the machine. A hash assigns actions to pools
         # unevenly, so there are twice as many workers as CPUs.
         worker_pools = cpu_count // 2 if cpu_count > 4 else 1,

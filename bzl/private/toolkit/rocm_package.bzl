@@ -48,13 +48,14 @@ def _declare_headers(rocm, headers, link_options):
     """
     native.filegroup(name = "headers", srcs = headers + ["rocm/rocm_config.h"], visibility = _PRIVATE)
     cc_library(name = "rocm_config", hdrs = ["rocm/rocm_config.h"], includes = ["."], tags = [TOOLKIT_TAG])
+    foreign_headers = native.glob(["foreign/**"], allow_empty = True)  # They refuse the ROCm in /usr/include for a pinned toolkit.
     core_headers = "core_headers" if rocm.groups else "rocm_headers"
     cc_library(
         name = core_headers,
-        hdrs = [":headers"],
+        hdrs = [":headers"] + foreign_headers,
         defines = rocm.defines,
         features = ["-parse_headers"],
-        includes = [".", "rocm/include"] + rocm.includes,
+        includes = [".", "rocm/include"] + rocm.includes + (["foreign"] if foreign_headers else []),
         tags = [TOOLKIT_TAG],
         visibility = _PRIVATE if rocm.groups else None,
         deps = rocm.header_deps + (_unless_link_only([":rpath"]) if rocm.groups else [":rocm_rpath"]),
@@ -96,7 +97,8 @@ def _declare_filegroups(rocm, libraries, headers):
     native.filegroup(name = "rocminfo", srcs = rocm.rocminfo, data = [":hsa_runtime_runfiles"])
 
     # The inputs that actions need of a pinned toolkit. For a local install this is empty, since actions read it in place.
-    native.filegroup(name = "toolkit_files", srcs = rocm.toolkit + (headers + [":hip_runfiles"] if rocm.toolkit else []))
+    native.filegroup(name = "toolkit_compiler_files", srcs = rocm.compiler_files)
+    native.filegroup(name = "toolkit_files", srcs = rocm.compiler_files + rocm.toolkit + (headers + [":hip_runfiles"] if rocm.toolkit else []))
     tools = native.glob(
         ["rocm_dist/" + pattern for pattern in [".info/*", "amdgcn/**", "bin/*", "lib/llvm*/**", "llvm/**", "share/hip/*"]],
         exclude = INVALID_LABEL_PATTERNS,

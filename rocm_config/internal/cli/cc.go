@@ -3,12 +3,12 @@ package cli
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/actions/crosstool"
+	"rules_rocm/rocm_config/internal/actions/toolkit"
 	"rules_rocm/rocm_config/internal/output/repository"
 	"rules_rocm/rocm_config/internal/policy/config"
 	"rules_rocm/rocm_config/internal/policy/placement"
@@ -20,13 +20,13 @@ import (
 // RunDriver is main when the binary is called by the driver's name. It reads the settings file beside the binary.
 // Outside a generated repository there is none, and it acts as the cc command.
 func RunDriver(program string, args []string) int {
-	stored, err := driver.ReadSettings(path.Join(path.Dir(program), driver.SettingsName))
+	stored, err := toolkit.ReadSettings(path.Join(path.Dir(program), toolkit.SettingsName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return int(cc(&invocation{operands: args}))
 	} else if err != nil {
 		return int(failure(err))
 	}
-	return int(runDriver(&stored, args, processEnv))
+	return int(runDriver(stored, args, toolkit.ProcessEnv))
 }
 
 // cc runs the driver outside Bazel. It configures without probing the compilers, so the compiler is the only program
@@ -53,13 +53,9 @@ func cc(c *invocation) exitStatus {
 	})
 }
 
-func runDriver(s *driver.Settings, args []string, getenv driver.Getenv) exitStatus {
-	code, err := driver.Run(s, args, getenv)
-	if err != nil {
-		return max(exitStatus(code), failure(err))
+func runDriver(s *toolkit.Settings, args []string, getenv toolkit.Getenv) exitStatus {
+	if err := crosstool.Run(s, args, getenv); err != nil {
+		return failure(err)
 	}
-	return exitStatus(code)
+	return exitOK
 }
-
-// processEnv reads this process's environment, for the commands that run inside a build and have no host.
-func processEnv(name envvar.Name) string { return os.Getenv(string(name)) }

@@ -21,7 +21,7 @@ func compileCommands(c *invocation) exitStatus {
 	if err != nil {
 		return failure(err)
 	}
-	db, err := editor.Read(build, workspace, processEnv)
+	db, err := editor.Read(build, workspace)
 	if err == nil {
 		err = db.Write()
 	}

@@ -24,6 +24,7 @@ const (
 	Buildifier   Tool = "buildifier"
 	Clang19      Tool = "clang19"
 	Clang23      Tool = "clang23"
+	Clang24      Tool = "clang24"
 	Clangd       Tool = "clangd"
 	ClangRuntime Tool = "clang-rt"
 	Conda27      Tool = "conda-2.7"
@@ -58,6 +59,7 @@ var locations = map[Tool]location{
 	Buildifier: {"buildifier", "lint", []string{stamp}},
 	Clang19:    {"clang 19", "/usr/lib/llvm-19", []string{"bin/clang++", "bin/clang-offload-bundler", "bin/ld.lld"}},
 	Clang23:    {"clang 23", "clang23", []string{stamp}},
+	Clang24:    {"clang 24", "clang24", []string{stamp}},
 	Clangd:     {"clangd and clang-tidy 19", "/usr/lib/llvm-19", []string{"bin/clangd", "bin/clang-tidy"}},
 	ClangRuntime: {"the sanitizer and profile runtimes of clang 15 and 19", "/usr/lib", []string{
 		"llvm-15/lib/clang/15.0.6/lib/linux/libclang_rt.asan-x86_64.a",

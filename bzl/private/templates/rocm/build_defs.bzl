@@ -5,7 +5,7 @@ They always describe the default toolkit. With ROCm off, versions are 0 and list
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load(":config.bzl", "ROCM", "ROCM_BITCODE_PATH", "ROCM_CLANG_PATH", "ROCM_GPU_ARCHITECTURES", "TF_HIPBLASLT", "TF_ROCM_VERSION")
-load(":environment.bzl", "HAS_PRECOMPILED_HEADERS", "NEED_CUDA", "NEED_SYCL", "RBE_MULTI_GPU_POOL", "RBE_SINGLE_GPU_POOL")
+load(":environment.bzl", "NEED_CUDA", "NEED_SYCL", "RBE_MULTI_GPU_POOL", "RBE_SINGLE_GPU_POOL")
 
 visibility("public")
 
@@ -75,12 +75,7 @@ def rocm_library(name, copts = [], deps = [], **kwargs):
       **kwargs: The other attributes of `cc_library`.
     """
     implicit = [Label(":implicit_headers")] + ([Label(":implicit_crosstool_check")] if kwargs.get("srcs") else [])
-    copts = rocm_default_copts() + (copts or [])
-    if HAS_PRECOMPILED_HEADERS and kwargs.get("srcs"):
-        headers = Label("//precompiled:headers")
-        copts += if_rocm(["-DRULES_ROCM_PRECOMPILED=$(BINDIR)/{}/{}".format(headers.workspace_root, headers.package)])
-        kwargs["additional_compiler_inputs"] = (kwargs.get("additional_compiler_inputs") or []) + if_rocm([headers])
-    cc_library(name = name, copts = copts, deps = (deps or []) + implicit, **kwargs)
+    cc_library(name = name, copts = rocm_default_copts() + (copts or []), deps = (deps or []) + implicit, **kwargs)
 
 def get_rbe_amdgpu_pool(is_single_gpu = False):
     """Returns the name of the pool of remote executors that have one GPU, or of those that have several."""

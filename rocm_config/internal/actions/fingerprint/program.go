@@ -2,31 +2,31 @@ package fingerprint
 
 import (
 	"debug/elf"
-	"os"
 	"os/exec"
 	"path"
 	"slices"
 	"strings"
+
+	"rules_rocm/rocm_config/internal/actions/process"
 )
 
 // compilerLibraries are the prefixes of the names of the shared libraries that hold a compiler's own code.
 var compilerLibraries = [...]string{"libLLVM", "libclang", "liblld"}
 
-// AddProgram adds a compiler or a linker, and those of its libraries that the loader would find in this environment.
-func (s *Set) AddProgram(name string) {
-	program, err := exec.LookPath(name)
+// AddProgram adds a compiler or a linker, and those of its libraries that the loader would find in its environment.
+func (s *Set) AddProgram(cmd process.Command) error {
+	program, err := exec.LookPath(cmd.Args[0])
 	if err != nil {
-		return
+		return nil // its first use reports that
 	}
 	s.AddFile(program)
 	if !isDynamic(program) {
-		return
+		return nil
 	}
 	// With this variable the loader lists the libraries, and does not start the program.
-	cmd := exec.Command(program)
-	cmd.Env = append(os.Environ(), "LD_TRACE_LOADED_OBJECTS=1")
-	listing, _ := cmd.Output() // a program that cannot load fails its first compile, with the loader's message
-	for line := range strings.Lines(string(listing)) {
+	cmd.Env = append(slices.Clip(cmd.Env), "LD_TRACE_LOADED_OBJECTS=1")
+	listing, err := cmd.Output()
+	for line := range strings.Lines(listing) {
 		_, found, _ := strings.Cut(line, " => ")
 		file, _, _ := strings.Cut(found, " (0x")
 		isCompiler := slices.ContainsFunc(compilerLibraries[:], func(prefix string) bool { return strings.HasPrefix(path.Base(file), prefix) })
@@ -35,6 +35,7 @@ func (s *Set) AddProgram(name string) {
 			s.AddFile(file)
 		}
 	}
+	return err
 }
 
 func isDynamic(program string) bool {

@@ -68,7 +68,7 @@ func (c Compiler) measure(options []string) (propertyValues, error) {
 	var values propertyValues
 	assembly, _, err := c.run(propertiesSource(), append(options, "-w", "-g0", "-S", "-o", "-", "-x", "c++")...)
 	if err != nil {
-		return values, fmt.Errorf("%s cannot compile a small C++ source with the C++ toolchain's options: %w", c.Command[0], err)
+		return values, fmt.Errorf("%s cannot compile a small C++ source with the C++ toolchain's options: %w", c.Args[0], err)
 	}
 	found := map[int]bool{}
 	for _, match := range regexp.MustCompile(`rules_rocm_(\d+)_P13rules_rocm_isILl(\d+)EE`).FindAllStringSubmatch(assembly, -1) {
@@ -78,7 +78,7 @@ func (c Compiler) measure(options []string) (propertyValues, error) {
 		}
 	}
 	if len(found) < len(values) {
-		return values, fmt.Errorf("%s does not write the assembly that gcc and clang do for -S, so its layout of types is unknown", c.Command[0])
+		return values, fmt.Errorf("%s does not write the assembly that gcc and clang do for -S, so its layout of types is unknown", c.Args[0])
 	}
 	return values, nil
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"rules_rocm/rocm_config/internal/tables/clangopt"
 )
 
 type macro struct {
@@ -49,13 +51,18 @@ func (m macros) missingFrom(other macros, pass Pass, prefixes []string) []Option
 	var options []Option
 	for _, name := range slices.Sorted(maps.Keys(m)) {
 		matters := hasAnyPrefix(name, prefixes) || m[name].onCommandLine && !strings.HasPrefix(name, "__")
-		if theirs, defined := other[name]; matters && (!defined || theirs.value != m[name].value) {
-			if defined {
-				bare, _, _ := strings.Cut(name, "(")
-				options = append(options, Option{Words: []string{"-U" + bare}, Pass: pass})
-			}
-			options = append(options, Option{Words: []string{"-D" + name + "=" + m[name].value}, Pass: pass})
+		theirs, isDefined := other[name]
+		definition, forPass := clangopt.One("-D"+name+"="+m[name].value), pass
+		if definition.Has(clangopt.Hardening) {
+			matters, forPass = matters && pass != Device, Host
 		}
+		if !matters || isDefined && theirs.value == m[name].value {
+			continue
+		}
+		if isDefined {
+			options = append(options, Option{Words: []string{"-U" + definition.MacroName()}, Pass: forPass})
+		}
+		options = append(options, Option{Words: definition.Words, Pass: forPass})
 	}
 	return options
 }

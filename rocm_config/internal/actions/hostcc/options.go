@@ -2,7 +2,8 @@ package hostcc
 
 import (
 	"slices"
-	"strings"
+
+	"rules_rocm/rocm_config/internal/tables/clangopt"
 )
 
 // A Pass is one of the two ways in which clang compiles a HIP source: as host code or as device code.
@@ -25,8 +26,8 @@ const (
 )
 
 // slotOf recognises the markers that the HIP rules put into the toolchain's command line.
-func slotOf(a []string) Slot {
-	switch strings.Join(a, "") {
+func slotOf(option clangopt.Option) Slot {
+	switch option.Name + option.Value {
 	case "-DRULES_ROCM_DEFINES":
 		return Defines
 	case "-DRULES_ROCM_COPTS":
@@ -48,21 +49,10 @@ type Options struct {
 	Target []string `json:"target"`
 	// Ordered are the translated options, in the toolchain's order.
 	Ordered []Option `json:"list"`
-	// Search are the options that give clang the toolchain's system directories.
-	Search []string `json:"search"`
+	// SystemDirs are the include directories that clang must search in place of its own.
+	SystemDirs []string `json:"system_dirs"`
 	// Unknown are the toolchain's options that clang does not accept, and that were dropped.
 	Unknown []string `json:"unknown"`
-}
-
-// searchChangingOptions are the prefixes of the options by which a target chooses other system directories.
-var searchChangingOptions = [...]string{"-stdlib=", "--stdlib=", "--sysroot", "-isysroot", "--gcc-", "-nostdinc", "-nostdlibinc"}
-
-// SearchFor returns Search, unless a target's own options choose the directories. Clang then searches by those.
-func (o Options) SearchFor(options []string) []string {
-	if slices.ContainsFunc(options, func(option string) bool { return hasAnyPrefix(option, searchChangingOptions[:]) }) {
-		return nil
-	}
-	return o.Search
 }
 
 // Fill returns the options with a target's own in their slots, or last if the toolchain has no place for them.

@@ -6,34 +6,41 @@
 package hostcc
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 
+	"rules_rocm/rocm_config/internal/actions/process"
 	"rules_rocm/rocm_config/internal/facts/compiler"
+	"rules_rocm/rocm_config/internal/tables/clangopt"
 )
 
-// A Compiler is a program and the arguments that start each of its command lines.
-type Compiler struct {
-	Command []string
-	// Env is its whole environment.
-	Env []string
+// A Compiler is a program with its environment, and the arguments that start each of its command lines.
+type Compiler struct{ process.Command }
+
+// A refusal is a compiler's error message about its options or its source. Any other error is a failure of the
+// machine, and must not be taken for an answer.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[refusal](err)
+	return ok
 }
 
 // run compiles a source from the standard input, and returns both output streams.
 func (c Compiler) run(source string, args ...string) (stdout, stderr string, err error) {
-	var out, diagnostics bytes.Buffer
-	cmd := exec.Command(c.Command[0], slices.Concat(c.Command[1:], args, []string{"-"})...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(slices.Clip(c.Env), "LC_ALL=C"), strings.NewReader(source), &out, &diagnostics
-	if err = cmd.Run(); err != nil {
-		err = errors.New(cmp.Or(firstError(diagnostics.String()), err.Error()))
+	c.Args, c.Stdin = slices.Concat(c.Args, args, []string{"-"}), source
+	c.Env = append(slices.Clip(c.Env), "LC_ALL=C")
+	result, err := c.Run()
+	if result.Refused {
+		err = refusal(cmp.Or(firstError(result.Stderr), strings.TrimSpace(result.Stderr)))
 	}
-	return out.String(), diagnostics.String(), err
+	return result.Stdout, result.Stderr, err
 }
 
 func firstError(stderr string) string {
@@ -48,8 +55,7 @@ func firstError(stderr string) string {
 // A Toolchain is the user's C++ compiler and the command line that Bazel would give it.
 type Toolchain struct {
 	Compiler
-	// Arguments holds each option together with a value that follows it.
-	Arguments [][]string
+	Arguments clangopt.List
 }
 
 // A ProbeResult is a compiler's version, target, include directories and macros under some options.
@@ -67,7 +73,7 @@ func (t Toolchain) Probe() (ProbeResult, error) {
 	}
 	if err != nil {
 		return ProbeResult{}, fmt.Errorf("HIP's host code is compiled as the C++ toolchain would compile it, and %s fails on an empty source: %w\n"+
-			"  fix: correct --copt and --cxxopt, or use a toolchain of gcc or clang", t.Command[0], err)
+			"  fix: correct --copt and --cxxopt, or use a toolchain of gcc or clang", t.Args[0], err)
 	}
 	for i, dir := range probed.Includes {
 		probed.Includes[i] = relativeToExecRoot(dir)
@@ -77,19 +83,19 @@ func (t Toolchain) Probe() (ProbeResult, error) {
 
 // probeOptions returns the toolchain's options without those that read or write a file of the real compile.
 func (t Toolchain) probeOptions() []string {
-	var words []string
-	for _, a := range t.Arguments {
-		if k := classify(a).kind; k != dropped && k != forcedInclude && k != instrumentation && slotOf(a) == "" {
-			words = append(words, a...)
-		}
-	}
-	return words
+	kept := slices.DeleteFunc(t.Arguments.Without(unprobed|clangopt.Dropped), func(option clangopt.Option) bool {
+		return option.IsOperand() || slotOf(option) != ""
+	})
+	return kept.Words()
 }
+
+// unprobed options read or write a file of the real compile.
+const unprobed = clangopt.ForcedInclude | clangopt.Instrumentation
 
 // relativeToExecRoot makes a path in this action's sandbox relative, since other actions will use it.
 func relativeToExecRoot(dir string) string {
-	cwd, _ := os.Readlink("/proc/self/cwd") // if this fails, only the literal prefix is removed
-	for _, prefix := range []string{cwd, "/proc/self/cwd"} {
+	cwd, _ := syscall.Getwd() // if this fails, only the literal prefix is removed
+	for _, prefix := range []string{cwd, process.WorkingDir} {
 		if rest, ok := strings.CutPrefix(dir, prefix+"/"); ok && prefix != "" {
 			return rest
 		}

@@ -2,9 +2,11 @@ package hostcc
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
+
+	"rules_rocm/rocm_config/internal/facts/compiler"
+	"rules_rocm/rocm_config/internal/tables/clangopt"
 )
 
 // Clang is the compiler of HIP sources.
@@ -39,7 +41,7 @@ func Translate(toolchain Toolchain, clang Clang) (Options, []string, error) {
 	}
 	t := &translation{toolchain: toolchain, probed: probed, clang: clang}
 	t.chooseTarget()
-	for _, step := range []func() error{t.assignPasses, t.matchLayout, t.matchMacros} {
+	for _, step := range []func() error{t.assignPasses, t.matchMangling, t.matchLayout, t.matchMacros} {
 		if len(t.refusals) == 0 && err == nil {
 			err = step()
 		}
@@ -47,7 +49,7 @@ func Translate(toolchain Toolchain, clang Clang) (Options, []string, error) {
 	if len(t.refusals) > 0 {
 		err = fmt.Errorf("%s cannot compile HIP's host code as the C++ toolchain (%s) compiles C++:\n  %s\n"+
 			"  fix: take the option out of --copt, --cxxopt or the toolchain's features for HIP targets, or use a ROCm whose clang has it",
-			clang.Command[0], probed.Banner, strings.Join(t.refusals, "\n  "))
+			clang.Args[0], probed.Banner, strings.Join(t.refusals, "\n  "))
 	}
 	return t.Options, t.warnings, err
 }
@@ -60,7 +62,7 @@ func (t *translation) chooseTarget() {
 	}
 	if archAndEnvironment(t.probed.Triple) != archAndEnvironment(t.clang.Triple) {
 		t.Target = []string{"--target=" + t.probed.Triple}
-		t.clang.Command = slices.Concat(t.clang.Command, t.Target)
+		t.clang.Args = slices.Concat(t.clang.Args, t.Target)
 	}
 }
 
@@ -71,155 +73,11 @@ func (t *translation) passOptions(pass Pass) []string {
 	return []string{"-x", "c++"}
 }
 
-// rejections runs one of clang's passes with some options, and returns the diagnostic for each that it refuses
-// or warns about. Usually one run accepts them all. Otherwise the options are bisected.
-func (t *translation) rejections(pass Pass, tried []*Option) map[*Option]error {
-	found := map[*Option]error{}
-	var accepted []string
-	var try func([]*Option)
-	try = func(options []*Option) {
-		line := slices.Clone(accepted)
-		for _, option := range options {
-			line = append(line, option.Words...)
-		}
-		strict := []string{"-Werror", "-Wno-unused-command-line-argument", "-fsyntax-only"}
-		if pass == Device && t.clang.DeviceLibrary != "" {
-			strict = append(strict[:2], "-Xclang", "-mlink-builtin-bitcode", "-Xclang", t.clang.DeviceLibrary, "-emit-llvm", "-S", "-o", "-")
-		}
-		switch _, _, err := t.clang.run("", slices.Concat(line, strict, t.passOptions(pass))...); {
-		case err == nil:
-			accepted = line
-		case len(options) == 1:
-			found[options[0]] = err
-		default:
-			try(options[:len(options)/2])
-			try(options[len(options)/2:])
-		}
-	}
-	if len(tried) > 0 {
-		try(tried)
-	}
-	return found
-}
-
-// assignPasses decides which of clang's passes get each option.
-func (t *translation) assignPasses() error {
-	options, kinds := t.candidates()
-	for _, pass := range []Pass{Host, Device} {
-		var tried []*Option
-		for _, option := range options {
-			if k := kinds[option]; option.Words != nil && k != preprocessor && k != forcedInclude && (pass == Host || option.Pass == Both) {
-				tried = append(tried, option)
-			}
-		}
-		rejections := t.rejections(pass, tried)
-		if pass == Host && len(rejections) == len(tried) { // the cause may be the target, and no option
-			if _, _, err := t.clang.run("", "-fsyntax-only", "-x", "c++"); err != nil {
-				return fmt.Errorf("%s cannot compile host code for %s, the C++ toolchain's target: %w", t.clang.Command[0], t.probed.Triple, err)
-			}
-		}
-		for _, option := range tried {
-			if err := rejections[option]; err != nil {
-				t.handleRejection(option, kinds[option], pass, err)
-			}
-		}
-	}
-	for _, option := range options {
-		if option.Words != nil || option.Slot != "" {
-			t.Ordered = append(t.Ordered, *option)
-		}
-	}
-	return nil
-}
-
-// handleRejection drops an option that clang rejected, keeps it to the host pass, or records it as a reason to fail.
-func (t *translation) handleRejection(option *Option, k kind, pass Pass, err error) {
-	isLevel := strings.HasPrefix(option.Words[0], "-O") // clang takes them all, but calls -Ofast deprecated
-	switch {
-	case isLevel:
-	case k == essential || k == essentialForHost && pass == Host:
-		t.refusals = append(t.refusals, fmt.Sprintf("%s, in the %s pass: %v", strings.Join(option.Words, " "), pass, err))
-		option.Words = nil
-	case pass == Device:
-		option.Pass = Host
-	default:
-		t.Unknown, option.Words = append(t.Unknown, strings.Join(option.Words, " ")), nil
-	}
-}
-
-// candidates returns the options and their kinds according to the table, before clang has been run.
-func (t *translation) candidates() ([]*Option, map[*Option]kind) {
-	var options []*Option
-	kinds := map[*Option]kind{}
-	add := func(k kind, option Option) {
-		options = append(options, &option)
-		kinds[&option] = k
-	}
-	add(essential, Option{Words: []string{t.probed.macros.dialect()}})
-	var plainDirs, uninstrumented []string
-	for _, a := range t.toolchain.Arguments {
-		switch k := classify(a).kind; {
-		case slotOf(a) != "":
-			add(preprocessor, Option{Slot: slotOf(a)})
-		case k == dropped || k == replaced:
-		case k == systemDir:
-			// The compiler omits a directory that is missing from this action's sandbox, but a compile may have it.
-			if !slices.ContainsFunc(t.probed.Includes, func(dir string) bool { return path.Clean(dir) == path.Clean(relativeToExecRoot(value(a))) }) {
-				add(preprocessor, Option{Words: a})
-			}
-		case k == instrumentation && !t.sharesRuntime(a[0]):
-			uninstrumented = append(uninstrumented, a[0])
-		case k == hostTuning || k == instrumentation || k == essentialForHost && !strings.HasPrefix(a[0], "-m"):
-			add(k, Option{Words: a, Pass: Host})
-		default: // the device pass takes the host's CPU from -march, and so its macros
-			if add(k, Option{Words: a}); strings.HasPrefix(a[0], "-I") {
-				plainDirs = append(plainDirs, path.Clean(value(a)))
-			}
-		}
-	}
-	if !t.probed.IsClang {
-		for _, option := range gccSanitizerOptions(t.toolchain.Arguments) {
-			add(hostTuning, option)
-		}
-	}
-	t.Search = searchOptions(t.probed.Includes, plainDirs, t.clang.ResourceDir+"/include")
-	if uninstrumented != nil {
-		t.warnings = append(t.warnings, fmt.Sprintf("HIP sources get no coverage or profile (%s): they are compiled by clang %d, which cannot share that data with %s\n"+
-			"  fix: use a C++ toolchain of clang %[2]d", strings.Join(uninstrumented, " "), t.clang.Major, t.probed.Banner))
-	}
-	return options, kinds
-}
-
-// sharesRuntime reports whether clang's instrumentation works with the library that the toolchain
-// links. gcov's calls are the same in every clang, while LLVM's own format changes with the release.
-func (t *translation) sharesRuntime(option string) bool {
-	isGcov := option == "--coverage" || option == "-fprofile-arcs" || option == "-ftest-coverage"
-	return t.probed.IsClang && (isGcov || t.probed.Major() == t.clang.Major)
-}
-
-// gccSanitizerOptions keeps clang from calling what gcc's sanitizer libraries lack.
-func gccSanitizerOptions(arguments [][]string) []Option {
-	var options []Option
-	uses := func(name string) bool {
-		return slices.ContainsFunc(arguments, func(a []string) bool {
-			list, ok := strings.CutPrefix(a[0], "-fsanitize=")
-			return ok && slices.Contains(strings.Split(list, ","), name)
-		})
-	}
-	if uses("undefined") {
-		options = append(options, Option{Words: []string{"-fno-sanitize=function"}, Pass: Host})
-	}
-	if uses("thread") {
-		options = append(options, Option{Words: []string{"-mllvm", "-tsan-instrument-memintrinsics=0"}, Pass: Host})
-	}
-	return options
-}
-
 // probeOptions returns a pass's options without those that read or write a file of the real compile.
 func (t *translation) probeOptions(pass Pass) []string {
 	return append(wordsFor(pass, slices.DeleteFunc(slices.Clone(t.Ordered), func(option Option) bool {
-		return option.Slot != "" || classify(option.Words).kind == forcedInclude || classify(option.Words).kind == instrumentation
-	})), t.Search...)
+		return option.Slot != "" || clangopt.Parse(option.Words).Has(unprobed)
+	})), t.SearchFlags()...)
 }
 
 // insert adds options where a target's own can still override them.
@@ -229,6 +87,29 @@ func (t *translation) insert(options []Option) {
 		i = len(t.Ordered)
 	}
 	t.Ordered = slices.Insert(t.Ordered, i, options...)
+}
+
+// matchMangling makes clang name a template's functions as the toolchain does, so that each can call the other's.
+func (t *translation) matchMangling() error {
+	assemble := func(c Compiler, options []string) (string, error) {
+		flags := compiler.ManglingProbeFlags
+		assembly, _, err := c.run(compiler.ManglingProbe, append(options, flags[:len(flags)-1]...)...)
+		if isRefusal(err) { // matchLayout reports a compiler that compiles nothing
+			return "", nil
+		}
+		return assembly, err
+	}
+	wanted, err := assemble(t.toolchain.Compiler, t.toolchain.probeOptions())
+	if err != nil {
+		return err
+	}
+	flags, err := compiler.MatchMangling(wanted, t.clang.Major, func(flags []string) (string, error) {
+		return assemble(t.clang.Compiler, append(t.probeOptions(Host), flags...))
+	})
+	if flags != nil {
+		t.insert([]Option{{Words: flags}})
+	}
+	return err
 }
 
 // matchLayout adds the options that make clang lay types out as the toolchain does, and records what still differs.
@@ -251,7 +132,7 @@ func (t *translation) matchLayout() error {
 func (t *translation) macrosOf(pass Pass) (macros, error) {
 	text, _, err := t.clang.run("", slices.Concat(t.probeOptions(pass), []string{"-w", "-E", "-dD"}, t.passOptions(pass))...)
 	if err != nil {
-		return nil, fmt.Errorf("%s fails in the %s pass with the C++ toolchain's options: %w", t.clang.Command[0], pass, err)
+		return nil, fmt.Errorf("%s fails in the %s pass with the C++ toolchain's options: %w", t.clang.Args[0], pass, err)
 	}
 	return parseMacros(text), nil
 }

@@ -1,13 +1,15 @@
 package pch
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
+
+	"rules_rocm/rocm_config/internal/format/cpp"
+	"rules_rocm/rocm_config/internal/tables/clangopt"
 )
 
 // Lookups are names in #include and __has_include. Those in branches that were not taken are among them.
@@ -16,63 +18,75 @@ type Lookups struct {
 	Quoted []string `json:"quoted"`
 }
 
-// ErrDependsOnSource is the result of scanning a header that differs from one source to the next.
-var ErrDependsOnSource = errors.New("it uses __BASE_FILE__")
+// headerText is what the text of some headers shows, without preprocessing.
+type headerText struct {
+	lookups Lookups
+	// pushedMacros are the operands of #pragma push_macro, which -E does not print.
+	pushedMacros []string
+	// dependsOnSource is set if a header expands differently from one source to the next.
+	dependsOnSource bool
+}
 
-// Scan adds the names that some headers look up. forced are the values of the -include options.
-func (l Lookups) Scan(headers, forced []string) (Lookups, error) {
-	l = Lookups{slices.Clone(l.Angled), slices.Concat(l.Quoted, forced)}
-	isComputed := false
+// readHeaders scans the headers. forced are the values of the -include options.
+func readHeaders(headers, forced []string) (headerText, error) {
+	found := headerText{lookups: Lookups{Quoted: slices.Clone(forced)}}
+	hasComputedInclude := false
 	for _, header := range headers {
 		text, err := os.ReadFile(header)
 		if err != nil {
-			return l, err
+			return headerText{}, err
 		}
-		if hasWord(text, "__BASE_FILE__") {
-			return l, ErrDependsOnSource
+		for line := range cpp.Lines(string(text)) {
+			hasComputedInclude = found.add(line) || hasComputedInclude
 		}
-		isComputed = l.scanText(text) || isComputed
 	}
-	if isComputed { // with #include MACRO, any suffix of any header's path may have been the name
+	if hasComputedInclude { // any suffix of any header's path may have been the name
 		for _, header := range headers {
 			for name, more := header, true; more; _, name, more = strings.Cut(name, "/") {
-				l.Angled = append(l.Angled, name)
+				found.lookups.Angled = append(found.lookups.Angled, name)
 			}
 		}
 	}
-	slices.Sort(l.Angled)
-	slices.Sort(l.Quoted)
-	return Lookups{slices.Compact(l.Angled), slices.Compact(l.Quoted)}, nil
+	for _, names := range []*[]string{&found.lookups.Angled, &found.lookups.Quoted, &found.pushedMacros} {
+		slices.Sort(*names)
+		*names = slices.Compact(*names)
+	}
+	return found, nil
 }
 
-// scanText reports whether the text has an #include of a macro.
-func (l *Lookups) scanText(text []byte) (isComputed bool) {
-	for {
-		before, after, found := bytes.Cut(text, []byte("include"))
-		if !found {
-			return isComputed
+// add records what a line looks up or pushes, and reports whether it includes a macro.
+func (h *headerText) add(line cpp.Line) (isComputed bool) {
+	for i, token := range line.Tokens {
+		var function string
+		if i >= 2 && line.Tokens[i-1] == "(" {
+			function = line.Tokens[i-2]
 		}
-		text = after
-		line, _, _ := bytes.Cut(after, []byte("\n"))
-		operand := strings.TrimLeft(strings.TrimPrefix(string(line), "_next"), " \t(")
-		if name, _, closed := strings.Cut(strings.TrimPrefix(operand, "<"), ">"); closed && operand[0] == '<' {
-			l.Angled = append(l.Angled, name)
-		} else if name, _, closed := strings.Cut(strings.TrimPrefix(operand, `"`), `"`); closed && operand[0] == '"' {
-			l.Quoted = append(l.Quoted, name)
-		} else if lineStart := before[bytes.LastIndexByte(before, '\n')+1:]; string(bytes.TrimSpace(lineStart)) == "#" {
-			isComputed = true
+		switch {
+		case i == 0 && cpp.IsInclude(line.Directive) || strings.HasPrefix(function, "__has_include"):
+			header, isLiteral := cpp.ParseHeader(token)
+			isComputed = isComputed || !isLiteral
+			if header.IsQuoted {
+				h.lookups.Quoted = append(h.lookups.Quoted, header.Name)
+			} else if isLiteral {
+				h.lookups.Angled = append(h.lookups.Angled, header.Name)
+			}
+		case function == "push_macro":
+			h.pushedMacros = append(h.pushedMacros, strings.Trim(token, `"`))
+		case token == "__BASE_FILE__" || token == "__INCLUDE_LEVEL__":
+			h.dependsOnSource = true
 		}
 	}
+	return isComputed
 }
 
-// foundIn reports whether a directory has a file that one of the lookups would find.
-func (l Lookups) foundIn(dir SearchDir) bool {
-	entries, err := os.ReadDir(dir.Path)
+// foundIn reports whether an include directory has a file that one of the lookups would find.
+func (l Lookups) foundIn(dir clangopt.Option) bool {
+	entries, err := os.ReadDir(dir.Value)
 	if err != nil {
 		return !errors.Is(err, fs.ErrNotExist)
 	}
 	names := l.Quoted
-	if dir.Option != "-iquote" {
+	if dir.Name != "-iquote" {
 		names = slices.Concat(names, l.Angled)
 	}
 	return slices.ContainsFunc(names, func(name string) bool {
@@ -81,7 +95,7 @@ func (l Lookups) foundIn(dir SearchDir) bool {
 		if !isEntry && first != "." && first != ".." {
 			return false
 		}
-		info, err := os.Stat(path.Join(dir.Path, name))
+		info, err := os.Stat(path.Join(dir.Value, name))
 		return err == nil && !info.IsDir()
 	})
 }

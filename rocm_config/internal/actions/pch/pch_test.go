@@ -2,10 +2,10 @@ package pch
 
 import (
 	"errors"
-	"maps"
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -21,76 +21,86 @@ func write(t *testing.T, files map[string]string) {
 
 func TestFits(t *testing.T) {
 	write(t, map[string]string{
-		"system/a.h": "#ifdef ASKED_FOR\n#  include_next<sys/b.h>\n#endif\n#if __has_include( <absent.h> )\n#include \"quoted.h\"\n#endif\n",
-		"a.pch":      "\x07make_float4\x00",
-		"other/c.h":  "", "other/sys/c.h": "", "angled/sys/b.h": "", "probed/absent.h": "", "quoted/quoted.h": "", "forced/first.h": "",
+		"rocm/a.h":  "#ifdef ASKED_FOR\n#  include_next<sys/b.h>\n#endif\n#if __has_include( <absent.h> )\n#include \"quoted.h\"\n#endif\n",
+		"a.pch":     "\x07make_float4\x00",
+		"other/c.h": "", "other/sys/c.h": "", "angled/sys/b.h": "", "probed/absent.h": "", "quoted/quoted.h": "", "forced/first.h": "",
 	})
-	made := Command{Options: []string{"-O3"}, Macros: map[string]string{"A": "-DA=ALIASED"}, Search: []SearchDir{{"-isystem", "system"}}}
-	lookups, err := Lookups{}.Scan([]string{"system/a.h"}, []string{"first.h"})
+	const base = "-O3 -DA=ALIASED -isystem rocm -include first.h"
+	command := func(options string) Command {
+		return NewCommand(strings.Fields("clang -cc1 "+options+" a.hip"), func(dir string) bool { return dir == "rocm" })
+	}
+	text, err := readHeaders([]string{"rocm/a.h"}, []string{"first.h"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := Manifest{Command: made, Files: []string{"a.pch"}, Read: []string{"system/a.h"}, Lookups: lookups}
-	macro := func(name, option string) func(*Command) { return func(c *Command) { c.Macros[name] = option } }
-	dir := func(option, name string) func(*Command) {
-		return func(c *Command) { c.Search = slices.Insert(c.Search, 0, SearchDir{option, name}) }
-	}
-	for name, c := range map[string]struct {
-		change func(*Command)
-		fits   bool
-	}{
-		"the same":                             {func(*Command) {}, true},
-		"another option":                       {func(c *Command) { c.Options = []string{"-O2"} }, false},
-		"a macro that nothing mentions":        {macro("ASKED", "-DASKED"), true},
-		"a macro that a header asks for":       {macro("ASKED_FOR", "-DASKED_FOR"), false},
-		"a macro that another stands for":      {macro("ALIASED", "-DALIASED"), false},
-		"a macro whose name is pasted":         {macro("make_float4", "-Dmake_float4=x"), false},
-		"another value":                        {macro("A", "-DA=2"), false},
-		"a directory with other files":         {dir("-I", "other"), true},
-		"a directory that does not exist":      {dir("-I", "none"), true},
-		"a directory with an included file":    {dir("-isystem", "angled"), false},
-		"the same, only for quoted includes":   {dir("-iquote", "angled"), true},
-		"a directory with a file probed for":   {dir("-I", "probed"), false},
-		"a directory with a quoted file":       {dir("-iquote", "quoted"), false},
-		"a directory with a file of -include":  {dir("-iquote", "forced"), false},
-		"without the directory it was made by": {func(c *Command) { c.Search = nil }, false},
+	m := Manifest{File: "a.pch", Command: command(base), WorkingDir: workingDir(), Read: []string{"rocm/a.h"}, Lookups: text.lookups}
+	for options, fits := range map[string]bool{
+		base + " -Wall -o b.o -cuid=1":     true,
+		base + " -O2":                      false,
+		base + " -debug-info-kind=x":       false,
+		base + " -DASKED":                  true,
+		base + " -DASKED_FOR":              false,
+		base + " -DALIASED":                false,
+		base + " -Dmake_float4=x":          false,
+		base + " -DA=2":                    false,
+		base + " -Iother -Inone":           true,
+		base + " -isystem angled":          false,
+		base + " -iquote angled":           true,
+		base + " -Iprobed":                 false,
+		base + " -iquote quoted":           false,
+		base + " -iquote forced":           false,
+		base + " -include later.h":         true,
+		"-include earlier.h " + base:       false,
+		"-O3 -DA=ALIASED -include first.h": false,
 	} {
-		command := Command{made.Options, maps.Clone(made.Macros), slices.Clone(made.Search)}
-		if c.change(&command); m.Fits(command) != c.fits {
-			t.Errorf("%s: fits is %v", name, !c.fits)
+		if m.Fits(command(options)) != fits {
+			t.Errorf("%s: fits is %v", options, !fits)
 		}
 	}
-	if (Manifest{}).Fits(Command{}) {
+	if (Manifest{}).Fits(command(base)) {
 		t.Error("a header that could not be made fits")
 	}
 }
 
-func TestScan(t *testing.T) {
-	write(t, map[string]string{"a.h": "# include NAME\n", "deep/dir/b.h": "// include this\n", "base.h": "__BASE_FILE__"})
-	if l, err := (Lookups{}).Scan([]string{"a.h", "deep/dir/b.h"}, nil); err != nil || !slices.Contains(l.Angled, "dir/b.h") {
-		t.Errorf("with a computed include, got %v, %v", l, err)
+func TestReadHeaders(t *testing.T) {
+	write(t, map[string]string{"a.h": "# include NAME\n", "deep/dir/b.h": "// #include <this>\n", "base.h": "__BASE_FILE__"})
+	if text, err := readHeaders([]string{"a.h", "deep/dir/b.h"}, nil); err != nil || !slices.Contains(text.lookups.Angled, "dir/b.h") {
+		t.Errorf("with a computed include, got %v, %v", text, err)
 	}
-	if l, err := (Lookups{}).Scan([]string{"deep/dir/b.h"}, nil); err != nil || len(l.Angled) > 0 {
-		t.Errorf("with a comment, got %v, %v", l, err)
+	if text, err := readHeaders([]string{"deep/dir/b.h"}, nil); err != nil || len(text.lookups.Angled) > 0 {
+		t.Errorf("with a comment, got %v, %v", text, err)
 	}
-	if _, err := (Lookups{}).Scan([]string{"base.h"}, nil); !errors.Is(err, ErrDependsOnSource) {
-		t.Errorf("with __BASE_FILE__, got %v", err)
+	if text, err := readHeaders([]string{"base.h"}, nil); err != nil || !text.dependsOnSource {
+		t.Errorf("with __BASE_FILE__, got %v, %v", text, err)
 	}
 }
 
-func TestLeaksPath(t *testing.T) {
-	pack := func(text string, width, offset int) []byte {
-		data := make([]byte, len(text)+2)
-		for bit := range len(text) * width {
-			data[(offset+bit)/8] |= text[bit/width] >> (bit % width) & 1 << ((offset + bit) % 8)
+func TestStateThatAPrecompiledHeaderLoses(t *testing.T) {
+	for text, isSafe := range map[string]bool{
+		"int a[2]; [[nodiscard]] int f() { return [] { return 1; }(); }":     true,
+		"namespace n { auto f = [] {}; } struct s { int operator[](int); };": true,
+		"auto f = [] {};":                                                    false,
+		`extern "C++" { auto f = [=] {}; }`:                                  false,
+		"int a[] = { [] { return 1; }() };":                                  false,
+		"#pragma GCC visibility push(default)\n#pragma GCC visibility pop\n": true,
+		"#pragma GCC visibility push(default)\n":                             false,
+		"#pragma weak f\n":                                                   false,
+	} {
+		if err := errors.Join(checkLambdas(text), checkPragmas(text)); (err == nil) != isSafe {
+			t.Errorf("%s: got %v", text, err)
 		}
-		return data
 	}
-	for _, width := range []int{7, 8} {
-		for offset := range 8 {
-			if !LeaksPath(pack("at /proc/self/cwd/a.h", width, offset)) || LeaksPath(pack("at /proc/self/fd/0/a.h", width, offset)) {
-				t.Errorf("wrong for %d bits a character from bit %d", width, offset)
-			}
+}
+
+func TestLeadingIncludes(t *testing.T) {
+	for text, want := range map[string]string{
+		"// c\n#pragma once\n#include <vector>\n#include \"hip/hip_fp16.h\"\n#include \"mine.h\"\n#include <map>\n": "vector hip/hip_fp16.h",
+		"#ifndef A\n#define A\n#include <stdio.h>\nint a;\n#include <map>\n#endif\n":                                "stdio.h",
+		"#ifndef A\n#include <vector>\n#endif\n":                                                                    "",
+		"#define NDEBUG\n#include <cassert>\n":                                                                      "",
+	} {
+		if got := strings.Join(LeadingIncludes(text), " "); got != want {
+			t.Errorf("%q: got %q", text, got)
 		}
 	}
 }

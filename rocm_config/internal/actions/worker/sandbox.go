@@ -48,7 +48,7 @@ func NewSandbox() (*Sandbox, error) {
 
 // Run calls run in a directory that holds only links to these inputs and to the whole of each of dirs.
 // A file that is written into one of dirs therefore lands in the execution root.
-func (s *Sandbox) Run(inputs []Input, dirs []string, run func()) error {
+func (s *Sandbox) Run(inputs, dirs []string, run func()) error {
 	if err := s.link(outermost(inputs, dirs)); err != nil {
 		s.links = nil
 		return fmt.Errorf("cannot fill the worker's sandbox %s: %w", s.dir, err)
@@ -61,13 +61,13 @@ func (s *Sandbox) Run(inputs []Input, dirs []string, run func()) error {
 }
 
 // outermost returns the paths that need a link. One that lies below another is reached through that one's link.
-func outermost(inputs []Input, dirs []string) map[string]bool {
+func outermost(inputs, dirs []string) map[string]bool {
 	all := make(map[string]bool, len(inputs))
 	for _, dir := range dirs {
 		all[path.Clean(dir)] = true
 	}
 	for _, input := range inputs {
-		all[path.Clean(input.Path)] = true
+		all[path.Clean(input)] = true
 	}
 	maps.DeleteFunc(all, func(name string, _ bool) bool {
 		for dir := path.Dir(name); dir != path.Dir(dir); dir = path.Dir(dir) {

@@ -60,13 +60,9 @@ func describeTree(t *rapid.T, top string) map[string]string {
 
 // Whatever inputs successive actions have, each reads the real files, sees no others, and nothing outside the sandbox changes.
 func TestSandboxTouchesNothingOutside(t *testing.T) {
-	parent := t.TempDir()
-	t.Chdir(parent)
+	test := t
 	fixture.Check(t, func(t *rapid.T) {
-		top, err := os.MkdirTemp(parent, "")
-		if err != nil {
-			t.Fatal(err)
-		}
+		top := test.TempDir()
 		execRoot := path.Join(top, "execroot")
 		if err := os.Mkdir(execRoot, 0o777); err != nil {
 			t.Fatal(err)
@@ -74,21 +70,19 @@ func TestSandboxTouchesNothingOutside(t *testing.T) {
 		for range 20 {
 			plant(t, top, rapid.SampledFrom([]string{"execroot", "execroot", "workspace"}).Draw(t, "tree"))
 		}
-		if err := os.Chdir(execRoot); err != nil {
-			t.Fatal(err)
-		}
+		test.Chdir(execRoot)
 		before := describeTree(t, top)
 		sandbox, err := NewSandbox()
 		if err != nil {
 			t.Fatal(err)
 		}
 		for range 6 {
-			var inputs []Input
+			var inputs []string
 			declared := map[string]string{}
 			for range rapid.IntRange(0, 6).Draw(t, "inputs") {
 				name := rapid.SampledFrom([]string{"", "", "", "../workspace/"}).Draw(t, "repository") + drawPath(t)
 				text, _ := os.ReadFile(name)
-				inputs, declared[name] = append(inputs, Input{name}), string(text)
+				inputs, declared[name] = append(inputs, name), string(text)
 			}
 			dirs := rapid.SliceOfN(rapid.Custom(drawPath), 0, 2).Draw(t, "dirs")
 			probe := drawPath(t)

@@ -28,12 +28,8 @@ func TestSandbox(t *testing.T) {
 		{[]string{"dir/c.h"}, nil, []string{"dir/c.h"}},
 		{nil, nil, nil},
 	} {
-		var inputs []Input
-		for _, name := range c.inputs {
-			inputs = append(inputs, Input{name})
-		}
 		var seen []string
-		err := sandbox.Run(inputs, c.dirs, func() { seen = existing(all) })
+		err := sandbox.Run(c.inputs, c.dirs, func() { seen = existing(all) })
 		if err != nil || !slices.Equal(seen, c.want) {
 			t.Errorf("with %v and %v: saw %v, %v", c.inputs, c.dirs, seen, err)
 		}

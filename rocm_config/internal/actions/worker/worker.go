@@ -4,14 +4,16 @@
 package worker
 
 import (
-	"encoding/json"
+	"bufio"
+	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
-	"os"
+	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding/charmap"
+	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // Flag is the argument with which Bazel starts a worker.
@@ -20,83 +22,102 @@ const Flag = "--persistent_worker"
 // A Request is one action.
 type Request struct {
 	// Arguments are the lines of its param file.
-	Arguments []string `json:"arguments"`
-	Inputs    []Input  `json:"inputs"`
-}
+	Arguments []string
+	// Inputs are the paths of the files that it declares.
+	Inputs []string
 
-// An Input is a file that an action declares.
-type Input struct {
-	Path string `json:"path"`
+	id uint64
 }
 
 // UndoDoubleEncoding repairs a request from a Bazel that took each byte of UTF-8 text for a Latin-1 character.
 func (r Request) UndoDoubleEncoding() {
-	mend := func(text *string) {
-		if mended, err := charmap.ISO8859_1.NewEncoder().String(*text); err == nil && utf8.ValidString(mended) {
-			*text = mended
+	for _, texts := range [][]string{r.Arguments, r.Inputs} {
+		for i, text := range texts {
+			if mended, err := charmap.ISO8859_1.NewEncoder().String(text); err == nil && utf8.ValidString(mended) {
+				texts[i] = mended
+			}
 		}
-	}
-	for i := range r.Arguments {
-		mend(&r.Arguments[i])
-	}
-	for i := range r.Inputs {
-		mend(&r.Inputs[i].Path)
 	}
 }
 
-type response struct {
-	ExitCode int    `json:"exitCode"`
-	Output   string `json:"output"`
-}
+// The numbers of the fields in Bazel's worker_protocol.proto.
+const (
+	requestArguments, requestInputs, requestID = 1, 2, 3
+	inputPath                                  = 1
+	responseExitCode, responseOutput           = 1, 2
+	responseID                                 = 3
+)
 
-// Serve answers requests until Bazel closes the standard input. handle returns an exit status. It
-// may use and replace the standard descriptors as a program of its own would.
-func Serve(handle func(Request) int) error {
-	var streams [3]*os.File
-	for fd := range streams {
-		moved, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
-		if err != nil {
-			return err
-		}
-		streams[fd] = os.NewFile(uintptr(moved), "Bazel")
-	}
-	requests, responses := json.NewDecoder(streams[0]), json.NewEncoder(streams[1])
+// maxRequestSize is far above that of an action with a million inputs.
+const maxRequestSize = 1 << 30
+
+// Serve answers requests until the input ends. handle writes an action's messages, and returns its exit status.
+func Serve(requests io.Reader, responses io.Writer, handle func(Request, io.Writer) int) error {
+	in := bufio.NewReader(requests)
 	for {
-		var request Request
-		if err := requests.Decode(&request); errors.Is(err, io.EOF) {
+		request, err := readRequest(in)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
-			return err
 		}
-		result, err := capture(func() int { return handle(request) })
-		if err := errors.Join(err, redirect(streams[2], 2)); err != nil {
-			return err
+		if err != nil {
+			return fmt.Errorf("cannot read a request of Bazel's worker protocol: %w", err)
 		}
-		if err := responses.Encode(result); err != nil {
+		var output strings.Builder
+		status := handle(request, &output)
+
+		response := protowire.AppendVarint(protowire.AppendTag(nil, responseExitCode, protowire.VarintType), uint64(status))
+		response = protowire.AppendTag(response, responseOutput, protowire.BytesType)
+		response = protowire.AppendString(response, strings.ToValidUTF8(output.String(), "\ufffd"))
+		response = protowire.AppendVarint(protowire.AppendTag(response, responseID, protowire.VarintType), request.id)
+		if _, err := responses.Write(protowire.AppendBytes(nil, response)); err != nil {
 			return err
 		}
 	}
 }
 
-// capture gives run an empty input, and collects what it and its children print.
-func capture(run func() int) (response, error) {
-	empty, err := os.Open(os.DevNull)
+func readRequest(in *bufio.Reader) (Request, error) {
+	size, err := binary.ReadUvarint(in)
 	if err != nil {
-		return response{}, err
+		return Request{}, err
 	}
-	defer func() { _ = empty.Close() }()
-	fd, err := unix.MemfdCreate("output", unix.MFD_CLOEXEC)
-	if err != nil {
-		return response{}, err
+	if size > maxRequestSize {
+		return Request{}, fmt.Errorf("it claims %d bytes", size)
 	}
-	output := os.NewFile(uintptr(fd), "output")
-	defer func() { _ = output.Close() }()
-	if err := errors.Join(redirect(empty, 0), redirect(output, 1), redirect(output, 2)); err != nil {
-		return response{}, err
+	message := make([]byte, size)
+	if _, err := io.ReadFull(in, message); err != nil {
+		return Request{}, io.ErrUnexpectedEOF
 	}
-	status := run()
-	text, err := io.ReadAll(io.NewSectionReader(output, 0, 1<<62))
-	return response{status, string(text)}, err
+	var request Request
+	err = eachField(message, func(number protowire.Number, value []byte) error {
+		switch text, _ := protowire.ConsumeBytes(value); number {
+		case requestArguments:
+			request.Arguments = append(request.Arguments, string(text))
+		case requestID:
+			request.id, _ = protowire.ConsumeVarint(value)
+		case requestInputs:
+			return eachField(text, func(number protowire.Number, value []byte) error {
+				if path, _ := protowire.ConsumeString(value); number == inputPath {
+					request.Inputs = append(request.Inputs, path)
+				}
+				return nil
+			})
+		}
+		return nil
+	})
+	return request, err
 }
 
-func redirect(file *os.File, fd int) error { return unix.Dup3(int(file.Fd()), fd, 0) }
+// eachField calls visit with the number and the encoded value of each field of a message.
+func eachField(message []byte, visit func(protowire.Number, []byte) error) error {
+	for len(message) > 0 {
+		number, _, length := protowire.ConsumeField(message)
+		if length < 0 {
+			return protowire.ParseError(length)
+		}
+		if err := visit(number, message[protowire.SizeTag(number):length]); err != nil {
+			return err
+		}
+		message = message[length:]
+	}
+	return nil
+}

@@ -23,7 +23,7 @@ func TestParseJobs(t *testing.T) {
 		},
 		ResourceDir: "/a b/$19",
 		Bitcode:     []string{"/bc/oclc_abi_version_500.bc"}, CodeObject: 5,
-		Steps: Steps{"/a b/lld", "/a b/clang-offload-bundler", "host-x86_64-unknown-linux", "hipv4-amdgcn-amd-amdhsa--", nil},
+		Tools: Tools{"/a b/lld", "/a b/clang-offload-bundler"},
 	}
 	if diff := cmp.Diff(want, ParseJobs(jobs)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

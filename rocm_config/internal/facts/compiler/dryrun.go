@@ -21,30 +21,19 @@ type Device struct {
 	CodeObject int
 	// Refusal is clang's error about missing device libraries, or "".
 	Refusal string
-	Steps   Steps
+	Tools   Tools
 }
 
-// Steps holds the programs and bundle entry IDs with which clang links and bundles the code of each GPU
-// target. The driver needs them to compile each target in an action of its own. They are empty if this clang
-// joins the targets in another way.
-type Steps struct {
-	Linker       string `json:"linker"`
-	Bundler      string `json:"bundler"`
-	HostEntry    string `json:"host_entry"`    // such as "host-x86_64-unknown-linux"
-	DevicePrefix string `json:"device_prefix"` // such as "hipv4-amdgcn-amd-amdhsa--"
-	// Flags make clang use these programs, if it does not by default.
-	Flags []string `json:"flags"`
+// Tools are the programs with which clang links and bundles the code of each GPU target.
+type Tools struct {
+	Linker  string `json:"linker"`
+	Bundler string `json:"bundler"`
 }
 
-// Known reports whether each GPU target can be compiled separately.
-func (s Steps) Known() bool { return s.Linker != "" && s.Bundler != "" }
+// Known reports whether clang showed how it joins the targets, so that each can be compiled separately.
+func (t Tools) Known() bool { return t.Linker != "" && t.Bundler != "" }
 
-// oldOffloadDriver turns off the new offload driver, which is the default from clang 23. With that driver,
-// clang-linker-wrapper generates the code for all targets at once.
-const oldOffloadDriver = "--no-offload-new-driver"
-
-// AskDevice runs clang -### on a HIP compile with these flags. It runs clang a second time if the new offload
-// driver is the default.
+// AskDevice runs clang -### on a HIP compile with these flags.
 func AskDevice(h *host.Host, clang string, flags []string) (Device, error) {
 	args := slices.Concat([]string{clang, "-###", "-v", "-no-canonical-prefixes", "-x", "hip", "-c", "/dev/null"}, flags)
 	result, err := h.Run(host.Command{Args: args, Unset: Overriding()})
@@ -52,13 +41,6 @@ func AskDevice(h *host.Host, clang string, flags []string) (Device, error) {
 		return Device{}, err
 	}
 	d := ParseJobs(result.Stdout + result.Stderr)
-	if !d.Steps.Known() && strings.Contains(result.Stdout+result.Stderr, "clang-linker-wrapper") {
-		again, err := h.Run(host.Command{Args: append(args, oldOffloadDriver), Unset: Overriding()})
-		if steps := ParseJobs(again.Stdout + again.Stderr).Steps; err == nil && steps.Known() && !strings.Contains(again.Stderr, oldOffloadDriver+"'") {
-			steps.Flags = []string{oldOffloadDriver}
-			d.Steps = steps
-		}
-	}
 	if d.Version == "" { // a wrapper script that does not pass -### on
 		if d.Identity, err = probeVersion(h, clang); err != nil {
 			return Device{}, err
@@ -107,15 +89,12 @@ func Jobs(text string) [][]string {
 func (d *Device) readJob(job []string) {
 	switch program := path.Base(job[0]); {
 	case strings.HasPrefix(program, "lld"):
-		d.Steps.Linker = job[0]
+		d.Tools.Linker = job[0]
 	case strings.HasPrefix(program, "clang-offload-bundler") && slices.Contains(job, "-input=/dev/null"):
-		for _, arg := range job {
-			if list, ok := strings.CutPrefix(arg, "-targets="); ok {
-				hostEntry, device, _ := strings.Cut(list, ",")
-				d.Steps.Bundler, d.Steps.HostEntry = job[0], hostEntry
-				d.Steps.DevicePrefix, _, _ = strings.Cut(device, "gfx")
-			}
-		}
+		d.Tools.Bundler = job[0]
+	case strings.HasPrefix(program, "clang-linker-wrapper") && slices.Contains(job, "--emit-fatbin-only"):
+		// The new offload driver leaves both to this program, which starts those beside itself.
+		d.Tools = Tools{Linker: path.Join(path.Dir(job[0]), "ld.lld"), Bundler: path.Join(path.Dir(job[0]), "clang-offload-bundler")}
 	}
 	for i := 1; i+1 < len(job); i++ {
 		switch value := job[i+1]; job[i] {

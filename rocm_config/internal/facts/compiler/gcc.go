@@ -172,23 +172,3 @@ func GCCName(name string) (major int, ok bool) {
 	}
 	return major, slices.Contains([]string{"gcc", "g++", "cc", "c++"}, parts[len(parts)-1])
 }
-
-// ChoosesCXXLibrary reports whether clang's flags keep it from using the libstdc++ that it would detect.
-func ChoosesCXXLibrary(flags []string) bool {
-	var stdlib string // the last one counts
-	for i, flag := range flags {
-		switch name, value, joined := strings.Cut(flag, "="); name {
-		case "-stdlib", "--stdlib":
-			if stdlib = value; !joined && i+1 < len(flags) {
-				stdlib = flags[i+1]
-			}
-		case "--gcc-install-dir", "--gcc-toolchain", "--gcc-triple", "--sysroot", "--target", "-target",
-			"-nostdinc", "--no-standard-includes", "-nostdinc++", "-nostdlibinc":
-			return true
-		}
-		if strings.HasPrefix(flag, "-stdlib++-isystem") {
-			return true
-		}
-	}
-	return stdlib == "libc++"
-}

@@ -69,15 +69,3 @@ func TestGCCHeaders(t *testing.T) {
 		}
 	}
 }
-
-func TestChoosesCXXLibrary(t *testing.T) {
-	for flags, want := range map[string]bool{
-		"-O2 -stdlib=libstdc++": false, "--stdlib libstdc++": false, "-stdlib=libc++ -stdlib=libstdc++": false,
-		"-stdlib=libc++": true, "--stdlib=libc++": true, "--stdlib libc++": true,
-		"--no-standard-includes": true, "--sysroot /s": true, "-stdlib++-isystem/d": true,
-	} {
-		if got := ChoosesCXXLibrary(strings.Fields(flags)); got != want {
-			t.Errorf("%s: got %t", flags, got)
-		}
-	}
-}

@@ -30,6 +30,7 @@ var ErrNotAsked = errors.New("not asked")
 // Command is a program to run. It gets this process's environment, with the C locale.
 type Command struct {
 	Args  []string
+	Stdin string
 	Set   map[envvar.Name]string
 	Unset []envvar.Name
 	Limit time.Duration // 0 for the default
@@ -109,7 +110,7 @@ func (h *Host) execute(c Command) (Result, error) {
 		cmd.Env = append(cmd.Env, "TMPDIR="+scratch)
 	}
 	stdout, stderr := &boundedBuffer{stop: stop}, &boundedBuffer{stop: stop}
-	cmd.Stdout, cmd.Stderr = stdout, stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
 	// A process group lets a wrapper script's children be killed with it. WaitDelay keeps a child that holds
 	// the pipes open from blocking this process.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -39,7 +39,7 @@ func (h *Host) Inputs() Inputs {
 			}
 		}
 	}
-	return Inputs{append([]string{}, slices.Sorted(maps.Keys(paths))...), slices.Clone(h.variables)}
+	return Inputs{append([]string{}, slices.Sorted(maps.Keys(paths))...), append([]envvar.Name{}, h.variables...)}
 }
 
 // successors returns the next name in each numbered series of a listed directory, such as the node that

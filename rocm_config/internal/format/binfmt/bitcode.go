@@ -72,7 +72,7 @@ func (r *bitReader) fixed(bits int) int {
 
 func (r *bitReader) vbr(bits int) int {
 	more, value := 1<<(bits-1), 0
-	for shift := 0; shift < 24; shift += bits - 1 {
+	for shift := 0; shift < 32; shift += bits - 1 {
 		chunk := r.fixed(bits)
 		value |= chunk &^ more << shift
 		if chunk&more == 0 {

@@ -14,7 +14,7 @@ import (
 // not wait for the device compiles.
 const BundlePlaceholder = "The bundle is not attached yet."
 
-// AttachBundle returns a copy of a host object in which bundle replaces the placeholder.
+// AttachBundle returns a copy of a host object in which bundle replaces the placeholder, or an earlier bundle.
 func AttachBundle(object, bundle []byte) ([]byte, error) {
 	file, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil || file.Class != elf.ELFCLASS64 {
@@ -44,6 +44,9 @@ func AttachBundle(object, bundle []byte) ([]byte, error) {
 
 	// Some releases of clang end the bundle with a NUL.
 	end, ok := bytes.CutPrefix(contents[index], []byte(BundlePlaceholder))
+	if bytes.HasPrefix(contents[index], []byte(bundleMagic)) {
+		end, ok = nil, true
+	}
 	if !ok || len(end) > 1 {
 		return nil, errors.New("its section " + hipSection + " holds something other than the placeholder for the bundle")
 	}
@@ -97,4 +100,23 @@ func layOut(header elf.Header64, sections []elf.Section64, contents [][]byte, or
 		return nil, err
 	}
 	return binary.Append(out, order, sections)
+}
+
+// SetSectionFlags changes, in place, the flags of each section of this name in a 64-bit ELF object.
+func SetSectionFlags(object []byte, name string, flags elf.SectionFlag) error {
+	file, err := elf.NewFile(bytes.NewReader(object))
+	if err != nil {
+		return err
+	}
+	var header elf.Header64
+	if _, err := binary.Decode(object, file.ByteOrder, &header); err != nil {
+		return err
+	}
+	const flagsOffset = 8
+	for i, section := range file.Sections {
+		if section.Name == name {
+			file.ByteOrder.PutUint64(object[header.Shoff+uint64(i)*uint64(header.Shentsize)+flagsOffset:], uint64(flags))
+		}
+	}
+	return nil
 }

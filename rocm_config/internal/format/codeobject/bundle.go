@@ -53,14 +53,13 @@ func (s *scanner) readBundle(r *io.SectionReader) (Bundle, int64, error) {
 		return Bundle{}, 0, err
 	}
 	if string(magic[:]) == compressedMagic {
-		table, size, err := s.readCompressed(r)
-		return Bundle{Targets: table.targets(), Compressed: true}, size, err
+		return s.readCompressed(r)
 	}
 	table, size, err := s.readEntries(bufio.NewReader(r), uint64(r.Size()))
 	if err == nil {
 		err = s.visitBundle(r, table)
 	}
-	return Bundle{Targets: table.targets()}, int64(size), err
+	return Bundle{Targets: table.targets(), Mislabels: mislabels(r, table)}, int64(size), err
 }
 
 // A codeTable says where a bundle has the code of each AMD GPU target.

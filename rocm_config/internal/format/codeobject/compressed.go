@@ -52,7 +52,7 @@ func readCompressedHeader(r *io.SectionReader) (compressedHeader, error) {
 		sizes, err = decodeAt[[2]uint64](r, 8, what)
 		h.size, total, h.rawSize = 32, sizes[0], sizes[1]
 	default:
-		err = fmt.Errorf("compressed bundle version %d is unknown; versions 1 to 3 can be read", common.Version)
+		err = fmt.Errorf("%w: the compressed bundle has version %d, and they read 1 to 3", ErrNewerFormat, common.Version)
 	}
 	if err != nil {
 		return h, err
@@ -64,12 +64,12 @@ func readCompressedHeader(r *io.SectionReader) (compressedHeader, error) {
 	return h, err
 }
 
-// readCompressed reads the compressed bundle that r starts with, and returns its size. Unless the kernels are
-// wanted or the size is not recorded, it decompresses only the table at the start.
-func (s *scanner) readCompressed(r *io.SectionReader) (codeTable, int64, error) {
+// readCompressed reads the compressed bundle that r starts with, and returns its size. Of a large file
+// it decompresses only the tables, unless the kernels are wanted or the size is not recorded.
+func (s *scanner) readCompressed(r *io.SectionReader) (Bundle, int64, error) {
 	h, err := readCompressedHeader(r)
 	if err != nil {
-		return nil, 0, err
+		return Bundle{}, 0, err
 	}
 	var table codeTable
 	var bodySize int64
@@ -84,11 +84,17 @@ func (s *scanner) readCompressed(r *io.SectionReader) (codeTable, int64, error) 
 	default:
 		err = fmt.Errorf("compression method %d is unknown; zlib and zstd can be read", h.method)
 	}
-	if err == nil {
-		uncompressed := &streamReader{open: func() (io.Reader, error) { return decompress(io.NewSectionReader(h.body, 0, bodySize)) }}
-		err = s.visitBundle(io.NewSectionReader(uncompressed, 0, int64(min(h.rawSize, math.MaxInt64))), table)
+	if err != nil {
+		return Bundle{}, 0, err
 	}
-	return table, h.size + bodySize, err
+	stream := &streamReader{open: func() (io.Reader, error) { return decompress(io.NewSectionReader(h.body, 0, bodySize)) }}
+	uncompressed := io.NewSectionReader(stream, 0, int64(min(h.rawSize, math.MaxInt64)))
+	bundle := Bundle{Targets: table.targets(), Compressed: true}
+	s.uncompressed += min(h.rawSize, maxLabelCheck+1)
+	if s.uncompressed <= maxLabelCheck && s.visitor == nil {
+		bundle.Mislabels = mislabels(uncompressed, table)
+	}
+	return bundle, h.size + bodySize, s.visitBundle(uncompressed, table)
 }
 
 func (s *scanner) readZlib(h compressedHeader) (codeTable, int64, error) {

@@ -75,11 +75,11 @@ func openOffloadBinary(r *io.SectionReader) (*offloadReader, error) {
 	switch header.Version {
 	case 1:
 		header.Entries = 1
-	case 2:
+	case 2, 3:
 	default:
-		return nil, fmt.Errorf("version %d is unknown; versions 1 and 2 can be read", header.Version)
+		return nil, fmt.Errorf("%w: the offload binary has version %d, and they read 1 to 3", ErrNewerFormat, header.Version)
 	}
-	p := &offloadReader{sizedValues: header.Version == 2}
+	p := &offloadReader{sizedValues: header.Version >= 2}
 	if p.data, err = subrange(r, 0, header.Size, what); err != nil {
 		return nil, err
 	}

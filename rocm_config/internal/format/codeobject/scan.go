@@ -16,6 +16,9 @@ import (
 // ErrUnknownFormat is returned for a file whose format Scan does not read.
 var ErrUnknownFormat = errors.New("not an ELF file, offload bundle, static archive or wheel")
 
+// ErrNewerFormat is wrapped by the error for a version of a format that Scan does not know. Such a file may be intact.
+var ErrNewerFormat = errors.New("its format is newer than these rules")
+
 // A Unit is an object, library, executable or bundle file that holds device code.
 type Unit struct {
 	// Member is the name inside a wheel or static archive, and "" for the file
@@ -37,6 +40,8 @@ type Bundle struct {
 	// KernelPacks are the paths at which a split library looks for its device code. Such a library has one
 	// Bundle, without targets.
 	KernelPacks []string
+	// Mislabels are the targets whose code is for another processor.
+	Mislabels []Mislabel
 }
 
 // Scan returns the units of r that hold device code, in file order.
@@ -70,6 +75,10 @@ type scanner struct {
 	entries int
 	// visitor receives the kernels of each code object. If it is nil, code objects are not opened.
 	visitor Visitor
+	// onCode receives the code of each target as it is, or is nil.
+	onCode func(target string, code *io.SectionReader) error
+	// uncompressed counts the bytes of the compressed bundles so far.
+	uncompressed uint64
 	// member is the name of the unit that is being read.
 	member string
 	// tableDecoder is reused for the table of each zstd bundle. It is created on first use.

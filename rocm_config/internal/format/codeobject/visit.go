@@ -55,7 +55,7 @@ func (s *scanner) reportSkipped(target string, why SkipReason) {
 // visitBundle visits a bundle's code objects in the order of their offsets, because a compressed bundle is
 // cheap to read only forwards.
 func (s *scanner) visitBundle(bundle *io.SectionReader, table codeTable) error {
-	if s.visitor == nil {
+	if s.visitor == nil && s.onCode == nil {
 		return nil
 	}
 	var end uint64
@@ -80,6 +80,9 @@ func (s *scanner) visitBundle(bundle *io.SectionReader, table codeTable) error {
 }
 
 func (s *scanner) visitCode(target string, code *io.SectionReader) error {
+	if s.onCode != nil {
+		return s.onCode(target, code)
+	}
 	if s.visitor == nil || !s.visitor.Wants(target) {
 		return nil
 	}

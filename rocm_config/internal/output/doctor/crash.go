@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/actions/process"
 	"rules_rocm/rocm_config/internal/facts/host"
 	"rules_rocm/rocm_config/internal/format/words"
 	"rules_rocm/rocm_config/internal/tables/finding"
@@ -65,7 +65,7 @@ func loaderComplaint(stderr string) string {
 // killedAdvice is for SIGKILL, which comes from outside the compiler.
 const killedAdvice = "it was killed from outside, most often for lack of memory: see sudo dmesg, and the limits of the container or job"
 
-func (b *testBuilder) crashedOnce(s step, cmd driver.Command, crashes []host.Result) {
+func (b *testBuilder) crashedOnce(s step, cmd process.Command, crashes []host.Result) {
 	cause := crashCause(crashes[0])
 	fix := "suspect the memory or the CPU, not the source: undo any overclocking, run a memory test, and look for machine checks in sudo dmesg"
 	if cause == syscall.SIGKILL.String() {
@@ -76,7 +76,7 @@ func (b *testBuilder) crashedOnce(s step, cmd driver.Command, crashes []host.Res
 }
 
 // crashRepeats records a repeatable crash, and saves the command and its output beside clang's reproducer.
-func (b *testBuilder) crashRepeats(s step, cmd driver.Command, crash host.Result) {
+func (b *testBuilder) crashRepeats(s step, cmd process.Command, crash host.Result) {
 	cause := crashCause(crash)
 	f := buildFailure{
 		code: finding.CrashRepeats, what: "the compiler crashes every time",

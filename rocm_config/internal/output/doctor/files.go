@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -43,12 +44,16 @@ type Part struct {
 func (e *checker) examineFile(name string) {
 	units, lib, err := e.scan(name)
 	e.unloadableFile(name, lib)
-	if err != nil {
+	switch {
+	case errors.Is(err, codeobject.ErrNewerFormat):
+		e.Findings.Error(finding.Unsupported, "cannot read "+name+": "+err.Error(), "upgrade rules_rocm")
+	case err != nil:
 		lines := strings.Split(err.Error(), "\n")
 		e.Findings.Error(finding.BadFile, "cannot read "+name+": "+lines[0], "name an intact object, library, executable, static archive or wheel", truncate(lines[1:])...)
-	} else if len(units) == 0 {
+	case len(units) == 0:
 		e.Findings.Note(finding.NoDeviceCode, name+" holds no code for AMD GPUs", "if it uses a GPU, the code is in a library that it loads (see ldd), or is compiled as it runs")
 	}
+	e.reportMislabels(name, units)
 	f := File{Path: name, Targets: []string{}, Parts: e.resolveKernelPacks(name, partsOf(units)), Fits: []Fit{}, soname: lib.Soname}
 	for _, part := range f.Parts {
 		f.Targets = addTargets(f.Targets, part.Targets)
@@ -63,6 +68,23 @@ func (e *checker) examineFile(name string) {
 	}
 	e.Files = append(e.Files, f)
 	e.checkFileAgainstGPUs(f)
+}
+
+// reportMislabels reports the entries that the runtime would choose by their label, and then fail to load. They count for no target.
+func (e *checker) reportMislabels(name string, units []codeobject.Unit) {
+	var lines []string
+	for _, unit := range units {
+		for i, bundle := range unit.Bundles {
+			for _, wrong := range bundle.Mislabels {
+				lines = appendNew(lines, strings.TrimPrefix(unit.Member+": the code labelled "+wrong.Label+" is for "+wrong.Processor, ": "))
+				unit.Bundles[i].Targets = slices.DeleteFunc(unit.Bundles[i].Targets, func(target string) bool { return target == wrong.Label })
+			}
+		}
+	}
+	if lines != nil {
+		e.Findings.Error(finding.BadFile, name+" has device code under the wrong GPU target",
+			"build it again, without options such as --no-offload-arch that change the processor of one pass", truncate(lines)...)
+	}
 }
 
 // scan reads a file's device code and its dynamic section. The Library is zero for a file that has none, such as an

@@ -25,8 +25,8 @@ func (e *checker) compilerTools() []string {
 	}
 	if c := e.Config.Clang; c != nil {
 		add(c.Path)
-		add(c.Probe.Steps.Linker)
-		add(c.Probe.Steps.Bundler)
+		add(c.Probe.Tools.Linker)
+		add(c.Probe.Tools.Bundler)
 		for _, name := range []string{
 			"clang", "lld", "ld.lld", "clang-offload-bundler", "clang-offload-packager", "clang-linker-wrapper", "llvm-link", "llvm-mc", "llvm-objcopy", "opt", "llc",
 		} {
@@ -59,8 +59,8 @@ func missingTools(e *checker) {
 		return
 	}
 	for _, tool := range []struct{ part, program, effect string }{
-		{install.LinkerPart, c.Probe.Steps.Linker, "no device code links"},
-		{install.BundlerPart, c.Probe.Steps.Bundler, "no device code gets into an object"},
+		{install.LinkerPart, c.Probe.Tools.Linker, "no device code links"},
+		{install.BundlerPart, c.Probe.Tools.Bundler, "no device code gets into an object"},
 	} {
 		if tool.program != "" && !strings.Contains(tool.program, "/") && e.h.Which(tool.program) == "" {
 			e.Findings.Warn(finding.NoCompiler, e.Config.DescribeClang()+" finds no "+tool.part+", so "+tool.effect, e.Config.HowToAdd(tool.part),

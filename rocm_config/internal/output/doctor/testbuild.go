@@ -11,10 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/actions/crosstool"
+	"rules_rocm/rocm_config/internal/actions/toolkit"
 	"rules_rocm/rocm_config/internal/facts/host"
 	"rules_rocm/rocm_config/internal/output/repository"
 	"rules_rocm/rocm_config/internal/policy/placement"
+	"rules_rocm/rocm_config/internal/tables/clangopt"
 	"rules_rocm/rocm_config/internal/tables/finding"
 	"rules_rocm/rocm_config/internal/tables/gfx"
 )
@@ -67,7 +69,7 @@ type buildFailure struct {
 // testBuilder builds testKernel in a temporary directory.
 type testBuilder struct {
 	*checker
-	settings *driver.Settings
+	settings *toolkit.Settings
 	dir      string
 	// keep is set once dir holds the reproducer of a crash.
 	keep     bool
@@ -140,7 +142,7 @@ type step struct {
 
 // runStep runs a step, and repeats it after a crash, up to maxAttempts times.
 func (b *testBuilder) runStep(s step, progress io.Writer) Outcome {
-	cmd, err := driver.Plan(b.settings, s.args, b.h.Getenv)
+	cmd, err := crosstool.Plan(b.settings, clangopt.Parse(s.args), b.h.Getenv)
 	if err != nil {
 		return b.fail(s, err)
 	}

@@ -7,8 +7,6 @@ import (
 	"os"
 	"path"
 	"slices"
-
-	"rules_rocm/rocm_config/internal/actions/driver"
 )
 
 // FileName is the name of the compilation database, which is written at the top of the workspace.
@@ -33,7 +31,7 @@ const (
 )
 
 type entry struct {
-	command *driver.EditorCommand
+	command *command
 	role    role
 }
 
@@ -46,7 +44,7 @@ type Database struct {
 }
 
 // Read builds the database from the records. The working directory must be the execution root.
-func Read(b Build, workspace string, getenv driver.Getenv) (*Database, error) {
+func Read(b Build, workspace string) (*Database, error) {
 	db := &Database{entries: map[string]entry{}, gccOnlyOptions: map[string]bool{}, paths: relocation{workspace, b.ExecRoot}}
 	for _, name := range b.Records {
 		var r record
@@ -55,7 +53,7 @@ func Read(b Build, workspace string, getenv driver.Getenv) (*Database, error) {
 			err = json.Unmarshal(data, &r)
 		}
 		if err == nil {
-			err = db.add(r, getenv)
+			err = db.add(r)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path.Dir(name), err)
@@ -64,22 +62,22 @@ func Read(b Build, workspace string, getenv driver.Getenv) (*Database, error) {
 	return db, nil
 }
 
-func (db *Database) add(r record, getenv driver.Getenv) error {
-	var forHeaders *driver.EditorCommand
+func (db *Database) add(r record) error {
+	var forHeaders *command
 	for _, argv := range r.Commands {
-		command, err := driver.ForEditor(argv, getenv)
+		c, err := parseCommand(argv)
 		if err != nil {
 			return err
 		}
-		for _, option := range command.Unsupported {
+		for _, option := range c.Unsupported {
 			db.gccOnlyOptions[option] = true
 		}
-		if !command.IsHIP && !isCXX(&command) && !isC(&command) { // Skip assembly, and the actions of parse_headers.
+		if !c.IsHIP && !isCXX(&c) && !isC(&c) { // Skip assembly, and the actions of parse_headers.
 			continue
 		}
-		db.offer(command.Sources, &command, source)
+		db.offer(c.Sources, &c, source)
 		if forHeaders == nil || isC(forHeaders) {
-			forHeaders = &command
+			forHeaders = &c
 		}
 	}
 	if forHeaders != nil {
@@ -89,21 +87,21 @@ func (db *Database) add(r record, getenv driver.Getenv) error {
 	return nil
 }
 
-func hasSource(command *driver.EditorCommand, extensions ...string) bool {
-	return !command.IsHIP && len(command.Sources) == 1 && slices.Contains(extensions, path.Ext(command.Sources[0]))
+func hasSource(c *command, extensions ...string) bool {
+	return !c.IsHIP && len(c.Sources) == 1 && slices.Contains(extensions, path.Ext(c.Sources[0]))
 }
 
-func isC(command *driver.EditorCommand) bool { return hasSource(command, ".c") }
-func isCXX(command *driver.EditorCommand) bool {
-	return hasSource(command, ".cc", ".cpp", ".cxx", ".c++", ".C")
+func isC(c *command) bool { return hasSource(c, ".c") }
+func isCXX(c *command) bool {
+	return hasSource(c, ".cc", ".cpp", ".cxx", ".c++", ".C")
 }
 
 // offer gives files a command, unless they have a better one. Among equal roles HIP wins, since C++ parses as HIP and a
 // kernel does not parse as C++.
-func (db *Database) offer(files []string, command *driver.EditorCommand, as role) {
+func (db *Database) offer(files []string, c *command, as role) {
 	for _, file := range files {
-		if old, taken := db.entries[file]; !taken || as > old.role || as == old.role && command.IsHIP && !old.command.IsHIP {
-			db.entries[file] = entry{command, as}
+		if old, taken := db.entries[file]; !taken || as > old.role || as == old.role && c.IsHIP && !old.command.IsHIP {
+			db.entries[file] = entry{c, as}
 		}
 	}
 }

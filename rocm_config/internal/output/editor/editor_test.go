@@ -57,7 +57,7 @@ func TestEachFileHasItsBestEntry(t *testing.T) {
 		{Commands: command("gcc -DSECOND -c first.cc")},
 		{Commands: command("gcc -c start.S")},
 	} {
-		if err := db.add(r, nil); err != nil {
+		if err := db.add(r); err != nil {
 			t.Fatal(err)
 		}
 	}

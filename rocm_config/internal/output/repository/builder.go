@@ -3,7 +3,7 @@ package repository
 import (
 	"slices"
 
-	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/actions/toolkit"
 	"rules_rocm/rocm_config/internal/facts/host"
 	"rules_rocm/rocm_config/internal/facts/install"
 	"rules_rocm/rocm_config/internal/output/render"
@@ -52,13 +52,15 @@ func (b *builder) build() {
 	b.readComponents(func(*install.Component) bool { return true })
 	b.includes = b.Install.Includes()
 	b.linkInstall()
+	b.refuseForeignHeaders()
 	driverSettings := DriverSettings(b.Config, b.place)
+	driverSettings.Mangling = b.ManglingFlags(b.h)
 	b.files[HeaderFile] = render.Header(b.Config, b.place.RunTimeRoot(b.Install.Root()))
 	b.files[ConfigFile] = b.configValues(driverSettings).bzl(b.Config, b.place)
 	b.files["summary.txt"] = render.Style{}.Table(render.Summary(b.Config))
 	b.splitDirectoryLinks()
 	driverSettings.HeaderView = b.headerView()
-	b.files["crosstool/clang/bin/"+driver.SettingsName] = render.JSON(driverSettings, "  ")
+	b.files["crosstool/clang/bin/"+toolkit.SettingsName] = render.JSON(driverSettings, "  ")
 }
 
 // survey lists a directory recursively, and caches the result, since many libraries share one.

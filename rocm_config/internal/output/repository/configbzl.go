@@ -43,6 +43,7 @@ func (v configValues) bzl(c *config.Config, place placement.Placement) string {
 			listField("unwanted_kernels", v.unwantedKernels),
 			listField("bundler", v.bundler),
 			listField("rocminfo", v.rocminfo),
+			listField("compiler_files", v.compilerFiles),
 			listField("toolkit", v.toolkit),
 			listField("launchers", v.launchers),
 			starlark.Set("groups", starlark.Dict(v.groups, lazyGroup.bzl)),
@@ -61,6 +62,8 @@ func (l library) bzl() starlark.Value {
 		stringField("imported", l.imported),
 		listField("link_inputs", l.linkInputs),
 		stringField("group", l.group),
+		listField("locked_targets", l.lockedTargets),
+		stringField("lock_command", l.lockCommand),
 		listField("data", l.files),
 		listField("data_dirs", l.dirs),
 		starlark.Set("special_data", starlark.Dict(l.special, func(file specialFile) starlark.Value {
@@ -72,7 +75,7 @@ func (l library) bzl() starlark.Value {
 	)
 }
 
-func (t crosstool) bzl() starlark.Value {
+func (t crosstoolValues) bzl() starlark.Value {
 	return starlark.Struct(
 		stringField("compiler", t.compiler),
 		stringField("triple", t.triple),
@@ -97,7 +100,7 @@ func (h hipValues) bzl() starlark.Value {
 		processors[t.Processor] = true
 	}
 	return starlark.Struct(
-		boolField("splits", h.supportsSplitCompile),
+		boolField("supports_split_compile", h.supportsSplitCompile),
 		listField("never_split", []string{gfx.SPIRV}),
 		boolField("has_gpu", h.hasGPU),
 		boolField("is_local", h.isLocal),

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/actions/toolkit"
 	"rules_rocm/rocm_config/internal/facts/install"
 )
 
-// crosstool holds what the C++ toolchain in //crosstool needs to know about this machine.
-type crosstool struct {
+// crosstoolValues holds what the C++ toolchain in //crosstool needs to know about this machine.
+type crosstoolValues struct {
 	compiler, triple, sysroot, binutils string
 	includes                            []string
 	compileFlags, cxxFlags, linkFlags   []string
@@ -20,8 +20,8 @@ type crosstool struct {
 	startEndLib      bool
 }
 
-func (b *builder) crosstool(s *driver.Settings) crosstool {
-	t := crosstool{
+func (b *builder) crosstool(s *toolkit.Settings) crosstoolValues {
+	t := crosstoolValues{
 		compiler: "gcc", triple: cmp.Or(b.HostCompiler.Triple, b.Clang.Probe.Triple, "local"), sysroot: s.Sysroot, binutils: b.HostCompiler.Binutils,
 		includes: b.builtinIncludes(s), cxxFlags: []string{"-std=" + cmp.Or(b.Compat.Dialect, "c++17")},
 		compileFlags: []string{"-no-canonical-prefixes"}, linkFlags: []string{"-no-canonical-prefixes"},
@@ -48,7 +48,7 @@ func (b *builder) crosstool(s *driver.Settings) crosstool {
 
 // builtinIncludes returns the toolchain's cxx_builtin_include_directories. It lists each directory both as given and
 // with links resolved, since one compile can report headers under both.
-func (b *builder) builtinIncludes(s *driver.Settings) []string {
+func (b *builder) builtinIncludes(s *toolkit.Settings) []string {
 	dirs := slices.Concat(b.HostCompiler.Includes, b.Clang.Probe.Includes)
 	if dir := b.Clang.ResourceDir; dir != "" {
 		dirs = append(dirs, dir+"/include", dir+"/share")

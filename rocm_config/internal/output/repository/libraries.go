@@ -22,6 +22,9 @@ type library struct {
 	linkInputs []string
 	// group names the group of a lock whose repository holds the library, or is "".
 	group string
+	// lockedTargets are the only GPU targets that the lock has its kernels for, or nil. lockCommand updates the lock.
+	lockedTargets []string
+	lockCommand   string
 	runfiles
 	deps, includes, defines []string
 }

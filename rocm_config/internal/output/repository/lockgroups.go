@@ -63,6 +63,9 @@ func (b *builder) buildGroup(group string) {
 	for _, c := range b.components {
 		l := b.library(c)
 		l.deps, l.defines = nil, nil // The forwarding target in the main repository has these.
+		if c.Library.Exists() && slices.ContainsFunc(append(b.Lock.Groups[group].Needs, group), func(name string) bool { return b.Lock.Groups[name].ByTarget }) {
+			l.lockedTargets, l.lockCommand = b.Lock.Targets, b.Lock.Command()
+		}
 		libraries[c.Name] = l
 	}
 	bare := slices.Clone(b.Compat.BareIncludes)

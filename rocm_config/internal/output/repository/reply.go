@@ -29,7 +29,7 @@ type Reply struct {
 }
 
 // Layout is the version of the generated files and of the driver's command line. The rules and the binary must agree on it.
-const Layout = 2
+const Layout = 3
 
 // The generated files that the templates refer to by name.
 const (
@@ -52,7 +52,8 @@ func Build(h *host.Host, c *config.Config, place placement.Placement, table Comp
 	if reply.Error == "" {
 		reply.Files, reply.Links, reply.Watch = b.files, b.links, b.watchList()
 		reply.Notice = render.Style{}.Findings(slices.Concat(
-			c.Findings.Only(finding.Warning),
+			// A build flag or a rule may name the targets. If none does, the compile says so.
+			slices.DeleteFunc(c.Findings.Only(finding.Warning), func(f finding.Finding) bool { return f.Code == finding.NoTargets }),
 			c.Findings.Only(finding.Note).With(finding.IntegratedGPU, finding.Overridden, finding.InstallChosen),
 		)) + b.noSplitCompileNotice()
 	}
@@ -62,7 +63,7 @@ func Build(h *host.Host, c *config.Config, place placement.Placement, table Comp
 // noSplitCompileNotice tells the user, once, if this clang cannot compile each GPU target separately, which makes
 // builds slower.
 func (b *builder) noSplitCompileNotice() string {
-	if b.Clang.Probe.Steps.Known() || b.Clang.Major < config.OldestClang {
+	if b.Clang.Probe.Tools.Known() || b.Clang.Major < config.OldestClang {
 		return ""
 	}
 	return "note: " + b.DescribeClang() + " does not show with -### how it joins the code for several GPUs\n" +

@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/actions/toolkit"
 	"rules_rocm/rocm_config/internal/facts/install"
 	"rules_rocm/rocm_config/internal/policy/config"
 	"rules_rocm/rocm_config/internal/policy/placement"
@@ -14,16 +14,16 @@ import (
 
 // DriverSettings returns the driver's settings for a configuration that has no errors. Paths are in the form that
 // actions use.
-func DriverSettings(c *config.Config, place placement.Placement) *driver.Settings {
+func DriverSettings(c *config.Config, place placement.Placement) *toolkit.Settings {
 	hip := c.Component(install.HIP)
-	s := &driver.Settings{
+	s := &toolkit.Settings{
 		Release:        strings.TrimSpace(fmt.Sprint("ROCm ", c.Release, " ", c.Clang.Probe.Banner)),
 		Clang:          place.ActionPath(c.Clang.Path),
 		ClangMajor:     c.Clang.Major,
 		ClangTriple:    c.Clang.Probe.Triple,
 		ResourceDir:    place.ActionPath(c.Clang.ResourceDir),
 		Remote:         place.Remote,
-		Steps:          c.Clang.Probe.Steps,
+		Tools:          c.Clang.Probe.Tools,
 		HIPPrefix:      place.ActionPath(c.HIPPrefix()),
 		HIPVersion:     hip.Found.String(),
 		Bitcode:        place.ActionPath(c.Bitcode.Dir),
@@ -32,9 +32,12 @@ func DriverSettings(c *config.Config, place placement.Placement) *driver.Setting
 		Verbose:        c.HIPCCFlags.Verbose,
 		NoTargetsError: noTargetsMessage(c, place),
 	}
-	s.Steps.Linker, s.Steps.Bundler = place.ActionPath(s.Steps.Linker), place.ActionPath(s.Steps.Bundler)
+	s.Tools.Linker, s.Tools.Bundler = place.ActionPath(s.Tools.Linker), place.ActionPath(s.Tools.Bundler)
+	if place.Repository != "" {
+		s.Repository = path.Dir(place.ExecPath(""))
+	}
 	if place.Pinned() {
-		s.Toolkit, s.HIPInclude = place.ExecPath(""), place.ExecPath(placement.IncludeView)
+		s.Pinned, s.HIPInclude = true, place.ExecPath(placement.IncludeView)
 		s.ROCmIncludeNames = c.Install.ROCmIncludeNames()
 		for _, dir := range c.Clang.SharedLibraries.Dirs {
 			s.LibraryPath = append(s.LibraryPath, place.ActionPath(dir))

@@ -3,7 +3,7 @@ package repository
 import (
 	"slices"
 
-	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/actions/toolkit"
 	"rules_rocm/rocm_config/internal/facts/install"
 	"rules_rocm/rocm_config/internal/output/render"
 	"rules_rocm/rocm_config/internal/policy/config"
@@ -27,10 +27,10 @@ type configValues struct {
 	unwantedKernels        []string
 	// These are the srcs of the filegroups with the same names.
 	bundler, rocminfo, toolkit []string
-	launchers                  []string
+	compilerFiles, launchers   []string
 	groups                     map[string]lazyGroup
 	resourceName               string
-	crosstool                  crosstool
+	crosstool                  crosstoolValues
 	hip                        hipValues
 }
 
@@ -41,7 +41,7 @@ type hipValues struct {
 	emulation                             emulation
 }
 
-func (b *builder) configValues(s *driver.Settings) configValues {
+func (b *builder) configValues(s *toolkit.Settings) configValues {
 	rpaths := b.rpaths()
 	v := configValues{
 		enabled:         true,
@@ -57,12 +57,13 @@ func (b *builder) configValues(s *driver.Settings) configValues {
 		unwantedKernels: b.unwantedKernels(),
 		bundler:         b.ifLinked(placement.DistView + "/llvm/bin/clang-offload-bundler"),
 		rocminfo:        b.ifLinked(placement.DistView + "/bin/rocminfo"),
+		compilerFiles:   b.compilerFiles(),
 		toolkit:         b.toolkitFiles(),
 		launchers:       b.writeLaunchers(),
 		groups:          b.lazyGroups(),
 		resourceName:    resourceName(b.Clang.ResourceDir, b.Clang.Major),
 		crosstool:       b.crosstool(s),
-		hip:             hipValues{s.Steps.Known(), len(b.GPUs) > 0, b.place.IsLocal(), b.TargetExpansions, b.emulation()},
+		hip:             hipValues{s.Tools.Known(), len(b.GPUs) > 0, b.place.IsLocal(), b.TargetExpansions, b.emulation()},
 	}
 	v.libraries[smiTarget] = b.smi()
 	for _, c := range b.components {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"rules_rocm/rocm_config/internal/actions/driver"
+	"rules_rocm/rocm_config/internal/actions/toolkit"
 	"rules_rocm/rocm_config/internal/facts/install"
 	"rules_rocm/rocm_config/internal/policy/placement"
 )
@@ -77,11 +77,11 @@ func (b *builder) linkHeadersAndLibraries() {
 
 // headerView returns the links in placement.IncludeView for a local install, so that the driver can recreate them in a
 // sandbox.
-func (b *builder) headerView() driver.HeaderView {
+func (b *builder) headerView() toolkit.HeaderView {
 	if !b.place.IsLocal() {
-		return driver.HeaderView{}
+		return toolkit.HeaderView{}
 	}
-	view := driver.HeaderView{Dir: b.place.ExecPath(placement.IncludeView), Links: map[string]string{}}
+	view := toolkit.HeaderView{Dir: b.place.ExecPath(placement.IncludeView), Links: map[string]string{}}
 	for name, target := range b.links {
 		if name, ok := strings.CutPrefix(name, path.Join(placement.Package, placement.IncludeView)+"/"); ok {
 			view.Links[name] = target

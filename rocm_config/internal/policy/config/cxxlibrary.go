@@ -8,6 +8,7 @@ import (
 	"rules_rocm/rocm_config/internal/facts/compiler"
 	"rules_rocm/rocm_config/internal/facts/host"
 	"rules_rocm/rocm_config/internal/facts/install"
+	"rules_rocm/rocm_config/internal/tables/clangopt"
 )
 
 // CXXLibrary records which GCC's libstdc++ each compiler uses. A program must use only one, although clang compiles the
@@ -69,7 +70,7 @@ func (r *resolver) chooseCXXLibrary() {
 	if l.HostGCC = r.HostCompiler.OwnGCC(h); !r.HostCompiler.Probed {
 		l.HostGCC = compiler.GCCOf(h, r.HostCompiler.Path)
 	}
-	if compiler.ChoosesCXXLibrary(r.HIPCCFlags.CompileAppend) { // The user's flags override both compilers' defaults.
+	if clangopt.Parse(r.HIPCCFlags.CompileAppend).ChoosesCXXLibrary() { // The user's flags override both compilers' defaults.
 		*l = CXXLibrary{}
 	}
 	cpu := func(g compiler.GCC) string { return strings.Split(g.Triple(), "-")[0] }

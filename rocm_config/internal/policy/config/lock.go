@@ -114,27 +114,3 @@ func (r *resolver) lockedTargets() UserValue {
 	}
 	return UserValue{strings.Join(r.request.Lock.Targets, ","), origin.File(r.request.Lock.File)}
 }
-
-// checkLockedKernels warns of targets for which the lock lacks its libraries' kernels.
-func (r *resolver) checkLockedKernels() {
-	l := r.request.Lock
-	if l == nil {
-		return
-	}
-	var libraries, lacking []string
-	for _, c := range r.Components {
-		if l.Groups[c.Group].ByTarget && c.Library.Soname != "" {
-			libraries = append(libraries, c.Title)
-		}
-	}
-	for _, t := range r.Targets {
-		isLocked := func(target string) bool { return strings.HasPrefix(target+":", t.Processor+":") }
-		if !IsPortable(t) && !slices.ContainsFunc(l.Targets, isLocked) && !slices.Contains(lacking, t.Processor) {
-			lacking = append(lacking, t.Processor)
-		}
-	}
-	if libraries != nil && lacking != nil {
-		r.Findings.Warn(finding.NoKernels, l.File+" has no kernels for "+strings.Join(lacking, ", ")+", so "+strings.Join(libraries, ", ")+" will fail on such a GPU",
-			l.Command()+" --targets "+strings.Join(slices.Concat(l.Targets, lacking), ","))
-	}
-}

@@ -45,7 +45,6 @@ func resolve(h *host.Host, request Request, need Need) *resolver {
 	}
 	if need.Targets {
 		r.chooseTargets()
-		r.checkLockedKernels()
 	}
 	if r.Components != nil && need.Compilers { // The fixes name packages for the targets, so this comes last.
 		r.Findings = slices.Insert(r.Findings, installFindingsEnd, r.missingComponentFindings()...)

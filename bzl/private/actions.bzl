@@ -1,0 +1,633 @@
+"""Declares each call of rocm_action. No other file spells its verbs or flags.
+
+rocm_config/internal/actions/hip says what each verb does. A `compilation` is the result of new_compilation. A source may be a
+directory of generated sources. Its code objects and its bitcode are then directories too.
+"""
+
+visibility("private")
+
+# Stands for the host where a GPU target is expected.
+HOST = "host"
+
+def target_file_name(target):
+    """Returns a target ID without ":", for the name of a file or of an output group."""
+    return target.replace(":", "_")
+
+def _arguments(actions, verb, output):
+    """Starts a call. A worker needs a param file, and so do non-ASCII bytes, which Bazel up to 7 may turn into "?" on a command line."""
+    args = actions.args().set_param_file_format("shell").use_param_file("@%s", use_always = True)
+    args.add(verb)
+    args.add("--encoding=é")
+    _add_file(args, "output", output)
+    return args
+
+def _add_file(args, flag, file):
+    """Adds a flag that names a file or a directory, unless that is None."""
+    if file:
+        args.add(file.path, format = "--" + flag + "=%s")
+
+def _add_each(args, flag, values):
+    args.add_all(values, format_each = "--" + flag + "=%s", expand_directories = False)
+
+def _add_switch(args, flag, is_on):
+    if is_on:
+        args.add("--" + flag)
+
+def _present(*files):
+    return [file for file in files if file]
+
+def _run(actions, tools, args, outputs, inputs, pool = None, execution_requirements = {}, use_default_shell_env = True, **kwargs):
+    """Declares an action. tools has the fields `action` and `worker_pools`, and pool names the workers that may run it."""
+    if pool:
+        execution_requirements = execution_requirements | {
+            "supports-workers": "1",
+            "worker-key-mnemonic": "{}{}".format(pool, hash(outputs[0].path) % tools.worker_pools),
+        }
+    actions.run(
+        arguments = [args],
+        executable = tools.action,
+        execution_requirements = execution_requirements,
+        inputs = inputs,
+        outputs = outputs,
+        use_default_shell_env = use_default_shell_env,
+        **kwargs
+    )
+    return outputs[0]
+
+# Actions of a configuration.
+
+def hash_files(actions, tools, subject, output, links, inputs, links_directories, host = None):
+    """Hashes files that are no inputs. fingerprint.bzl has the reasons.
+
+    Args:
+      actions: ctx.actions.
+      tools: a struct of the Files `action` and `settings`.
+      subject: "compiler", "toolkit" or "system".
+      output: the File for the hash.
+      links: the directory for links to the hashed files.
+      inputs: a depset of the files that the compilers need to run.
+      links_directories: whether Bazel follows a link to a directory in an output.
+      host: for "system", a struct of `command`, from host_compile_command, `include_dirs` and `listing`.
+    """
+    args = _arguments(actions, "hash-" + subject, output)
+    _add_file(args, "settings", tools.settings)
+    _add_file(args, "links", links)
+    _add_switch(args, "link-directories", links_directories)
+    if host:
+        args.add(host.listing, format = "--listing=%s")
+        _add_each(args, "include-dir", host.include_dirs)
+        _add_host_command(args, host.command)
+    _run(
+        actions,
+        tools,
+        args,
+        [output, links],
+        depset([tools.settings], transitive = [inputs]),
+        execution_requirements = {"no-cache": "1"},  # The key of this action lacks the hashed files, so a cached result could be stale.
+        mnemonic = "HipFingerprint",
+        progress_message = "Hashing " + {
+            "compiler": "clang",
+            "system": "the host compiler and the system headers",
+            "toolkit": "the device libraries and the compilers' headers",
+        }[subject],
+    )
+
+def _add_host_command(args, command):
+    args.add(command.compiler, format = "--host-compiler=%s")
+    _add_each(args, "host-env", command.environment)
+    args.add("--").add_all(command.arguments)
+
+def hash_headers(actions, toolchain, output, headers, use_worker):
+    """Hashes ROCm's headers.
+
+    Args:
+      actions: ctx.actions.
+      toolchain: the HIP toolchain.
+      output: the File for the hash.
+      headers: a depset of Files.
+      use_worker: whether a worker may run the action.
+
+    Returns:
+      output.
+    """
+    args = _arguments(actions, "hash-headers", output)
+    args.add("--").add_all(headers)
+    pool = "Hip" if use_worker else None
+    return _run(actions, toolchain, args, [output], headers, pool, mnemonic = "HipHeaderDigest", progress_message = "Hashing ROCm's headers")
+
+def translate(actions, toolchain, output, command, inputs, builtins = None):
+    """Probes both compilers, and translates the C++ toolchain's options for clang's host and device passes.
+
+    Args:
+      actions: ctx.actions.
+      toolchain: the HIP toolchain.
+      output: the File for the translated options.
+      command: the result of host_compile_command.
+      inputs: a depset of the C++ toolchain's files and their fingerprint.
+      builtins: a File to copy compiler-rt's builtins archive to, or None.
+
+    Returns:
+      output.
+    """
+    args = _arguments(actions, "translate", output)
+    _add_file(args, "settings", toolchain.settings)
+    _add_file(args, "builtins", builtins)
+    _add_host_command(args, command)
+    return _run(
+        actions,
+        toolchain,
+        args,
+        _present(output, builtins),
+        depset(transitive = [inputs, toolchain.files]),
+        mnemonic = "HipHostOptions",
+        progress_message = "Translating the C++ toolchain's options for HIP",
+    )
+
+def probe_bundle(actions, toolchain, output, translation):
+    """Learns how clang lays out an offload bundle.
+
+    Args:
+      actions: ctx.actions.
+      toolchain: the HIP toolchain.
+      output: the File for the layout.
+      translation: the result of translate.
+
+    Returns:
+      output.
+    """
+    args = _arguments(actions, "probe-bundle", output)
+    _add_file(args, "settings", toolchain.settings)
+    _add_file(args, "translation", translation)
+    inputs = depset([translation], transitive = [toolchain.files])
+    return _run(actions, toolchain, args, [output], inputs, mnemonic = "HipBundleLayout", progress_message = "Reading clang's offload bundles")
+
+# What the actions of a compilation share.
+
+def _declare(compilation, name, is_directory = False):
+    declare = compilation.actions.declare_directory if is_directory else compilation.actions.declare_file
+    return declare(compilation.output_dir + "/" + name)
+
+def _start(compilation, verb, output):
+    args = _arguments(compilation.actions, verb, output)
+    _add_file(args, "settings", compilation.toolchain.settings)
+    return args
+
+def _add_request(args, compilation, targets, side = None):
+    """Adds the rule's options. With side HOST or "device", those of the other side stay out of the action's key."""
+    _add_file(args, "translation", compilation.translation)
+    _add_file(args, "header", compilation.precompiled_header)
+    _add_each(args, "target", targets)
+    _add_each(args, "copt", compilation.copts)
+    _add_each(args, "host-copt", compilation.host_copts if side != "device" else [])
+    _add_each(args, "device-copt", compilation.device_copts if side != HOST else [])
+    _add_switch(args, "optimise", compilation.optimises)
+    _add_switch(args, "rdc", compilation.rdc)
+    _add_switch(args, "compress", compilation.compress and not side)
+
+def _add_clang_arguments(args, compilation):
+    """Ends a request with the macros and include directories."""
+    args.add("--")
+    args.add_all(compilation.defines, format_each = "-D%s")
+    args.add_all(compilation.context.quote_includes, before_each = "-iquote")
+    args.add_all(compilation.context.includes, format_each = "-I%s")
+    args.add_all(compilation.system_includes, before_each = "-isystem")
+    args.add_all(compilation.module_flags)
+
+def _add_source(args, source):
+    _add_file(args, "source", source.file)
+    args.add(source.label, format = "--label=%s")
+    args.add(source.plain_object_path, format = "--plain-object=%s")
+
+def _add_log(args, compilation, source, output):
+    """With the verify flag, returns a list of a further output that holds the action's diagnostics."""
+    if not compilation.verifies or source.file.is_directory:
+        return []
+    log = compilation.actions.declare_file(output.basename + ".log", sibling = output)
+    _add_file(args, "log", log)
+    source.logs.append(log)
+    return [log]
+
+def _pool(compilation, source = None, name = "Hip"):
+    """Bazel does not tell a worker about an input directory that is empty."""
+    return name if compilation.speed_features.worker and not (source and source.file.is_directory) else None
+
+def _add_header_check(args, compilation, output):
+    """Returns the output in which an action lists the headers that it did not read. A change of those does not run it again."""
+    unused = compilation.actions.declare_file(output.basename + ".unused", sibling = output)
+    _add_file(args, "unused", unused)
+    _add_file(args, "declared", compilation.header_list)
+    _add_file(args, "toolchain-files", compilation.host_toolchain.files)
+    _add_file(args, "fingerprint", compilation.host_toolchain.fingerprint)
+    _add_each(args, "extra-input", compilation.additional_inputs)
+    return unused
+
+def _run_with_headers(compilation, args, outputs, inputs, unused, pool, **kwargs):
+    all_inputs = depset(inputs, transitive = [compilation.inputs])
+    return _run(compilation.actions, compilation.toolchain, args, outputs + [unused], all_inputs, pool, unused_inputs_list = unused, **kwargs)
+
+def _run_without_headers(compilation, args, outputs, inputs, pool = None, **kwargs):
+    all_inputs = depset([compilation.translation], transitive = [inputs, compilation.toolchain.files])
+    return _run(compilation.actions, compilation.toolchain, args, outputs, all_inputs, pool, **kwargs)
+
+def _for(target):
+    return " for " + ("the host" if target == HOST else target)
+
+def precompile(compilation, target, shared = None, is_shared = False):
+    """Precompiles the headers that one pass reads before the source.
+
+    Args:
+      compilation: the compilation.
+      target: a GPU target, or HOST.
+      shared: the result of this function that all libraries share, to be used instead if it fits; or None.
+      is_shared: whether many libraries use the result. If not, it is too large to be worth a remote cache.
+
+    Returns:
+      A struct of `manifest`, and `inputs`, the Files that a compile needs to use it.
+    """
+    header = _declare(compilation, "_precompiled/{}.pch".format(target_file_name(target)))
+    manifest = compilation.actions.declare_file(header.basename + ".json", sibling = header)
+    args = _start(compilation, "precompile", manifest)
+    _add_file(args, "pch", header)
+    _add_file(args, "shared", shared.manifest if shared else None)
+    _add_request(args, compilation, [] if target == HOST else [target], side = HOST if target == HOST else "device")
+    unused = _add_header_check(args, compilation, header)
+    _add_clang_arguments(args, compilation)
+    shared_inputs = shared.inputs if shared else []
+    subject = compilation.precompiled_header.short_path if compilation.precompiled_header else "hip_runtime.h"
+    _run_with_headers(
+        compilation,
+        args,
+        [manifest, header],
+        shared_inputs + [compilation.translation],
+        unused,
+        _pool(compilation),
+        execution_requirements = {} if is_shared else {"no-remote-cache": "1"},
+        mnemonic = "HipPrecompile",
+        progress_message = "Precompiling " + subject + _for(target),
+    )
+    return struct(manifest = manifest, inputs = [manifest, header] + shared_inputs)
+
+# Actions of a source. A source is an element of the compilation's sources.
+
+def _declare_for(compilation, source, name, is_directory = None):
+    return _declare(compilation, source.dir + "/" + name, source.file.is_directory if is_directory == None else is_directory)
+
+def plan(compilation, source):
+    """Divides the plain call of clang into passes.
+
+    Args:
+      compilation: the compilation.
+      source: the source.
+
+    Returns:
+      A dict from HOST and each GPU target to the File of its pass.
+    """
+    plans = {
+        target: _declare_for(compilation, source, target_file_name(target) + ".plan.json", is_directory = False)
+        for target in [HOST] + compilation.targets
+    }
+    args = _start(compilation, "plan", plans[HOST])
+    _add_each(args, "device-plan", [plans[target] for target in compilation.targets])
+    _add_source(args, source)
+    _add_request(args, compilation, compilation.targets)
+    logs = _add_log(args, compilation, source, plans[HOST])
+    unused = _add_header_check(args, compilation, plans[HOST])
+    _add_clang_arguments(args, compilation)
+    _run_with_headers(
+        compilation,
+        args,
+        plans.values() + logs,
+        [source.file, compilation.translation],
+        unused,
+        _pool(compilation, source),
+        mnemonic = "HipPlan",
+        progress_message = "Planning the passes of " + source.file.short_path,
+    )
+    return plans
+
+def _add_gcov_notes(args, compilation, source, stem):
+    """With coverage, returns a list of the notes, which clang names after the object of its call."""
+    if compilation.gcov_notes == None or source.file.is_directory:
+        return []
+    notes = _declare_for(compilation, source, stem + ".gcno")
+    _add_file(args, "gcov-notes", notes)
+    compilation.gcov_notes.append(notes)
+    return [notes]
+
+def _compile(compilation, source, target, plan_file, output, second_stage = None, bundle_file = None):
+    pch = compilation.pch_by_target.get(target) if second_stage else None
+    args = _start(compilation, "compile", output)
+    _add_file(args, "plan", plan_file)
+    _add_file(args, "bundle", bundle_file)
+    _add_file(args, "precompiled", pch.manifest if pch else None)
+    _add_file(args, "second-stage", second_stage)
+    more_outputs = _add_log(args, compilation, source, output)
+    if target == HOST:
+        more_outputs += _add_gcov_notes(args, compilation, source, source.stem + ".plain")
+    return _run_with_headers(
+        compilation,
+        args,
+        _present(output, second_stage) + more_outputs,
+        _present(source.file, plan_file, bundle_file) + (pch.inputs if pch else []),
+        _add_header_check(args, compilation, output),
+        _pool(compilation, source),
+        mnemonic = "HipHostCompile" if target == HOST else "HipDeviceCompile",
+        progress_message = "Compiling " + source.file.short_path + _for(target),
+    )
+
+def _codegen(compilation, source, target, bitcode, second_stage, generated, mark):
+    """Its key holds only the bitcode, the jobs and the compiler. The jobs name the variables that the compiler needs."""
+    args = _arguments(compilation.actions, "codegen", generated)
+    _add_file(args, "input", bitcode)
+    _add_file(args, "second-stage", second_stage)
+    _add_file(args, "mark", mark)
+    _run(
+        compilation.actions,
+        compilation.toolchain,
+        args,
+        [generated, mark] + _add_log(args, compilation, source, generated),
+        depset([bitcode, second_stage], transitive = [compilation.toolchain.compiler_files]),
+        _pool(compilation, name = "HipCodegen"),
+        mnemonic = "HipHostCodegen" if target == HOST else "HipDeviceCodegen",
+        progress_message = "Generating the code of " + source.file.short_path + _for(target),
+        use_default_shell_env = False,
+    )
+
+def run_pass(compilation, source, target, plan_file, name, bundle_file = None):
+    """Compiles a source for the host or for one GPU target. The actions do not depend on the other targets.
+
+    Args:
+      compilation: the compilation.
+      source: the source.
+      target: a GPU target, or HOST.
+      plan_file: that pass's File from plan.
+      name: the name of the result.
+      bundle_file: the offload bundle for the host to embed. Without one it embeds a placeholder.
+
+    Returns:
+      The host object, the code object, or with rdc the bitcode.
+    """
+    output = _declare_for(compilation, source, name)
+
+    # Relocatable device code is bitcode, which two stages would write with other bytes. The device link is its second stage.
+    if source.file.is_directory or not compilation.speed_features.staged_compile or compilation.rdc and target != HOST:
+        return _compile(compilation, source, target, plan_file, output, bundle_file = bundle_file)
+    bitcode, second_stage, generated, mark = [
+        _declare_for(compilation, source, target_file_name(target) + suffix)
+        for suffix in [".unoptimized", ".second_stage.json", ".generated", ".mark.json"]
+    ]
+    _compile(compilation, source, target, plan_file, bitcode, second_stage, bundle_file)
+    _codegen(compilation, source, target, bitcode, second_stage, generated, mark)
+    args = _start(compilation, "finish", output)
+    _add_file(args, "plan", plan_file)
+    _add_file(args, "bundle", bundle_file)
+    _add_file(args, "generated", generated)
+    _add_file(args, "mark", mark)
+    return _run_with_headers(
+        compilation,
+        args,
+        [output] + _add_log(args, compilation, source, output),
+        _present(source.file, plan_file, bundle_file, generated, mark),
+        _add_header_check(args, compilation, output),
+        _pool(compilation),
+        mnemonic = "HipFinish",
+        progress_message = "Checking the code of " + source.file.short_path + _for(target),
+    )
+
+def compile_assembly(compilation, source, target, plan_file):
+    """Compiles a source's device code to assembly.
+
+    Args:
+      compilation: the compilation.
+      source: the source.
+      target: the GPU target.
+      plan_file: that target's File from plan.
+
+    Returns:
+      The File.
+    """
+    output = _declare_for(compilation, source, target_file_name(target) + ".s")
+    args = _start(compilation, "compile", output)
+    _add_file(args, "plan", plan_file)
+    args.add("--assembly")
+    return _run_with_headers(
+        compilation,
+        args,
+        [output],
+        [source.file, plan_file],
+        _add_header_check(args, compilation, output),
+        _pool(compilation, source),
+        mnemonic = "HipDeviceAssembly",
+        progress_message = "Compiling {} to assembly{}".format(source.file.short_path, _for(target)),
+    )
+
+def compile_all(compilation, source, name, device_only = False):
+    """Compiles a source for the host and every GPU target in one call of clang.
+
+    Args:
+      compilation: the compilation.
+      source: the source.
+      name: the name of the result.
+      device_only: whether to leave out the host code.
+
+    Returns:
+      The host object, or with device_only the offload bundle.
+    """
+    output = _declare_for(compilation, source, name)
+    args = _start(compilation, "compile-all", output)
+    _add_source(args, source)
+    _add_request(args, compilation, compilation.targets)
+    _add_switch(args, "device-only", device_only)
+    notes = [] if device_only else _add_gcov_notes(args, compilation, source, source.stem)
+    unused = _add_header_check(args, compilation, output)
+    _add_clang_arguments(args, compilation)
+    return _run_with_headers(
+        compilation,
+        args,
+        [output] + notes,
+        [source.file, compilation.translation],
+        unused,
+        _pool(compilation, source),
+        mnemonic = "HipCompile",
+        progress_message = "Compiling " + source.file.short_path + (" ({})".format(", ".join(compilation.targets)) if compilation.targets else ""),
+    )
+
+def join(compilation, source, objects, name):
+    """Links a directory of objects into one, because Bazel would link them as an archive and ignore alwayslink.
+
+    Args:
+      compilation: the compilation.
+      source: the source.
+      objects: the directory.
+      name: the name of the result.
+
+    Returns:
+      The object.
+    """
+    output = _declare_for(compilation, source, name, is_directory = False)
+    args = _start(compilation, "join", output)
+    _add_file(args, "translation", compilation.translation)
+    args.add("--").add_all([objects])
+    message = "Joining the objects of " + source.file.short_path
+    return _run_without_headers(compilation, args, [output], depset([objects]), mnemonic = "HipJoinObjects", progress_message = message)
+
+def bundle(compilation, subject, code_objects, output, host_object = None):
+    """Joins code objects into an offload bundle.
+
+    Args:
+      compilation: the compilation.
+      subject: what messages call the code.
+      code_objects: a dict from each GPU target to its code object.
+      output: the File to write.
+      host_object: an object with a placeholder. If it is given, the output is that object with the bundle in it.
+
+    Returns:
+      output.
+    """
+    layout = compilation.host_toolchain.bundle_layout
+    args = _start(compilation, "bundle", output)
+    args.add(subject, format = "--label=%s")
+    _add_file(args, "layout", layout)
+    _add_file(args, "host-object", host_object)
+    _add_each(args, "target", code_objects.keys())
+    _add_each(args, "code-object", code_objects.values())
+    _add_each(args, "copt", compilation.copts)
+    _add_switch(args, "compress", compilation.compress)
+    inputs = depset(_present(layout, host_object) + code_objects.values())
+    message = "Bundling the device code of " + subject
+    return _run_without_headers(compilation, args, [output], inputs, _pool(compilation), mnemonic = "HipBundle", progress_message = message)
+
+def verify(compilation, source, plans, device_code, host_object):
+    """Declares the validation action that compares a source's results with those of one plain call of clang.
+
+    Args:
+      compilation: the compilation.
+      source: the source.
+      plans: the result of plan.
+      device_code: a dict from each GPU target to the code object or the bitcode.
+      host_object: the finished host object, or None if the rule builds none.
+
+    Returns:
+      The plain call's object.
+    """
+    output = _declare_for(compilation, source, source.stem + ".plain.o")
+    args = _start(compilation, "verify", output)
+    _add_source(args, source)
+    _add_request(args, compilation, compilation.targets)
+    _add_file(args, "object", host_object)
+    _add_file(args, "host-plan", plans[HOST])
+    _add_each(args, "device-code", [device_code[target] for target in compilation.targets])
+    _add_each(args, "device-plan", [plans[target] for target in compilation.targets])
+    _add_each(args, "compared-log", source.logs)
+    _add_switch(args, "placeholder", compilation.speed_features.parallel_host and not compilation.rdc)
+    _add_switch(args, "staged", compilation.speed_features.staged_compile)
+    _add_clang_arguments(args, compilation)
+    results = _present(source.file, host_object) + plans.values() + device_code.values() + source.logs
+    return _run_without_headers(
+        compilation,
+        args,
+        [output],
+        depset(results, transitive = [compilation.inputs, compilation.context.headers]),
+        mnemonic = "HipVerify",
+        progress_message = "Comparing {} with one plain call of clang".format(source.file.short_path),
+    )
+
+# Actions of a library.
+
+def _start_link(compilation, verb, output, targets, libraries = []):
+    args = _start(compilation, verb, output)
+    _add_file(args, "translation", compilation.translation)
+    _add_each(args, "target", targets)
+    _add_each(args, "library", [json.encode({"label": label, "options": options}) for label, options in libraries])
+    return args
+
+def link(compilation, target, bitcode, libraries, assembly = False):
+    """Links one GPU target's relocatable bitcode.
+
+    Args:
+      compilation: the compilation.
+      target: the GPU target.
+      bitcode: a depset of Files.
+      libraries: a list of each library's label and device options.
+      assembly: whether to write assembly in place of a code object.
+
+    Returns:
+      The File.
+    """
+    output = _declare(compilation, "_linked/" + target_file_name(target) + (".s" if assembly else ".hsaco"))
+    args = _start_link(compilation, "link", output, [target], libraries)
+    _add_switch(args, "assembly", assembly)
+    args.add("--").add_all(bitcode)
+    message = "Linking the device code of " + compilation.user_label + _for(target)
+    return _run_without_headers(compilation, args, [output], bitcode, mnemonic = "HipDeviceLink", progress_message = message)
+
+def link_all(compilation, objects, libraries):
+    """Device-links relocatable code for all GPU targets in one call of clang.
+
+    Args:
+      compilation: the compilation.
+      objects: a depset of objects that hold relocatable bitcode.
+      libraries: as for link.
+
+    Returns:
+      One plain object with the host code and the device code.
+    """
+    output = _declare(compilation, "_linked/device_link.o")
+    args = _start_link(compilation, "link-all", output, compilation.targets, libraries)
+    _add_switch(args, "compress", compilation.compress)
+    args.add("--").add_all(objects)
+    message = "Linking the device code of " + compilation.user_label
+    return _run_without_headers(compilation, args, [output], objects, mnemonic = "HipDeviceLink", progress_message = message)
+
+def embed(compilation, code_objects, host_objects):
+    """Gives relocatable host objects their linked device code.
+
+    Args:
+      compilation: the compilation.
+      code_objects: a dict from each GPU target to the result of link.
+      host_objects: a depset of Files.
+
+    Returns:
+      The object that holds the bundle.
+    """
+    bundle_file = bundle(compilation, compilation.user_label, code_objects, _declare(compilation, "_linked/bundle.hipfb"))
+    output = _declare(compilation, "_linked/device_link.o")
+    args = _start_link(compilation, "embed", output, compilation.targets[:1])
+    _add_file(args, "bundle", bundle_file)
+    args.add("--").add_all(host_objects)
+    inputs = depset([bundle_file], transitive = [host_objects])
+    message = "Embedding the device code of " + compilation.user_label
+    return _run_without_headers(compilation, args, [output], inputs, mnemonic = "HipEmbed", progress_message = message)
+
+def check_prebuilt(compilation, files):
+    """Declares a validation action that refuses prebuilt relocatable device code, which no device link would see.
+
+    Args:
+      compilation: the compilation.
+      files: a depset of archives and objects.
+
+    Returns:
+      The action's output.
+    """
+    output = _declare(compilation, "_linked/prebuilt.checked")
+    args = _arguments(compilation.actions, "check-prebuilt", output)
+    args.add("--").add_all(files)
+    message = "Checking the prebuilt libraries of " + compilation.user_label
+    return _run(compilation.actions, compilation.toolchain, args, [output], files, mnemonic = "HipCheckPrebuilt", progress_message = message)
+
+def list_resources(compilation, names_by_file, text_file, json_file):
+    """Lists the kernels of some files.
+
+    Args:
+      compilation: the compilation.
+      names_by_file: a dict from each File to its name in the list.
+      text_file: the File for the table.
+      json_file: the File for the same as JSON.
+    """
+    args = _arguments(compilation.actions, "resources", text_file)
+    _add_file(args, "json", json_file)
+    _add_each(args, "file", names_by_file.keys())
+    _add_each(args, "name", names_by_file.values())
+    message = "Listing the kernels of " + compilation.user_label
+    outputs = [text_file, json_file]
+    _run(compilation.actions, compilation.toolchain, args, outputs, names_by_file.keys(), mnemonic = "HipResources", progress_message = message)
