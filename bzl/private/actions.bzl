@@ -212,8 +212,13 @@ def _pool(compilation, source = None, name = "Hip"):
     return name if compilation.speed_features.worker and not (source and source.file.is_directory) else None
 
 def _add_header_check(args, compilation, output):
-    """Returns the output in which an action lists the headers that it did not read. A change of those does not run it again."""
-    unused = compilation.actions.declare_file(output.basename + ".unused", sibling = output)
+    """Returns the output in which an action lists the headers that it did not read. A change of those does not run it again.
+
+    Bazel remembers the other inputs under the name of the action's first output, and fetches their repositories to check
+    them. That name therefore differs between toolkits, so that one which has broken does not stop another.
+    """
+    toolkit = hash(compilation.toolchain.runtime.label.workspace_name) % 1000000
+    unused = compilation.actions.declare_file("{}.{}.unused".format(output.basename, toolkit), sibling = output)
     _add_file(args, "unused", unused)
     _add_file(args, "declared", compilation.header_list)
     _add_file(args, "toolchain-files", compilation.host_toolchain.files)
@@ -223,7 +228,8 @@ def _add_header_check(args, compilation, output):
 
 def _run_with_headers(compilation, args, outputs, inputs, unused, pool, **kwargs):
     all_inputs = depset(inputs, transitive = [compilation.inputs])
-    return _run(compilation.actions, compilation.toolchain, args, outputs + [unused], all_inputs, pool, unused_inputs_list = unused, **kwargs)
+    _run(compilation.actions, compilation.toolchain, args, [unused] + outputs, all_inputs, pool, unused_inputs_list = unused, **kwargs)
+    return outputs[0]
 
 def _run_without_headers(compilation, args, outputs, inputs, pool = None, **kwargs):
     all_inputs = depset([compilation.translation], transitive = [inputs, compilation.toolchain.files])

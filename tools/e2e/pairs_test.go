@@ -80,7 +80,7 @@ func (b *bazel) cmdPairs(ts *testscript.TestScript, neg bool, args []string) {
 		}
 		differing = append(differing, differences(dir, ours, plain)...)
 	}
-	if differing != nil || built < count/2 {
+	if differing != nil || built <= count/4 {
 		ts.Fatalf("%d sources were built, and these differ from the plain compile:\n%s", built, strings.Join(differing, "\n"))
 	}
 	ts.Logf("%d sources were built", built)

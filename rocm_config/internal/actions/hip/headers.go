@@ -1,13 +1,13 @@
 package hip
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -45,7 +45,13 @@ func (c *headerCheck) checkHeaders(s *toolkit.Settings, label string, sources, r
 			system.Directories = append(system.Directories, dir)
 		}
 	}
-	_, others := compareHeaders(slices.Concat(sources, toolchainFiles, c.inputs, declared), read)
+	inputs := slices.Concat(sources, toolchainFiles, c.inputs, declared)
+	for i, p := range read {
+		if path.IsAbs(p) && !system.Covers(p) && !s.Remote {
+			read[i] = cmp.Or(inputFor(p, inputs), p)
+		}
+	}
+	_, others := compareHeaders(inputs, read)
 	var undeclared, untracked, foreign []string
 	for _, p := range others {
 		switch {
@@ -70,6 +76,27 @@ func (c *headerCheck) checkHeaders(s *toolkit.Settings, label string, sources, r
 			label, strings.Join(untracked, "\n  "))
 	}
 	return c.listUnused(read)
+}
+
+// inputFor returns the path among the inputs, or below one, of a file that is given by its real path; or "". Clang
+// lists a file that #embed read in that way.
+func inputFor(realPath string, inputs []string) string {
+	wanted, err := os.Stat(realPath)
+	if err != nil {
+		return ""
+	}
+	for _, input := range inputs {
+		info, err := os.Stat(input)
+		if err == nil && os.SameFile(info, wanted) {
+			return input
+		}
+		for rest, hasMore := realPath, err == nil && info.IsDir(); hasMore; _, rest, hasMore = strings.Cut(rest, "/") {
+			if member, err := os.Stat(path.Join(input, rest)); err == nil && os.SameFile(member, wanted) {
+				return path.Join(input, rest)
+			}
+		}
+	}
+	return ""
 }
 
 // listUnused lists the declared headers that are not in read. With nothing in read, any header may have been read.
@@ -123,21 +150,15 @@ func compareHeaders(inputs, read []string) (unused, others []string) {
 	return slices.DeleteFunc(slices.Clone(inputs), func(p string) bool { return wasRead[p] }), others
 }
 
-// parseDepfile returns the prerequisites of the rules in a file that clang wrote for make. Clang lists a file that
-// #embed read by an absolute path, which is made relative again.
+// parseDepfile returns the prerequisites of the rules in a file that clang wrote for make.
 func parseDepfile(text string) []string {
 	const blank = "\x00"
 	text = strings.NewReplacer("\\\n", " ", `\ `, blank, `\#`, "#", "$$", "$").Replace(text)
-	realDir, _ := syscall.Getwd() // without it, such a file is refused
 	var paths []string
 	for line := range strings.Lines(text) {
 		_, prerequisites, _ := strings.Cut(line, ": ")
 		for p := range strings.FieldsFuncSeq(prerequisites, func(r rune) bool { return r == ' ' || r == '\n' }) {
-			p = strings.TrimPrefix(strings.ReplaceAll(p, blank, " "), process.WorkingDir+"/")
-			if realDir != "" {
-				p = strings.TrimPrefix(p, realDir+"/")
-			}
-			paths = append(paths, p)
+			paths = append(paths, strings.TrimPrefix(strings.ReplaceAll(p, blank, " "), process.WorkingDir+"/"))
 		}
 	}
 	return paths
