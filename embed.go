@@ -4,7 +4,7 @@ package rulesrocm
 import "io/fs"
 
 // Version is the release. MODULE.bazel repeats it.
-const Version = "0.2.0"
+const Version = "0.3.0"
 
 // Shipped returns the contents, by path, of the files that a vendored copy and a release are made of:
 // the rules, and the Go sources that build this binary again. embed_files.go lists them.

@@ -64,7 +64,7 @@ func TestEveryImportedPackageIsEmbedded(t *testing.T) {
 	for name, imports := range files {
 		for _, imported := range imports {
 			if strings.HasPrefix(imported, "rules_rocm") && !packages[imported] {
-				t.Errorf(`%s imports %s, which is not embedded: run "go run ./tools/generate"`, name, imported)
+				t.Errorf(`%s imports %s, which is not embedded: run tools/generate.sh`, name, imported)
 			}
 		}
 	}

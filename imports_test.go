@@ -6,21 +6,23 @@ import (
 	"testing"
 )
 
-const internal = "rules_rocm/rocm_config/internal/"
+const internal = "rules_rocm/internal/"
 
-// mayImport gives, for each folder of rocm_config/internal, the other folders that its packages may
+// mayImport gives, for each folder of internal, the other folders that its packages may
 // import. docs/architecture.md draws the same graph. Inside a folder, Go itself forbids cycles.
 var mayImport = map[string][]string{
-	"format":  nil,
-	"tables":  nil,
-	"facts":   {"format", "tables"},
-	"policy":  {"format", "tables", "facts"},
-	"actions": {"format", "tables", "facts"},
-	"output":  {"format", "tables", "facts", "policy", "actions"},
-	"cli":     {"format", "tables", "facts", "policy", "actions", "output"},
+	"problem":  nil,
+	"format":   nil,
+	"tables":   nil,
+	"facts":    {"problem", "format", "tables"},
+	"policy":   {"problem", "format", "tables", "facts"},
+	"actions":  {"problem", "format", "tables", "facts"},
+	"output":   {"problem", "format", "tables", "facts", "policy", "actions"},
+	"commands": {"problem", "format", "tables", "facts", "policy", "actions", "output"},
+	"cli":      {"problem", "format", "tables", "facts", "policy", "actions", "output", "commands"},
 }
 
-// folderOf returns the folder of rocm_config/internal that holds a package, or "" for any other package.
+// folderOf returns the folder of internal that holds a package, or "" for any other package.
 func folderOf(pkg string) string {
 	below, ok := strings.CutPrefix(pkg, internal)
 	if !ok {
@@ -47,10 +49,9 @@ func TestImportsRunOneWay(t *testing.T) {
 
 // Bazel does not watch a file that was read without host, and a snapshot does not hold it.
 func TestConfiguringUsesOnlyHost(t *testing.T) {
-	exempt := []string{"facts/host", "output/doctor", "output/editor", "output/vendoring"}
 	for file, imports := range shippedImports(t) {
 		pkg := packageOf(file)
-		if slices.Contains([]string{"", "actions", "cli"}, folderOf(pkg)) && pkg != "rules_rocm/rocm_config/lockfile" || slices.Contains(exempt, strings.TrimPrefix(pkg, internal)) {
+		if slices.Contains([]string{"", "actions", "commands", "cli"}, folderOf(pkg)) || pkg == internal+"facts/host" {
 			continue
 		}
 		if slices.Contains(imports, "os") || slices.Contains(imports, "os/exec") {

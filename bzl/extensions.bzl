@@ -10,10 +10,23 @@ use_repo(rocm, "rocm")
 load(":private/names.bzl", "DEFAULT_REPOSITORY")
 load(":private/repositories/added_libraries.bzl", "LIBRARY_TAG_ATTRS")
 load(":private/repositories/attributes.bzl", "CONFIGURE_TAG_ATTRS", "TOOLKIT_TAG_ATTRS")
+load(":private/repositories/context.bzl", "bazel_at_least", "watched_path")
+load(":private/tables.bzl", "LIBRARY_NAMES")
 load(":rocm_configure.bzl", "rocm_component", "rocm_configure", "rocm_toolkit")
 
 def _attributes(tag, names):
     return {name: getattr(tag, name) for name in names}
+
+def _groups_of_lock(module_ctx, lock):
+    """Returns the groups of a lock, or every possible one if Starlark cannot read it. rocm_config then says what is wrong."""
+
+    # Reading a lock of another repository would fetch that. The lock may be missing, because rocm_lock has yet to write it,
+    # and before Bazel 7.1 the label of a missing file is an error.
+    if lock.workspace_name or not bazel_at_least(7, 1) or not module_ctx.path(lock).exists:
+        return LIBRARY_NAMES
+    content = json.decode(module_ctx.read(watched_path(module_ctx, lock)), default = None)
+    groups = content.get("groups") if type(content) == "dict" else None
+    return [name for name in LIBRARY_NAMES if type(groups) != "dict" or name in groups]
 
 def _rocm_impl(module_ctx):
     # Only the root module knows the machine, so the configure and toolkit tags of other modules are ignored.
@@ -23,6 +36,7 @@ def _rocm_impl(module_ctx):
         fail("rocm.configure is called {} times in MODULE.bazel: keep one".format(len(configure_tags)))
     rocm_configure(
         name = DEFAULT_REPOSITORY,
+        groups_of_lock = lambda lock: _groups_of_lock(module_ctx, lock),
         hub = "rocm",
         # Any module may add a library, since its BUILD files need the target on every machine.
         libraries = [rocm_component(tag.name, **_attributes(tag, LIBRARY_TAG_ATTRS)) for module in module_ctx.modules for tag in module.tags.library],

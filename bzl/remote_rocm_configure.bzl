@@ -3,10 +3,10 @@
 This is a separate file because Bazel loads it only with `--experimental_repo_remote_exec`.
 """
 
-load(":private/inputs.bzl", "VARIABLES")
 load(":private/repositories/attributes.bzl", "CONFIGURE_RULE_ATTRS")
 load(":private/repositories/configure.bzl", "configure_toolkit")
 load(":private/repositories/declare.bzl", "declare_repositories")
+load(":private/tables.bzl", "VARIABLES")
 
 _remote_rocm_repository = repository_rule(
     implementation = configure_toolkit,

@@ -7,13 +7,13 @@ rocm_configure(name = "local_config_rocm")
 ```
 """
 
-load(":private/inputs.bzl", "VARIABLES")
 load(":private/repositories/added_libraries.bzl", "added_library")
 load(":private/repositories/attributes.bzl", "CONFIGURE_RULE_ATTRS", "TOOLKIT_TAG_ATTRS")
 load(":private/repositories/configure.bzl", "configure_toolkit")
 load(":private/repositories/declare.bzl", "declare_repositories")
 load(":private/repositories/siblings.bzl", "TOOLKIT_NAME_ATTR")
 load(":private/repositories/watch.bzl", "BAZEL_CAN_WATCH", "PER_GPU_VARIABLES")
+load(":private/tables.bzl", "VARIABLES")
 
 _rocm_repository = repository_rule(
     implementation = configure_toolkit,

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"rules_rocm/rocm_config/internal/fixture"
-	"rules_rocm/rocm_config/internal/format/words"
+	"rules_rocm/internal/fixture"
+	"rules_rocm/internal/format/words"
 )
 
 // pages returns the text of each page of the manual, by its path.

@@ -6,10 +6,10 @@ import (
 	"os"
 	"path"
 
-	"rules_rocm/rocm_config/internal/actions/crosstool"
-	"rules_rocm/rocm_config/internal/actions/emulator"
-	"rules_rocm/rocm_config/internal/actions/hip"
-	"rules_rocm/rocm_config/internal/cli"
+	"rules_rocm/internal/actions/crosstool"
+	"rules_rocm/internal/actions/emulator"
+	"rules_rocm/internal/actions/hip"
+	"rules_rocm/internal/cli"
 )
 
 func main() {

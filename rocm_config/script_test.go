@@ -12,8 +12,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"
 
-	"rules_rocm/rocm_config/internal/actions/crosstool"
-	"rules_rocm/rocm_config/internal/fixture"
+	"rules_rocm/internal/actions/crosstool"
+	"rules_rocm/internal/fixture"
 )
 
 func TestMain(m *testing.M) {

@@ -1,51 +1,30 @@
 package main
 
 import (
+	"cmp"
 	"errors"
-	"flag"
 	"fmt"
-	"io"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"rules_rocm/rocm_config/catalog"
+	"github.com/spf13/pflag"
+
+	"rules_rocm/internal/facts/install"
+	"rules_rocm/internal/format/version"
+	"rules_rocm/internal/tables/gfx"
 	"rules_rocm/rocm_lock/internal/selection"
 )
 
-const usage = `rocm_lock writes a lock of ROCm's packages, from which Bazel downloads a toolkit.
+const description = `rocm_lock writes a lock of ROCm's packages, from which Bazel downloads a toolkit. It always has the compiler and the HIP runtime.
 
-Usage:
-  rocm_lock --repository URL --suite S --keyring FILE [--components A,B] [--targets T] [--output FILE]
-  rocm_lock [--output FILE]            update a lock; flags override the settings that it records
-  rocm_lock [--output FILE] --check    write nothing, and fail unless the lock is current
+Without --repository it updates a lock, and flags override the settings that the lock records.
+Repeat --repository for several. Each package comes from the first that has it. The flags up to --allow-expired apply to the
+--repository before them, but a single --suite or --keyring applies to all.
 
-Repositories. Repeat --repository for several; each package comes from the first that has it. The
-other flags apply to the --repository before them, but a single --suite or --keyring applies to all.
-  --repository URL      the URL above "dists"
-  --suite S             such as bookworm, noble or stable; ./ for a flat repository
-  --keyring FILE        its OpenPGP keys, armored or binary
-  --sections A,B        apt's components (default main)
-  --mirror URL          another URL with the same files; may be repeated
-  --allow-unsigned      accept a repository that has no signature
-  --allow-expired       accept an index that is past its Valid-Until
-
-The toolkit. It always has the compiler and the HIP runtime.
-  --components A,B      libraries, by the names of their targets, such as rocblas; openmp; emulator
-  --targets T,U         GPU targets: the kernels to lock, and the toolkit's default
-  --release X.Y[.Z]     which of the releases in one of TheRock's repositories (default the newest)
-  --packages A,B        more packages, fetched with the compiler
-  --from-host A,B       dependencies to leave to the machine
-  --architecture CPU    Debian's name for it (default amd64)
-
-  --output FILE         the lock (default rocm.lock.json); a bare FILE.json argument does the same
-  --timeout DURATION    how long a server may be silent (default 30s)
-  --version
-
-The exit status is 1 for a failure or a lock that is not current, and 2 for a wrong command line.
-`
+The exit status is 1 for a failure or a lock that is not current, and 2 for a wrong command line.`
 
 // options is the command line. A list is nil if its flag was not given.
 type options struct {
@@ -54,7 +33,9 @@ type options struct {
 	release                                      *string
 	architecture, output                         string
 	timeout                                      time.Duration
-	check, version                               bool
+	check                                        bool
+	// problems are the flags with wrong values. pflag would quote a value in its error, and a URL may hold a password.
+	problems []error
 }
 
 // repositoryFlags are those of one repository. Without a URL they change the repositories of an existing lock.
@@ -84,8 +65,8 @@ func sortedSet(list []string) []string {
 
 func parseComponents(text string) ([]string, error) {
 	var names []string
-	for _, entry := range catalog.List(text) {
-		name := strings.NewReplacer("-", "_", "hip_runtime", catalog.HIP).Replace(strings.ToLower(entry))
+	for _, entry := range gfx.Split(text) {
+		name := strings.NewReplacer("-", "_", "hip_runtime", install.HIP).Replace(strings.ToLower(entry))
 		if !slices.Contains(selection.ComponentNames(), name) {
 			return nil, fmt.Errorf("unknown component %.60q\n    the components are: %s", entry, strings.Join(selection.ComponentNames(), ", "))
 		}
@@ -94,21 +75,43 @@ func parseComponents(text string) ([]string, error) {
 	return names, nil
 }
 
-func parseFlags(args []string) (*options, error) {
-	o := &options{repositories: make([]repositoryFlags, 1)}
-	set := flag.NewFlagSet("rocm_lock", flag.ContinueOnError)
-	set.SetOutput(io.Discard)
-
-	// The flag package would quote the value in its error, and a URL may hold a password.
-	var problems []error
-	valueFlag := func(name string, parse func(string) error) {
-		set.Func(name, "", func(text string) error {
-			if err := parse(text); err != nil {
-				problems = append(problems, fmt.Errorf("--%s: %w", name, err))
+// parseTargets returns the canonical spellings of a list of GPU targets, in order. A family expands to its processors.
+func parseTargets(list string) ([]string, error) {
+	var targets []gfx.Target
+	for entry := range gfx.Entries(list) {
+		if members := gfx.Members(strings.ToLower(entry)); members != nil {
+			for _, member := range members {
+				targets = gfx.Add(targets, gfx.Target{Processor: member})
 			}
-			return nil
-		})
+			continue
+		}
+		t, err := gfx.Parse(entry)
+		name, _, _ := strings.Cut(strings.ToLower(entry), ":")
+		if _, known := gfx.Lookup(gfx.Describe(name).Name); !known {
+			var names []string
+			for _, p := range gfx.Processors() {
+				names = append(names, p.Name)
+			}
+			return nil, fmt.Errorf("unknown target %.60q; the nearest is %s\n    the targets are: %s", entry, gfx.Suggest(entry, names), strings.Join(names, ", "))
+		} else if err != nil {
+			return nil, err
+		}
+		targets = gfx.Add(targets, t)
 	}
+	return slices.SortedFunc(slices.Values(gfx.Strings(targets)), version.CompareNames), gfx.CheckCombination(targets)
+}
+
+func (o *options) valueFlag(flags *pflag.FlagSet, name, usage string, parse func(string) error) {
+	flags.Func(name, usage, func(text string) error {
+		if err := parse(text); err != nil {
+			o.problems = append(o.problems, fmt.Errorf("--%s: %w", name, err))
+		}
+		return nil
+	})
+}
+
+func (o *options) declareRepositories(flags *pflag.FlagSet) {
+	o.repositories = make([]repositoryFlags, 1)
 	current := func() *repositoryFlags { return &o.repositories[len(o.repositories)-1] }
 	setOnce := func(into *string, text string) error {
 		if *into != "" {
@@ -117,71 +120,74 @@ func parseFlags(args []string) (*options, error) {
 		*into = strings.TrimSpace(text)
 		return nil
 	}
-	valueFlag("repository", func(text string) (err error) {
+	o.valueFlag(flags, "repository", "the `URL` of the directory that holds dists", func(text string) (err error) {
 		if current().url != nil {
 			o.repositories = append(o.repositories, repositoryFlags{})
 		}
 		current().url, err = parseURL(text)
 		return err
 	})
-	valueFlag("mirror", func(text string) error {
+	o.valueFlag(flags, "suite", "the `SUITE`, such as bookworm, noble or stable; ./ for a flat repository", func(text string) error {
+		return setOnce(&current().suite, text)
+	})
+	o.valueFlag(flags, "keyring", "the `FILE` of its OpenPGP keys, armored or binary", func(text string) error {
+		return setOnce(&current().keyring, text)
+	})
+	o.valueFlag(flags, "sections", "apt's components, as a `LIST` (default main)", func(text string) error {
+		current().sections = append(current().sections, gfx.Split(text)...)
+		return nil
+	})
+	o.valueFlag(flags, "mirror", "another `URL` with the same files; may be repeated", func(text string) error {
 		mirror, err := parseURL(text)
 		current().mirrors = append(current().mirrors, mirror)
 		return err
 	})
-	valueFlag("suite", func(text string) error { return setOnce(&current().suite, text) })
-	valueFlag("keyring", func(text string) error { return setOnce(&current().keyring, text) })
-	valueFlag("sections", func(text string) error {
-		current().sections = append(current().sections, catalog.List(text)...)
-		return nil
+	flags.BoolFunc("allow-unsigned", "accept a repository that has no signature", func(text string) (err error) {
+		current().allowUnsigned, err = strconv.ParseBool(text)
+		return err
 	})
-	for name, field := range map[string]func() *bool{
-		"allow-unsigned": func() *bool { return &current().allowUnsigned },
-		"allow-expired":  func() *bool { return &current().allowExpired },
-	} {
-		set.BoolFunc(name, "", func(text string) error {
-			value, err := strconv.ParseBool(text)
-			*field() = value
-			return err
-		})
-	}
+	flags.BoolFunc("allow-expired", "accept an index that is past its Valid-Until", func(text string) (err error) {
+		current().allowExpired, err = strconv.ParseBool(text)
+		return err
+	})
+}
 
-	parseNames := func(text string) ([]string, error) { return catalog.List(text), nil }
-	listFlag := func(name string, into *[]string, parse func(string) ([]string, error)) {
-		valueFlag(name, func(text string) error {
+func (o *options) declare(flags *pflag.FlagSet) {
+	flags.SortFlags = false
+	o.declareRepositories(flags)
+	parseNames := func(text string) ([]string, error) { return gfx.Split(text), nil }
+	listFlag := func(name, usage string, into *[]string, parse func(string) ([]string, error)) {
+		o.valueFlag(flags, name, usage, func(text string) error {
 			entries, err := parse(strings.Join(append(*into, text), ","))
 			*into = sortedSet(entries)
 			return err
 		})
 	}
-	listFlag("components", &o.components, parseComponents)
-	listFlag("targets", &o.targets, catalog.Targets)
-	listFlag("packages", &o.extraPackages, parseNames)
-	listFlag("from-host", &o.fromHost, parseNames)
-	valueFlag("release", func(text string) error {
+	listFlag("components", "a `LIST` of libraries, by the names of their targets, such as rocblas; or openmp or emulator", &o.components, parseComponents)
+	listFlag("targets", "a `LIST` of GPU targets: the kernels to lock, and the toolkit's default", &o.targets, parseTargets)
+	listFlag("packages", "a `LIST` of more packages, which are fetched with the compiler", &o.extraPackages, parseNames)
+	listFlag("from-host", "a `LIST` of dependencies to leave to the machine", &o.fromHost, parseNames)
+	o.valueFlag(flags, "release", "the `X.Y[.Z]` to take from one of TheRock's repositories (default the newest)", func(text string) error {
 		o.release = new(strings.TrimSpace(text))
 		return nil
 	})
-	set.StringVar(&o.architecture, "architecture", "", "")
-	set.StringVar(&o.output, "output", "", "")
-	set.DurationVar(&o.timeout, "timeout", 30*time.Second, "")
-	set.BoolVar(&o.check, "check", false, "")
-	set.BoolVar(&o.version, "version", false, "")
+	flags.StringVar(&o.architecture, "architecture", "", "Debian's name for the `CPU` (default amd64)")
+	flags.StringVar(&o.output, "output", "", "the lock `FILE` (default "+defaultOutput+"); a bare FILE.json does the same")
+	flags.DurationVar(&o.timeout, "timeout", 30*time.Second, "how long a server may be silent")
+	flags.BoolVar(&o.check, "check", false, "write nothing, and fail unless the lock is current")
+}
 
-	// The flag package stops at the first argument that is not a flag, so parsing resumes after the lock's name.
-	for {
-		if err := set.Parse(args); err != nil {
-			return nil, err
-		} else if set.NArg() == 0 {
-			break
+// finish takes the operands, and returns what is wrong with the command line.
+func (o *options) finish(operands []string) error {
+	for _, operand := range operands {
+		if !strings.HasSuffix(operand, ".json") || o.output != "" {
+			return fmt.Errorf("unexpected argument %.100q: write lists with commas, and name the lock with --output", operand)
 		}
-		if !strings.HasSuffix(set.Arg(0), ".json") || o.output != "" {
-			return nil, fmt.Errorf("unexpected argument %.100q: write lists with commas, and name the lock with --output", set.Arg(0))
-		}
-		o.output, args = set.Arg(0), set.Args()[1:]
+		o.output = operand
 	}
+	o.output = cmp.Or(o.output, defaultOutput)
 	if o.timeout <= 0 {
-		problems = append(problems, errors.New("--timeout: give a time such as 30s"))
+		o.problems = append(o.problems, errors.New("--timeout: give a time such as 30s"))
 	}
-	return o, errors.Join(problems...)
+	return errors.Join(o.problems...)
 }

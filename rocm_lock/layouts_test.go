@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/format/lockfile"
 )
 
 // AMD's repositories here are reconstructions from published names and dependencies, with made-up files.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/format/lockfile"
 	"rules_rocm/rocm_lock/internal/apt"
 	"rules_rocm/rocm_lock/internal/fetch"
 	"rules_rocm/rocm_lock/internal/inspect"

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"io/fs"
@@ -18,9 +17,13 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
 	rulesrocm "rules_rocm"
-	"rules_rocm/rocm_config/catalog"
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/format/lockfile"
+	"rules_rocm/internal/format/words"
+	"rules_rocm/internal/problem"
 	"rules_rocm/rocm_lock/internal/fetch"
 )
 
@@ -40,17 +43,19 @@ func main() {
 }
 
 func (p program) main(ctx context.Context, args []string) int {
-	o, err := parseFlags(args)
-	switch {
-	case errors.Is(err, flag.ErrHelp):
-		_, err = io.WriteString(p.stdout, usage)
-	case err != nil:
-		err = usageError{err}
-	case o.version:
-		_, err = fmt.Fprintln(p.stdout, "rocm_lock", rulesrocm.Version)
-	default:
-		o.output = cmp.Or(o.output, defaultOutput)
-		err = p.run(ctx, o)
+	var o options
+	var err error
+	command := &cobra.Command{
+		Use: "rocm_lock [FILE.json]", Long: description, Version: rulesrocm.Version, SilenceErrors: true, SilenceUsage: true,
+		Args: func(_ *cobra.Command, operands []string) error { return o.finish(operands) },
+		Run:  func(*cobra.Command, []string) { err = p.run(ctx, &o) },
+	}
+	command.SetVersionTemplate("rocm_lock {{.Version}}\n")
+	command.SetArgs(args)
+	command.SetOut(p.stdout)
+	o.declare(command.Flags())
+	if wrong := command.Execute(); wrong != nil {
+		err = usageError{wrong}
 	}
 	if _, isUsageError := errors.AsType[usageError](err); isUsageError {
 		fmt.Fprintf(p.stderr, "rocm_lock: %v\nRun \"rocm_lock --help\" for the flags.\n", err)
@@ -67,7 +72,7 @@ func readLock(o *options) (*lockfile.Lock, error) {
 	data, err := readFile(o.output)
 	switch absent := errors.Is(err, fs.ErrNotExist); {
 	case absent && o.check:
-		return nil, fmt.Errorf("%s does not exist\n  fix: name the lock with --output, or write it without --check", o.output)
+		return nil, problem.New(fmt.Errorf("%s does not exist", o.output), "name the lock with --output, or write it without --check")
 	case absent && o.isUpdate():
 		return nil, usageError{fmt.Errorf("there is no %s to update: for a new lock give --repository, --suite and --keyring", o.output)}
 	case absent:
@@ -75,12 +80,17 @@ func readLock(o *options) (*lockfile.Lock, error) {
 	case err != nil:
 		return nil, err
 	}
+	if info, err := os.Stat(o.output); err != nil || !info.Mode().IsRegular() {
+		return nil, problem.New(fmt.Errorf("%s is not a regular file", o.output), "name one with --output")
+	}
 	l, err := lockfile.Decode(data)
 	if err != nil && !lockfile.IsDamaged(data) {
-		return nil, fmt.Errorf("%s %w, so it is left as it is\n  fix: name another file with --output, or delete this one", o.output, err)
+		return nil, problem.New(fmt.Errorf("%s %w, so it is left as it is", o.output, err),
+			"name another file with --output, or delete this one")
 	}
 	if err != nil && (o.check || o.isUpdate()) {
-		return nil, fmt.Errorf("%s %w\n  fix: restore it, or write a new one with --repository, --suite and --keyring", o.output, err)
+		return nil, problem.New(fmt.Errorf("%s %w", o.output, err),
+			"restore it, or write a new one with --repository, --suite and --keyring")
 	}
 	return cmp.Or(l, new(lockfile.Lock)), nil
 }
@@ -91,7 +101,7 @@ func (p program) run(ctx context.Context, o *options) (err error) {
 		return err
 	}
 	if _, err := os.Stat(filepath.Dir(o.output)); err != nil {
-		return fmt.Errorf("cannot write %s: %w\n  fix: make its directory, or correct --output", o.output, err)
+		return problem.New(fmt.Errorf("cannot write %s: %w", o.output, err), "make its directory, or correct --output")
 	}
 	base := old
 	if !o.isUpdate() {
@@ -122,10 +132,12 @@ func (p program) run(ctx context.Context, o *options) (err error) {
 		_, err = fmt.Fprintln(p.stdout, o.output, "is current.")
 		return err
 	case o.check:
-		return fmt.Errorf("%s is not current\n%s  fix: run the same command without --check; to update it from what it records: %s",
-			o.output, cmp.Or(changes(old, l), "    its packages are unchanged, but its settings or keys differ\n"), catalog.Command("rocm_lock", "--output", o.output))
+		differences := cmp.Or(changes(old, l), "    its packages are unchanged, but its settings or keys differ")
+		return problem.New(fmt.Errorf("%s is not current\n%s", o.output, differences),
+			"run the same command without --check; to update it from what it records: "+words.Join([]string{"rocm_lock", "--output", o.output}))
 	}
-	if err := writeAtomically(o.output, text); err != nil {
+	target, _ := filepath.EvalSymlinks(o.output) // It is "" for a new file.
+	if err := renameio.WriteFile(cmp.Or(target, o.output), text, 0o666); err != nil {
 		return fmt.Errorf("cannot write %s: %w", o.output, err)
 	}
 	report := summary(l)

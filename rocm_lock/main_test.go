@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spf13/pflag"
 )
 
 func TestTheSameInputGivesTheSameBytes(t *testing.T) {
@@ -85,7 +87,7 @@ func TestWrongCommandLines(t *testing.T) {
 		"needs a --keyring; or":                                      {"--repository", url, "--suite", "stable"},
 		"twice for one repository":                                   {"--repository", url, "--suite", "a", "--suite", "b"},
 		"write lists with commas":                                    {"--components", "rocblas", "miopen"},
-		"not defined: -repo":                                         {"--repo", url},
+		"unknown flag: --repo":                                       {"--repo", url},
 	} {
 		u.fails(2, args, want)
 	}
@@ -94,16 +96,18 @@ func TestWrongCommandLines(t *testing.T) {
 
 func TestTheManualHasEveryFlag(t *testing.T) {
 	manual := string(must(os.ReadFile("../docs/lock.md")))
-	for line := range strings.Lines(usage) {
-		if words := strings.Fields(line); strings.HasPrefix(line, "  --") && !strings.Contains(manual, "`"+words[0]) {
-			t.Errorf("docs/lock.md lacks %s", words[0])
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	new(options).declare(flags)
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if !strings.Contains(manual, "`--"+flag.Name) {
+			t.Errorf("docs/lock.md lacks --%s", flag.Name)
 		}
-	}
+	})
 }
 
 func TestRocmConfigHasNoNetworkOrOpenPGPCode(t *testing.T) {
 	imports := strings.Fields(string(must(exec.Command("go", "list", "-deps", "../rocm_config").Output())))
-	same(t, true, slices.Contains(imports, "rules_rocm/rocm_config/lockfile"))
+	same(t, true, slices.Contains(imports, "rules_rocm/internal/format/lockfile"))
 	for _, name := range imports {
 		for _, unwanted := range []string{"net/http", "crypto/tls", "ProtonMail", "pault.ag", "golang.org/x/crypto", "rocm_lock"} {
 			if strings.Contains(name, unwanted) && !strings.HasPrefix(name, "vendor/") {

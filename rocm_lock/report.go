@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/format/lockfile"
 	"rules_rocm/rocm_lock/internal/fetch"
 )
 
@@ -29,7 +29,8 @@ func summary(l *lockfile.Lock) string {
 				contents = append(contents, strings.TrimSpace(name+" "+l.Libraries[name].Version))
 			}
 		}
-		fmt.Fprintf(&text, "%10s in %3d packages: %s\n", fetch.Megabytes(size), len(l.Groups[group].Packages), cmp.Or(strings.Join(contents, ", "), "what other libraries need"))
+		fmt.Fprintf(&text, "%10s in %3d packages: %s\n", fetch.Megabytes(size), len(l.Groups[group].Packages),
+			cmp.Or(strings.Join(contents, ", "), "what other libraries need"))
 	}
 	return text.String()
 }

@@ -23,7 +23,7 @@ import (
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/format/lockfile"
 )
 
 func must[T any](value T, err error) T {

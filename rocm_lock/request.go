@@ -11,7 +11,8 @@ import (
 	"os"
 	"slices"
 
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/format/lockfile"
+	"rules_rocm/internal/problem"
 	"rules_rocm/rocm_lock/internal/apt"
 	"rules_rocm/rocm_lock/internal/selection"
 )
@@ -46,7 +47,7 @@ func newRequest(o *options, old *lockfile.Lock) (*request, error) {
 	}}
 	for _, name := range r.Components {
 		if _, err := parseComponents(name); err != nil {
-			return nil, fmt.Errorf("%s names an %w\n  fix: give --components, or use a newer rocm_lock", o.output, err)
+			return nil, problem.New(fmt.Errorf("%s names an %w", o.output, err), "give --components, or use a newer rocm_lock")
 		}
 	}
 	var err error
@@ -104,7 +105,7 @@ func sourcesFromLock(flags repositoryFlags, records []lockfile.Repository) ([]*a
 			}
 			var err error
 			if source.Keyring, err = apt.ParseKeyring(bytes.Join(keys, nil)); err != nil && flags.keyring == "" {
-				return nil, fmt.Errorf("the lock's keys for %s are damaged: %w\n  fix: give --keyring", record.URL, err)
+				return nil, problem.New(fmt.Errorf("the lock's keys for %s are damaged: %w", record.URL, err), "give --keyring")
 			}
 		}
 		if err := flags.apply(source); err != nil {
@@ -131,7 +132,8 @@ func (flags repositoryFlags) apply(s *apt.Source) error {
 			s.Keyring, err = apt.ParseKeyring(data)
 		}
 		if err != nil {
-			return fmt.Errorf("cannot read OpenPGP keys from %s: %w\n  fix: download the repository's public key, and give that file to --keyring", flags.keyring, err)
+			return problem.New(fmt.Errorf("cannot read OpenPGP keys from %s: %w", flags.keyring, err),
+				"download the repository's public key, and give that file to --keyring")
 		}
 	}
 	switch where := s.URLs[0].Redacted(); {

@@ -3,7 +3,7 @@
 load("@rules_go//go:def.bzl", _go_library = "go_library", _go_test = "go_test")
 
 def go_library(name, srcs, deps = [], **kwargs):
-    """A library, and :sources: its files and those of all it imports from rocm_config, for the binary to embed.
+    """A library, and :sources: its files and those of all it imports from //internal, for the binary to embed.
 
     Args:
       name: its name.
@@ -14,7 +14,7 @@ def go_library(name, srcs, deps = [], **kwargs):
     _go_library(name = name, srcs = srcs, deps = deps, **kwargs)
     native.filegroup(
         name = "sources",
-        srcs = srcs + [dep + ":sources" for dep in deps if dep.startswith("//rocm_config/")],
+        srcs = srcs + [dep + ":sources" for dep in deps if dep.startswith("//internal/")],
         visibility = ["//visibility:public"],
     )
 

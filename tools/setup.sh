@@ -55,7 +55,7 @@ install_debian_packages() {
 #
 # Runs `INSTALLER $tools/NAME ARG...` unless the same recipe has already run to
 # its end there. The stamp is written last, so an interrupted install is redone;
-# tools/internal/testenv looks for it too.
+# internal/fixture/testenv looks for it too.
 provide() {
   local name=$1 installer=$2
   shift 2

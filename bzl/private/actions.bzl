@@ -1,6 +1,6 @@
 """Declares each call of rocm_action. No other file spells its verbs or flags.
 
-rocm_config/internal/actions/hip says what each verb does. A `compilation` is the result of new_compilation. A source may be a
+internal/actions/hip says what each verb does. A `compilation` is the result of new_compilation. A source may be a
 directory of generated sources. Its code objects and its bitcode are then directories too.
 """
 

@@ -1,4 +1,4 @@
-"""The hub, `@rocm`, holds aliases that alias_by_toolkit the `toolkit` flag.
+"""The hub, `@rocm`, holds aliases that follow the `toolkit` flag.
 
 Bazel loads only the branch of a `select` that is taken, so a build never fetches a toolkit that is not selected.
 
@@ -13,7 +13,7 @@ load(":private/flags.bzl", "FlagInfo", "flag_name")
 load(":private/hip/host_toolchain.bzl", "host_toolchain")
 load(":private/hip/precompiled_headers.bzl", "shared_precompiled_headers")
 load(":private/messages.bzl", "fail_with_fix")
-load(":private/off/config.bzl", "HIP", "LIBRARIES")
+load(":private/tables.bzl", "LIBRARY_NAMES", "PROCESSORS")
 
 visibility("private")
 
@@ -71,9 +71,10 @@ def hub_package(name, repositories, added_libraries, binary):
         branches = {":toolkit_" + toolkit: "@{}//{}:{}".format(repository, package, alias) for toolkit, repository in enabled_repositories.items()}
         native.alias(name = alias, actual = select(branches | {"//conditions:default": if_off}), tags = tags)
 
-    for library in ["hip_runtime", "rocm", "rocm_config", "rocm_headers", "rocprofiler-sdk"] + list(LIBRARIES) + [added for added in added_libraries if added not in LIBRARIES]:
+    libraries = ["hip_runtime", "rocm", "rocm_config", "rocm_headers", "rocprofiler-sdk"] + LIBRARY_NAMES
+    for library in libraries + [added for added in added_libraries if added not in libraries]:
         alias_by_toolkit(library, "rocm", name + "_off", tags = [] if library == "hip" else ["manual"])  # A toolkit may lack any library but HIP.
-    for condition in ["has_gpu"] + HIP.processors:
+    for condition in ["has_gpu"] + PROCESSORS:
         alias_by_toolkit(condition, "hip", name + "_never")
     for target in ["compiler", "runtime"]:
         alias_by_toolkit(target, "hip", name + "_off")

@@ -35,7 +35,10 @@ def _compile_commands_impl(ctx):
         setting = flag[FlagInfo].value
         values = setting if type(setting) == "list" else [setting]
         options += ["--{}={}".format(flag.label, value) for value in values if str(value) != default]
-    return _launcher_providers(ctx, ["compile-commands", "--aspect={}%compile_commands_aspect".format(Label(":private/hip/compile_commands.bzl")), "--"] + options)
+    return _launcher_providers(
+        ctx,
+        ["compile-commands", "--aspect={}%compile_commands_aspect".format(Label(":private/hip/compile_commands.bzl")), "--"] + options,
+    )
 
 compile_commands = rule(
     implementation = _compile_commands_impl,

@@ -18,12 +18,11 @@
 //
 //	go test ./tools/e2e -run TestBazel/main_job/7-bzlmod
 //
-// A "needs" line can name any tool of tools/internal/testenv.
+// A "needs" line can name any tool of internal/fixture/testenv.
 //
-// TestTutorial runs the commands of the README and docs/tutorial.md.
+// With -short, the scripts that need Bazel are skipped, and so are those with the line "# slow: yes".
 //
-// TestReleased is not a script. It checks that every name in testdata/released is
-// still offered; CONTRIBUTING.md says how to add a release to that record.
+// The package tools/manual runs the commands of the README and the tutorial in the same way.
 //
 // # Servers
 //

@@ -11,8 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"rules_rocm/internal/facts/kernels"
+	"rules_rocm/internal/fixture/testenv"
 	"rules_rocm/tools/internal/offline"
-	"rules_rocm/tools/internal/testenv"
 )
 
 // An occupancyProbe is a set of kernels, each of which uses much of one resource.
@@ -67,18 +68,18 @@ func TestOccupancyMatchesClang(t *testing.T) {
 		return string(out)
 	}
 
-	table := readFile(t, filepath.Join(checkout, "rocm_config/internal/facts/kernels/occupancy.go"))
 	builds := [][]string{{"gfx1010", "-mwavefrontsize64"}, {"gfx1030", "-mcumode"}, {"gfx1100", "-mwavefrontsize64", "-mcumode"}}
-	for _, match := range regexp.MustCompile(`"(gfx[\w-]+)"`).FindAllStringSubmatch(table, -1) {
-		builds = append(builds, match[1:])
-	}
-	if len(builds) < 40 {
-		t.Fatalf("only %d builds were found", len(builds))
+	var firstOfRows []string
+	for _, row := range kernels.ProcessorsByLimits() {
+		firstOfRows = append(firstOfRows, row[0])
+		for _, processor := range row {
+			builds = append(builds, []string{processor})
+		}
 	}
 	remark := regexp.MustCompile(`(?s)Function Name: (\w+).*?Occupancy \[waves/SIMD\]: (\d+)`)
 	for _, build := range builds {
 		clang, source := clang23, rowCheck.source()
-		if firstOfRow := regexp.MustCompile(`\{\s*"` + build[0] + `"`); firstOfRow.MatchString(table) {
+		if slices.Contains(firstOfRows, build[0]) {
 			source = thresholdCheck.source()
 		}
 		check(t, offline.WriteFile(filepath.Join(dir, "k.hip"), source))

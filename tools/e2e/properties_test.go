@@ -11,8 +11,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"rules_rocm/internal/fixture"
+	"rules_rocm/internal/fixture/testenv"
 	"rules_rocm/tools/internal/offline"
-	"rules_rocm/tools/internal/testenv"
 )
 
 // tryProgram runs a program that sees no variables but env.
@@ -41,8 +42,9 @@ func TestClangAcceptsEveryTargetListThatWeDo(t *testing.T) {
 	)
 	features := rapid.SampledFrom([]string{"", "", "", "", "", ":", ":xnack+", ":xnack-", ":sramecc+", ":xnack-:sramecc-", ":xnack"})
 	entry := rapid.Custom(func(t *rapid.T) string { return name.Draw(t, "name") + features.Draw(t, "features") })
-	scratch, accepted := t.TempDir(), 0
-	rapid.Check(t, func(t *rapid.T) {
+	scratch, tried, accepted := t.TempDir(), 0, 0
+	fixture.Check(t, func(t *rapid.T) {
+		tried++
 		toolchain := rapid.SampledFrom(toolchains).Draw(t, "toolchain")
 		list := strings.Join(rapid.SliceOfN(entry, 1, 3).Draw(t, "entries"), ",")
 		env := []string{"HIP_CLANG_PATH=" + toolchain.clangDir, "HIP_DEVICE_LIB_PATH=" + toolchain.bitcodeDir, "TMPDIR=" + scratch}
@@ -62,8 +64,8 @@ func TestClangAcceptsEveryTargetListThatWeDo(t *testing.T) {
 			t.Fatalf("%q gives %q, but clang says: %v\n%.1000s", list, targets, err, stderr)
 		}
 	})
-	if accepted < 20 && !t.Failed() {
-		t.Errorf("only %d lists were accepted, too few to show anything", accepted)
+	if accepted*5 < tried && !t.Failed() {
+		t.Errorf("only %d of %d lists were accepted, too few to show anything", accepted, tried)
 	}
 }
 
@@ -79,7 +81,7 @@ func TestAnyPathSurvivesTheHeader(t *testing.T) {
 	check(t, offline.WriteFile(filepath.Join(dir, "real/share/hip/version"), "HIP_VERSION_MAJOR=6\nHIP_VERSION_MINOR=2\n"))
 	var roots []string
 	var source strings.Builder
-	rapid.Check(t, func(t *rapid.T) {
+	fixture.Check(t, func(t *rapid.T) {
 		root := filepath.Join(dir, "r"+strings.Join(rapid.SliceOfN(piece, 1, 12).Draw(t, "pieces"), ""))
 		if err := os.Symlink("real", root); err != nil && !os.IsExist(err) {
 			t.Fatal(err)

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"rules_rocm/tools/internal/testenv"
+	"rules_rocm/internal/fixture/testenv"
 )
 
 // TestSelfBuild builds and tests the project with rules_go.

@@ -28,7 +28,7 @@ func TestPrivateFilesDeclareVisibility(t *testing.T) {
 				want = `visibility("public")`
 			}
 		}
-		if !strings.Contains(readFile(t, filepath.Join(root, name)), "\n"+want+"\n") {
+		if !strings.Contains(ReadFile(t, filepath.Join(root, name)), "\n"+want+"\n") {
 			t.Errorf("bzl/private/%s lacks the line %s", name, want)
 		}
 		return nil

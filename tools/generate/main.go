@@ -10,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"rules_rocm/rocm_config/derived"
 )
 
 func main() {
@@ -27,7 +25,7 @@ func generate(check bool) error {
 	if _, err := os.Stat("bzl"); err != nil {
 		return fmt.Errorf("run this at the top of the checkout: %w", err)
 	}
-	files := derived.Files()
+	files := derivedFiles()
 	var problems []error
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		problems = append(problems, update(name, files[name], check))
@@ -45,7 +43,7 @@ func update(name, text string, check bool) error {
 		return nil
 	}
 	if check {
-		return fmt.Errorf(`%s is out of date: run "go run ./tools/generate"`, name)
+		return fmt.Errorf(`%s is out of date: run tools/generate.sh`, name)
 	}
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err

@@ -87,7 +87,8 @@ def _hip_aspect_impl(target, ctx):
     info, attributes = _merge_dependencies(target, ctx), ctx.rule.attr
 
     # Only a cc_library without prefixes is known to get all its headers from its direct headers and its deps.
-    is_plain_cc_library = ctx.rule.kind == "cc_library" and not getattr(attributes, "include_prefix", True) and not getattr(attributes, "strip_include_prefix", True)
+    moves_headers = getattr(attributes, "include_prefix", True) or getattr(attributes, "strip_include_prefix", True)
+    is_plain_cc_library = ctx.rule.kind == "cc_library" and not moves_headers
     headers = project_headers(target[cc.info].compilation_context, info.toolkits.to_list(), attributes.deps if is_plain_cc_library else None)
     return [with_fields(HipInfo, info, headers = headers)]
 

@@ -41,7 +41,11 @@ def include_dirs(ctx, includes):
         segments = [segment for segment in (ctx.label.workspace_root + "/" + ctx.label.package).split("/") if segment]
         for segment in include.split("/"):
             if include.startswith("/") or segment == ".." and not segments:
-                fail_for_target(ctx, "includes: {} is outside the workspace".format(repr(include)), "make that directory a cc_library, as with new_local_repository, and add it to deps")
+                fail_for_target(
+                    ctx,
+                    "includes: {} is outside the workspace".format(repr(include)),
+                    "make that directory a cc_library, as with new_local_repository, and add it to deps",
+                )
             elif segment == "..":
                 segments.pop()
             elif segment not in ["", "."]:

@@ -44,7 +44,20 @@ def _hip_code_object_impl(ctx):
         with_fields(HipInfo, hip_info, bitcode = {}, rdc = None),  # None of its code reaches a program's link.
     ]
 
-_SHARED_ATTRS = ["additional_compiler_inputs", "compress", "copts", "cxxopts", "defines", "device_copts", "hdrs", "includes", "local_defines", "precompiled_header", "srcs", "targets"]
+_SHARED_ATTRS = [
+    "additional_compiler_inputs",
+    "compress",
+    "copts",
+    "cxxopts",
+    "defines",
+    "device_copts",
+    "hdrs",
+    "includes",
+    "local_defines",
+    "precompiled_header",
+    "srcs",
+    "targets",
+]
 
 hip_code_object = rule(
     implementation = _hip_code_object_impl,
@@ -54,7 +67,11 @@ hip_code_object = rule(
     device code, which needs a clang that can compile each GPU target separately. It has the output groups of `hip_library`.
     """,
     attrs = {name: COMPILE_ATTRS[name] for name in _SHARED_ATTRS} | hip_common.attrs | {
-        "deps": attr.label_list(aspects = [hip_common.aspect], providers = [cc.info], doc = "Libraries. The device code of `rdc` libraries is linked in. Of any other, only the headers are used."),
+        "deps": attr.label_list(
+            aspects = [hip_common.aspect],
+            providers = [cc.info],
+            doc = "Libraries. The device code of `rdc` libraries is linked in. Of any other, only the headers are used.",
+        ),
         "out": attr.output(doc = "The name of the output file. The default is `NAME.hsaco`."),
         "srcs": attr.label_list(allow_files = HIP_EXTENSIONS + HEADER_EXTENSIONS, doc = "HIP sources and private headers."),
     },

@@ -31,7 +31,11 @@ def _generated_inputs(actions):
     return [file for file in inputs if not file.is_source and ("/_hip/" not in file.path or file.basename == "options.json")]
 
 def _compile_commands_impl(target, ctx):
-    dep_infos = [dep[_CompileCommandsInfo] for dep in _attribute_values(ctx.rule.attr, _DEPENDENCY_ATTRS) if type(dep) == "Target" and _CompileCommandsInfo in dep]
+    dep_infos = [
+        dep[_CompileCommandsInfo]
+        for dep in _attribute_values(ctx.rule.attr, _DEPENDENCY_ATTRS)
+        if type(dep) == "Target" and _CompileCommandsInfo in dep
+    ]
     hip_actions = [action for action in target.actions if action.mnemonic in _HIP_MNEMONICS]
     commands = [action.argv for action in hip_actions + [action for action in target.actions if action.mnemonic == "CppCompile"]]
     sources = _attribute_values(ctx.rule.files, ["hdrs", "precompiled_header", "srcs"]) if commands or cc.info in target else []
@@ -41,7 +45,10 @@ def _compile_commands_impl(target, ctx):
     generated = _generated_inputs(hip_actions) + [file for file in sources if not file.is_source and file.extension not in ["a", "lo", "o", "so"]]
     if commands:
         record = ctx.actions.declare_file("_hip/{}/record.compile_commands".format(ctx.label.name))
-        ctx.actions.write(record, json.encode({"borrowed_headers": depset(transitive = headers_without_command).to_list(), "commands": commands, "headers": headers}))
+        ctx.actions.write(
+            record,
+            json.encode({"borrowed_headers": depset(transitive = headers_without_command).to_list(), "commands": commands, "headers": headers}),
+        )
         generated, headers, headers_without_command = generated + [record], [], []
     files = depset(generated if commands else [], transitive = files)
     if cc.info in target:  # Any dependent may read the target's generated headers.

@@ -28,24 +28,19 @@ def processor_condition(name, gpu_targets):
     _declare_condition(name, _has_processor, gpu_targets = gpu_targets, processor = name)
 
 def _has_gpu_impl(ctx):
-    found = ctx.attr.toolkit_flag[FlagInfo].value or ctx.attr._emulator[FlagInfo].value
+    found = ctx.attr.found or ctx.attr._emulator[FlagInfo].value
     has_gpu = {"auto": found, "false": False, "true": True}[ctx.attr._gpu[FlagInfo].value]
     return [config_common.FeatureFlagInfo(value = str(has_gpu))]
 
 _has_gpu = rule(
     implementation = _has_gpu_impl,
     attrs = {
-        "toolkit_flag": attr.label(providers = [FlagInfo]),
+        "found": attr.bool(),
         "_emulator": attr.label(default = Label(":emulator")),
         "_gpu": attr.label(default = Label(":gpu")),
     },
 )
 
-def gpu_condition(name, toolkit_flag):
-    """Declares a config_setting that holds when tests have a GPU.
-
-    Args:
-      name: its name.
-      toolkit_flag: the label of the toolkit's gpu flag, whose default is whether configuring found a GPU.
-    """
-    _declare_condition(name, _has_gpu, toolkit_flag = toolkit_flag)
+def gpu_condition(name, found):
+    """Declares a config_setting that holds when tests have a GPU. found says whether configuring found one."""
+    _declare_condition(name, _has_gpu, found = found)

@@ -30,7 +30,11 @@ def _link_objects(compilation, name, objects, c_outputs = None, **kwargs):
     return [linked[1].library_to_link]
 
 def _library_files(library):
-    return [file for file in [library.static_library or library.pic_static_library, library.resolved_symlink_dynamic_library or library.dynamic_library] if file]
+    return [
+        file
+        for file in [library.static_library or library.pic_static_library, library.resolved_symlink_dynamic_library or library.dynamic_library]
+        if file
+    ]
 
 def _toolchain_linker_inputs(ctx, compilation):
     """Returns the linker inputs that come from the HIP toolchain: OpenMP, and the runtime of a registered toolchain.
@@ -95,7 +99,11 @@ def create_library(ctx, compiled, *, linkopts = [], additional_linker_inputs = [
 
     # A program needs exactly one device link. A library that makes one therefore drops those of its dependencies.
     if hip_info.rdc:
-        rdc = with_fields(RdcInfo, hip_info.rdc, other_linker_inputs = _topological(direct_inputs, [_without_device_links(dep) for dep in deps] + implicit_inputs))
+        rdc = with_fields(
+            RdcInfo,
+            hip_info.rdc,
+            other_linker_inputs = _topological(direct_inputs, [_without_device_links(dep) for dep in deps] + implicit_inputs),
+        )
         if has_rdc_sources or (compilation.rdc or joins_rdc) and len(rdc.device_links) > 1:
             linked, code_objects, assembly = device_link(compilation, rdc, hip_info.bitcode)
             archive = _link_objects(compilation, compilation.name + "_rdc", [linked], alwayslink = True, disallow_dynamic_library = True)
@@ -118,7 +126,10 @@ def create_library(ctx, compiled, *, linkopts = [], additional_linker_inputs = [
     if other_targets:
         runfiles.append(kernel_runfiles(ctx, compilation.output_dir, hip_info.library_kernels.to_list(), other_targets))
     return struct(
-        cc_info = cc.info(compilation_context = compiled.compilation_context, linking_context = cc.common.create_linking_context(linker_inputs = linker_inputs)),
+        cc_info = cc.info(
+            compilation_context = compiled.compilation_context,
+            linking_context = cc.common.create_linking_context(linker_inputs = linker_inputs),
+        ),
         files = depset([file for library in libraries for file in _library_files(library)]),
         gcov_notes = compilation.gcov_notes or [],
         hip_info = hip_info,

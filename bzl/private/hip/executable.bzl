@@ -63,4 +63,8 @@ def _renamed_file_impl(ctx):
     ctx.actions.symlink(output = output, target_file = ctx.file.src)
     return [DefaultInfo(files = depset([output]), runfiles = ctx.runfiles([output]))]
 
-renamed_file = rule(implementation = _renamed_file_impl, doc = "A symbolic link to src that is named after this target.", attrs = {"src": attr.label(allow_single_file = True)})
+renamed_file = rule(
+    implementation = _renamed_file_impl,
+    doc = "A symbolic link to src that is named after this target.",
+    attrs = {"src": attr.label(allow_single_file = True)},
+)

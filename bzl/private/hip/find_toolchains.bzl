@@ -45,7 +45,10 @@ def find_cc_toolchain(ctx, more_unsupported_features = []):
     elif ctx.attr._cc_toolchain:  # Bazel 6 resolves C++ toolchains only with --incompatible_enable_cc_toolchain_resolution.
         toolchain = ctx.attr._cc_toolchain[cc.common.CcToolchainInfo]
     if not toolchain:
-        fail_with_fix("HIP's host code is compiled as the C++ toolchain would compile it, and none is registered for this platform", "install g++, or register a C++ toolchain")
+        fail_with_fix(
+            "HIP's host code is compiled as the C++ toolchain would compile it, and none is registered for this platform",
+            "install g++, or register a C++ toolchain",
+        )
     features = cc.common.configure_features(
         ctx = ctx,
         cc_toolchain = toolchain,

@@ -60,20 +60,19 @@ def expand_gpu_targets(info, text, source):
 
 def _gpu_targets_impl(ctx):
     table = {"processors": ctx.attr.processors, "spellings": ctx.attr.spellings}
-    flag = ctx.attr._targets if _split_list(ctx.attr._targets[FlagInfo].value) else ctx.attr.toolkit_flag
+    flag = ctx.attr._targets
     configured = GpuTargetsInfo(chosen = ctx.attr.configured, **table)
     chosen = expand_gpu_targets(configured, flag[FlagInfo].value if ctx.attr.enabled else "", flag_name(flag.label))
     return [GpuTargetsInfo(chosen = chosen, **table)]
 
 gpu_targets = rule(
     implementation = _gpu_targets_impl,
-    doc = "Provides a toolkit's GpuTargetsInfo, after applying the two targets flags.",
+    doc = "Provides a toolkit's GpuTargetsInfo, after applying the targets flag.",
     attrs = {
         "configured": attr.string_list(doc = "The targets that were named or detected."),
-        "enabled": attr.bool(doc = "Whether ROCm is on. If not, there is no table, and the flags are ignored."),
+        "enabled": attr.bool(doc = "Whether ROCm is on. If not, there is no table, and the flag is ignored."),
         "processors": attr.string_list(doc = "As in GpuTargetsInfo."),
         "spellings": attr.string_list_dict(doc = "As in GpuTargetsInfo."),
-        "toolkit_flag": attr.label(providers = [FlagInfo], doc = "The targets flag of the toolkit's //hip package."),
         "_targets": attr.label(default = Label(":targets")),
     },
 )

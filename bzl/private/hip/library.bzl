@@ -18,7 +18,10 @@ def _linker_scripts(ctx):
             if not files:
                 fail_for_target(
                     ctx,
-                    "{} is in deps, and is neither a library with CcInfo nor a linker script ({})".format(display_label(dep.label), ", ".join(LINKER_SCRIPT_EXTENSIONS)),
+                    "{} is in deps, and is neither a library with CcInfo nor a linker script ({})".format(
+                        display_label(dep.label),
+                        ", ".join(LINKER_SCRIPT_EXTENSIONS),
+                    ),
                     "put sources in srcs, and files that the program opens in data",
                 )
             scripts += files
@@ -76,14 +79,26 @@ def _hip_library_impl(ctx):
 
 # The attributes that hip_binary and hip_test pass on to their library, and to no other target.
 COMPILE_ATTRS = {
-    "additional_compiler_inputs": attr.label_list(allow_files = True, doc = "Further inputs of each compile, such as files that `copts` name with `$(location)`."),
-    "additional_linker_inputs": attr.label_list(allow_files = True, doc = "Further inputs of each link, such as files that `linkopts` name with `$(location)`."),
+    "additional_compiler_inputs": attr.label_list(
+        allow_files = True,
+        doc = "Further inputs of each compile, such as files that `copts` name with `$(location)`.",
+    ),
+    "additional_linker_inputs": attr.label_list(
+        allow_files = True,
+        doc = "Further inputs of each link, such as files that `linkopts` name with `$(location)`.",
+    ),
     "compress": attr.bool(doc = "Compresses the offload bundles. It needs clang 18, and is ignored before. The HIP runtime must be new enough to unpack them."),
-    "conlyopts": attr.string_list(doc = "Options for C and assembly sources. Of `copts`, `cxxopts` and `host_copts`, those sources get only `-D`, `-U` and `-I`."),
+    "conlyopts": attr.string_list(
+        doc = "Options for C and assembly sources. Of `copts`, `cxxopts` and `host_copts`, those sources get only `-D`, `-U` and `-I`.",
+    ),
     "copts": attr.string_list(doc = "Clang options for both host and device code. They are expanded and split as in `cc_library`."),
     "cxxopts": attr.string_list(doc = "Further clang options for both host and device code. They follow `copts`."),
     "defines": attr.string_list(doc = "Macros for this target's sources and for every target that depends on it."),
-    "deps": attr.label_list(allow_files = True, aspects = [hip_common.aspect], doc = "C++ and HIP libraries, and linker scripts. The HIP runtime is always a dependency."),
+    "deps": attr.label_list(
+        allow_files = True,
+        aspects = [hip_common.aspect],
+        doc = "C++ and HIP libraries, and linker scripts. The HIP runtime is always a dependency.",
+    ),
     "device_copts": attr.string_list(doc = "Clang options for device code only."),
     "hdrs": attr.label_list(allow_files = True, doc = "Headers for this target's sources and for every target that depends on it."),
     "host_copts": attr.string_list(doc = "Clang options for host code only."),

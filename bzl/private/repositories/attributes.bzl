@@ -25,7 +25,7 @@ _DEFAULT_TOOLKIT_ATTRS = {
         of that XLA's ROCm rules. Overrides `compat`."""),
 }
 
-# These go to the rule that downloads distro_url.
+# These go to the rule that decides what to download.
 ARCHIVE_ATTRS = {
     "distro_hash": attr.string(doc = "The SHA-256 of `distro_url`, in hexadecimal or as `sha256-BASE64`. It takes the place of `ROCM_DISTRO_HASH`."),
     "distro_links": attr.string_list(doc = """Symbolic links to create in the unpacked `distro_url`, each as `target:link`, both relative to
@@ -40,6 +40,9 @@ BINARY_ATTRS = {
 }
 
 CONFIGURE_TAG_ATTRS = _INSTALL_ATTRS | ARCHIVE_ATTRS | _DEFAULT_TOOLKIT_ATTRS | BINARY_ATTRS
+
+# The attributes of the rule that runs "rocm_config downloads".
+DOWNLOAD_ATTRS = {name: CONFIGURE_TAG_ATTRS[name] for name in ["distro_hash", "distro_links", "distro_url", "lock", "rocm_path", "xla"]}
 
 TOOLKIT_TAG_ATTRS = _INSTALL_ATTRS | ARCHIVE_ATTRS
 

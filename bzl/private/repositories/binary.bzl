@@ -16,31 +16,17 @@ BINARY_FILE = "bin/rocm_config"
 BINARY_STAMP_FILE = "stamp.txt"
 
 _GOARCH = {"aarch64": "arm64", "x86_64": "amd64"}
-_MAX_DIRECTORIES = 1000
 _BUILD_TIMEOUT_SECONDS = 1800
 
 def _project_file(name):
     """Returns the label of a file, given its path in rules_rocm, which may be vendored at any depth."""
     return Label("//{}:{}".format(Label(":BUILD.bazel").package.rpartition("/")[0], name))
 
-def _watch_sources(ctx, project_root):
-    """Watches the Go sources, since Bazel does not see what "go build" reads."""
-    for name in ["go.mod", "go.sum", "embed.go"]:
-        watched_path(ctx, _project_file(name))
-
-    # Directories are not watched, because Bazel fails if a watched one is removed. A new Go file
-    # still causes a rebuild, since some watched file must change to use it.
-    unwatched = {"watch": "no"} if hasattr(ctx, "watch") else {}
-    directories = ["rocm_config"]
-    for i in range(_MAX_DIRECTORIES):  # Starlark has neither recursion nor "while".
-        if i == len(directories):
-            return
-        for path in ctx.path("{}/{}".format(project_root, directories[i])).readdir(**unwatched):
-            name = directories[i] + "/" + path.basename
-            if getattr(path, "is_dir", "." not in path.basename and path.basename.islower()):  # Bazel 6 has no is_dir.
-                directories.append(name)
-            elif name.endswith(".go") and not name.endswith("_test.go"):
-                watched_path(ctx, _project_file(name))
+def _watch_sources(ctx):
+    """Watches all that the binary embeds, which includes its own sources. Bazel does not see what "go build" reads."""
+    for line in ctx.read(watched_path(ctx, _project_file("embed_files.go"))).splitlines():
+        if line.startswith("//go:embed "):
+            watched_path(ctx, _project_file(line.removeprefix("//go:embed ")))
 
 def _find_go(ctx):
     if ctx.attr.go_sdk:
@@ -48,12 +34,12 @@ def _find_go(ctx):
     return ctx.which("go") or fail_to_configure(
         "rocm_config must be built, and there is no go on PATH",
         "install Go; or use a release archive of rules_rocm, which holds the binary;\n" +
-        "       or name a binary with ROCM_CONFIG_BIN or the binary attribute; or a rules_go SDK with go_sdk",
+        "or name a binary with ROCM_CONFIG_BIN or the binary attribute; or a rules_go SDK with go_sdk",
     )
 
 def _go_build(ctx, project_root, cpu):
     go = _find_go(ctx)
-    _watch_sources(ctx, project_root)
+    _watch_sources(ctx)
     environment = {"CGO_ENABLED": "0", "GOARCH": cpu, "GOFLAGS": "-mod=readonly", "GOOS": "linux", "GOWORK": "off"}
     if ctx.attr.go_sdk:
         environment["GOROOT"] = str(go.dirname.dirname)

@@ -1,15 +1,15 @@
 """Writes a toolkit's repository: the files that rocm_config returns, and BUILD files that pass their data to the macros of toolkit/."""
 
-load(":private/inputs.bzl", "VARIABLES")
 load(":private/names.bzl", "ACTION", "DRIVER")
 load(":private/repositories/added_libraries.bzl", "added_library_names")
 load(":private/repositories/attributes.bzl", "CONFIGURE_RULE_ATTRS")
 load(":private/repositories/context.bzl", "getenv", "is_remote", "is_rocm_enabled", "write_file")
-load(":private/repositories/lock.bzl", "read_lock_group")
+load(":private/repositories/download.bzl", "read_group")
 load(":private/repositories/reply.bzl", "REPLY_FILE", "reply_of_config_repo", "run_configure")
 load(":private/repositories/siblings.bzl", "TOOLKIT_NAME_ATTR", "toolkit_canonical_name", "toolkit_name")
 load(":private/repositories/templates.bzl", "CC_API_TEMPLATE", "resolve_templates", "write_templates")
 load(":private/repositories/watch.bzl", "PER_GPU_VARIABLES", "read_system_includes_hash")
+load(":private/tables.bzl", "VARIABLES")
 
 visibility("private")
 
@@ -99,7 +99,7 @@ def configure_toolkit(ctx):
 def _lock_group_impl(ctx):
     templates = resolve_templates(ctx, _GROUP_FILES)
     write_file(ctx, "BUILD", "")
-    if not read_lock_group(ctx):  # "bazel sync" also fetches the groups that the lock does not have.
+    if not read_group(ctx):  # "bazel sync" also fetches the groups that the lock does not have.
         return
     reply, _ = run_configure(ctx)
     _write_files_and_links(ctx, reply)

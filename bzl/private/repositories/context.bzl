@@ -67,4 +67,4 @@ def fail_with_report(report):
 
 def fail_to_configure(problem, fix):
     """Fails with one problem and its fix."""
-    fail_with_report("error: {}\n  fix: {}".format(problem, fix))
+    fail_with_report("error: {}\n  fix: {}".format(problem, fix.replace("\n", "\n       ")))

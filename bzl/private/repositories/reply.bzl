@@ -1,30 +1,20 @@
 """Obtains the reply of "rocm_config configure": the files and links that make up a toolkit's repository."""
 
-load(":private/inputs.bzl", "VARIABLES_FOR_EXECUTOR")
 load(":private/names.bzl", "DRIVER")
 load(":private/repositories/binary.bzl", "BINARY_FILE")
 load(":private/repositories/context.bzl", "fail_to_configure", "getenv", "is_remote", "repository_root", "watched_path")
-load(":private/repositories/pinned.bzl", "fetch_pinned_toolkit")
+load(":private/repositories/download.bzl", "fetch_download")
 load(":private/repositories/run_binary.bzl", "binary_path", "check_reply", "parse_reply", "run_binary")
 load(":private/repositories/siblings.bzl", "BINARY_SUFFIX", "sibling_file", "toolkit_name")
 load(":private/repositories/watch.bzl", "watch_inputs", "watch_roots")
+load(":private/tables.bzl", "VARIABLES_FOR_EXECUTOR")
 
 visibility("private")
 
 # A configured repository keeps its reply here, for another that names it in TF_ROCM_CONFIG_REPO.
 REPLY_FILE = "reply.json"
 
-# The version of the generated files and of the driver's arguments that these rules use. It must equal the one in reply.go.
-_LAYOUT_VERSION = 3
-
 _EXECUTOR_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-
-def _check_layout_version(reply, source):
-    if reply.get("layout") != _LAYOUT_VERSION:
-        fail_to_configure(
-            "{} is of another release than these rules".format(source),
-            "use the rocm_config of the rules' own release, or let the rules build it: unset ROCM_CONFIG_BIN and the binary attribute",
-        )
 
 def _configure_arguments(ctx):
     arguments = [
@@ -48,16 +38,19 @@ def _run_locally(ctx, binary, arguments):
     """Returns the result of ctx.execute, and a warning or ""."""
     if ctx.attr.xla:
         arguments = arguments + ["--xla={}".format(repository_root(ctx, ctx.attr.xla))]
-    pinned_flags, warning = fetch_pinned_toolkit(ctx)
-    if not pinned_flags:
+    download_flags, warning = fetch_download(ctx)
+    if not download_flags:
         watch_roots(ctx)
-    return run_binary(ctx, binary, arguments + pinned_flags), warning
+    return run_binary(ctx, binary, arguments + download_flags), warning
 
 def _run_on_executor(ctx, arguments):
     if ctx.attr.distro_url or ctx.attr.lock:
         fail_to_configure("remote_rocm_configure describes the executor's own ROCm", "for a pinned toolkit use rocm_configure, whose actions run anywhere")
     if ctx.attr.xla:
-        fail_to_configure("remote_rocm_configure runs on the executor, which cannot read the repository that xla names", "set compat or behaviours in its place")
+        fail_to_configure(
+            "remote_rocm_configure runs on the executor, which cannot read the repository that xla names",
+            "set compat or behaviours in its place",
+        )
     environment = {"PATH": _EXECUTOR_PATH} | ctx.attr.environ
     environment |= {name: ctx.os.environ[name] for name in VARIABLES_FOR_EXECUTOR if name in ctx.os.environ}
 
@@ -76,7 +69,6 @@ def run_configure(ctx):
     binary, arguments = binary_path(ctx), _configure_arguments(ctx)
     result, warning = (_run_on_executor(ctx, arguments), "") if is_remote(ctx) else _run_locally(ctx, binary, arguments)
     reply = parse_reply(binary, result)
-    _check_layout_version(reply, binary.realpath)
     watch_inputs(ctx, reply["watch"])
     return dict(reply, notice = warning + reply["notice"]), binary
 
@@ -99,7 +91,6 @@ def reply_of_config_repo(ctx):
         )
     reply = json.decode(ctx.read(watched_path(ctx, Label("{}//:{}".format(config_repo, REPLY_FILE)))))
     check_reply(reply, config_repo)
-    _check_layout_version(reply, config_repo)
     old_path, new_path = ["/{}/rocm".format(name) for name in [reply["repository"], ctx.name]]
     files = {name: text.replace(old_path, new_path) for name, text in reply["files"].items()}
     return dict(reply, files = files, notice = "", repository = ctx.name), watched_path(ctx, Label("{}//:crosstool/{}".format(config_repo, DRIVER)))

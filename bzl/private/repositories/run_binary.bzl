@@ -1,9 +1,9 @@
 """Runs rocm_config from a repository rule, and reads the line of JSON that it replies with."""
 
-load(":private/inputs.bzl", "VARIABLES")
 load(":private/repositories/binary.bzl", "BINARY_FILE", "BINARY_STAMP_FILE")
 load(":private/repositories/context.bzl", "fail_to_configure", "fail_with_report", "watched_path")
 load(":private/repositories/siblings.bzl", "BINARY_SUFFIX", "shared_sibling_file")
+load(":private/tables.bzl", "REPLY_LAYOUT", "VARIABLES")
 
 visibility("private")
 
@@ -38,6 +38,11 @@ def check_reply(reply, source, output = ""):
         fail_to_configure(
             "{} gave no reply that these rules can read\n{}".format(source, output[:2000].strip()),
             "use the rocm_config of the same release as the rules, built for that machine's CPU",
+        )
+    if reply.get("layout") != REPLY_LAYOUT:
+        fail_to_configure(
+            "{} is of another release than these rules".format(source),
+            "use the rocm_config of the rules' own release, or let the rules build it: unset ROCM_CONFIG_BIN and the binary attribute",
         )
     if reply.get("error"):
         fail_with_report(reply["error"])

@@ -3,10 +3,9 @@
 Each is named after the toolkit's repository, NAME:
 
     NAME_tool              the rocm_config binary, which all toolkits share with the default one
-    NAME_named             the download that XLA's variables name, also shared
     NAME_roots             listings of the likely installs, for watching
-    NAME_distro            a pinned toolkit, unpacked
-    NAME_lock              the lock, split by group
+    NAME_downloads         the lists of what to download
+    NAME_distro            a download, unpacked
     NAME_lib_GROUP         the targets of one group of the lock
     NAME_lib_GROUP_distro  that group's packages, unpacked
 
@@ -20,9 +19,8 @@ visibility("private")
 
 BINARY_SUFFIX = "_tool"
 DISTRO_SUFFIX = "_distro"
-LOCK_SUFFIX = "_lock"
+DOWNLOADS_SUFFIX = "_downloads"
 ROOTS_SUFFIX = "_roots"
-XLA_DOWNLOAD_SUFFIX = "_named"
 
 TOOLKIT_NAME_ATTR = attr.string(doc = "The name of the toolkit that the repository serves, or \"\" for the default toolkit.")
 

@@ -9,9 +9,9 @@ A toolkit's rule cannot watch everything by itself, so a local repository, NAME_
   gives labels to the files that hold its versions.
 """
 
-load(":private/inputs.bzl", "LISTED_DIRS", "USUAL_ROOTS", "VERSION_FILES")
 load(":private/repositories/context.bzl", "bazel_at_least", "getenv", "watched_path", "workspace_path", "write_file")
 load(":private/repositories/siblings.bzl", "ROOTS_SUFFIX", "sibling_file")
+load(":private/tables.bzl", "LISTED_DIRS", "USUAL_ROOTS", "VERSION_FILES")
 
 visibility("private")
 

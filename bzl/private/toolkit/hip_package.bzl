@@ -1,14 +1,11 @@
-"""The `//hip` package of a toolkit holds its HIP toolchain, its conditions, and flags that apply to that toolkit only.
+"""The `//hip` package of a toolkit holds its HIP toolchain and its conditions.
 
 | Target | Kind | Meaning |
 |---|---|---|
-| `targets`, `copt` | flag | As in `@rules_rocm//bzl`. Each is ignored when the flag of the same name there is set |
-| `gpu` | boolean flag | Whether tests have a GPU. The default is whether configuring found one. It is ignored unless `@rules_rocm//bzl:gpu` is `auto` |
 | `has_gpu`, `gfx90a`, `gfx1100`, ... | condition | As in [the hub](#the-hub), for this toolkit |
 | `toolchain` | toolchain | The toolchain of type `@rules_rocm//bzl:toolchain_type`. It need not be registered |
 """
 
-load(":private/flags.bzl", "bool_flag", "repeated_flag", "string_flag")
 load(":private/hip/conditions.bzl", "gpu_condition", "processor_condition")
 load(":private/hip/emulator.bzl", "emulator")
 load(":private/hip/gpu_targets.bzl", "gpu_targets")
@@ -28,22 +25,15 @@ def hip_package(name, enabled, configured_targets, hip, system_includes_hash, cp
       system_includes_hash: a hash of the names in the system's include directories.
       cpu_count: the number of this machine's CPUs.
     """
-
-    # Bazel 6 cannot alias a flag, so these are real flags beside those of bzl/BUILD.bazel, which override them.
-    string_flag(name = "targets", build_setting_default = "")
-    repeated_flag(name = "copt", build_setting_default = "")
-    bool_flag(name = "gpu", build_setting_default = hip.has_gpu)
-
     gpu_targets(
         name = "gpu_targets",
         configured = configured_targets,
         enabled = enabled,
         processors = hip.processors,
         spellings = hip.spellings,
-        toolkit_flag = ":targets",
         visibility = ["//rocm:__pkg__"],
     )
-    gpu_condition(name = "has_gpu", toolkit_flag = ":gpu")
+    gpu_condition(name = "has_gpu", found = hip.has_gpu)
     for processor in hip.processors:
         processor_condition(name = processor, gpu_targets = ":gpu_targets")
 
@@ -54,7 +44,7 @@ def hip_package(name, enabled, configured_targets, hip, system_includes_hash, cp
     emulator(
         name = "emulator",
         configs = hip.emulator.configs,
-        fix = hip.emulator.cure,
+        fix = hip.emulator.fix,
         files = [file for file in [hip.emulator.library] + hip.emulator.configs.values() if file and not file.startswith("/")],
         gpu_targets = ":gpu_targets",
         launcher = "rocm_emulate" if enabled else None,

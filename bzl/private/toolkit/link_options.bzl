@@ -21,7 +21,12 @@ def link_options_rule(cc):
         if not flags:
             return [cc.info()]
         library = cc.common.create_library_to_link(actions = ctx.actions, pic_static_library = ctx.file.archive, static_library = ctx.file.archive)
-        linker_input = cc.common.create_linker_input(owner = ctx.label, libraries = depset([library]), user_link_flags = flags, additional_inputs = depset(ctx.files.inputs))
+        linker_input = cc.common.create_linker_input(
+            owner = ctx.label,
+            libraries = depset([library]),
+            user_link_flags = flags,
+            additional_inputs = depset(ctx.files.inputs),
+        )
         return [cc.info(linking_context = cc.common.create_linking_context(linker_inputs = depset([linker_input])))]
 
     return rule(
@@ -32,4 +37,11 @@ def link_options_rule(cc):
 
 def declare_link_options(link_options, name, linkopts, inputs = []):
     """Declares a private target of that rule in a toolkit's //rocm package."""
-    link_options(name = name, archive = "empty.a", inputs = inputs, linkopts = linkopts, tags = ["LINKABLE_MORE_THAN_ONCE"], visibility = ["//visibility:private"])
+    link_options(
+        name = name,
+        archive = "empty.a",
+        inputs = inputs,
+        linkopts = linkopts,
+        tags = ["LINKABLE_MORE_THAN_ONCE"],
+        visibility = ["//visibility:private"],
+    )

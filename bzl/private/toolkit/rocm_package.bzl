@@ -105,7 +105,10 @@ def _declare_filegroups(rocm, libraries, headers):
         allow_empty = True,
     )
     native.filegroup(name = "toolchain_data", srcs = tools + rocm.launchers + [":toolkit_files"])
-    native.filegroup(name = "all_files", srcs = [":toolchain_data"] + headers + _group_labels(rocm.groups.values(), "headers") + [name + "_runfiles" for name in libraries])
+    native.filegroup(
+        name = "all_files",
+        srcs = [":toolchain_data"] + headers + _group_labels(rocm.groups.values(), "headers") + [name + "_runfiles" for name in libraries],
+    )
 
 def rocm_package(name, rocm, libraries, added_libraries, link_options, rbe_image, rbe_pool):
     """Declares the targets of a toolkit's //rocm package.
@@ -155,5 +158,7 @@ def rocm_package(name, rocm, libraries, added_libraries, link_options, rbe_image
     native.platform(
         name = "linux_x64",
         constraint_values = ["@bazel_tools//tools/cpp:clang", "@platforms//cpu:x86_64", "@platforms//os:linux"],
-        exec_properties = {"OSFamily": "Linux", "Pool": rbe_pool} | ({"container-image": "docker://" + rbe_image.removeprefix("docker://")} if rbe_image else {}),
+        exec_properties = {"OSFamily": "Linux", "Pool": rbe_pool} | (
+            {"container-image": "docker://" + rbe_image.removeprefix("docker://")} if rbe_image else {}
+        ),
     )

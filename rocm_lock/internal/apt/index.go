@@ -16,14 +16,16 @@ import (
 
 	"pault.ag/go/debian/deb"
 
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/format/lockfile"
+	"rules_rocm/internal/problem"
 	"rules_rocm/rocm_lock/internal/fetch"
 )
 
 // MaxIndexSize limits a Packages file, compressed or not. Debian 12's has 50 MB uncompressed.
 const MaxIndexSize = 256 << 20
 
-var errIndexTooLarge = fmt.Errorf("is larger, unpacked, than the limit of %d MiB\n  fix: use a repository or a section with fewer packages", MaxIndexSize>>20)
+var errIndexTooLarge = problem.New(fmt.Errorf("is larger, unpacked, than the limit of %d MiB", MaxIndexSize>>20),
+	"use a repository or a section with fewer packages")
 
 // indexExtensions are the compressions of a Packages file. The first that a repository has is used.
 var indexExtensions = []string{".gz", ".xz", ".zst", ".bz2", ""}
@@ -105,7 +107,8 @@ func (r *release) readPackages(ctx context.Context, client *fetch.Client, dir st
 		}
 		file, err := r.download(ctx, client, name+extension)
 		if errors.Is(err, fetch.ErrNotFound) {
-			notFound = cmp.Or(notFound, fmt.Errorf("%w, though the Release file lists it\n  fix: try again later, or use another mirror", err))
+			notFound = cmp.Or(notFound, problem.New(fmt.Errorf("%w, though the Release file lists it", err),
+				"try again later, or use another mirror"))
 			continue
 		} else if err != nil {
 			return err
@@ -115,8 +118,8 @@ func (r *release) readPackages(ctx context.Context, client *fetch.Client, dir st
 		}
 		return nil
 	}
-	return cmp.Or(notFound, fmt.Errorf("%s has no %s\n    it has: %s\n  fix: correct --sections or --architecture",
-		r.dir.Redacted(), dir, strings.Join(r.indexDirs(), ", ")))
+	return cmp.Or(notFound, problem.New(fmt.Errorf("%s has no %s", r.dir.Redacted(), dir), "correct --sections or --architecture",
+		"it has: "+strings.Join(r.indexDirs(), ", ")))
 }
 
 // download gets a file that the Release file lists. It prefers the copy that is named by its

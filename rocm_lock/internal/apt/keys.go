@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"rules_rocm/internal/problem"
+
 	"github.com/ProtonMail/go-crypto/openpgp"
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
 	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
@@ -56,7 +58,7 @@ func dearmor(data []byte, blockType string) (io.Reader, error) {
 }
 
 func damagedSignature(cause error) error {
-	return fmt.Errorf("has a damaged signature (%w)\n  fix: try again later, or use another mirror", cause)
+	return problem.New(fmt.Errorf("has a damaged signature (%w)", cause), "try again later, or use another mirror")
 }
 
 // verify returns the keys that signed a text. One good signature is enough, as it is for apt.
@@ -83,11 +85,14 @@ func verify(keyring Keyring, text []byte, signatures io.Reader) (signers Keyring
 				unknownKeyIDs = append(unknownKeyIDs, fmt.Sprintf("%016X", *s.IssuerKeyId))
 			}
 		case errors.Is(err, pgperrors.ErrKeyExpired), errors.Is(err, pgperrors.ErrKeyRevoked), errors.Is(err, pgperrors.ErrSignatureExpired):
-			refusal = fmt.Errorf("has a signature by %s that is not valid now (%w)\n  fix: give the repository's current key with --keyring, and check this machine's clock", fingerprint(signer), err)
+			refusal = problem.New(fmt.Errorf("has a signature by %s that is not valid now (%w)", fingerprint(signer), err),
+				"give the repository's current key with --keyring, and check this machine's clock")
 		case err != nil:
-			return nil, fmt.Errorf("does not match its signature, so it was changed after it was signed (%w)\n  fix: try again later, or use another mirror", err)
+			return nil, problem.New(fmt.Errorf("does not match its signature, so it was changed after it was signed (%w)", err),
+				"try again later, or use another mirror")
 		case slices.Contains([]crypto.Hash{crypto.MD5, crypto.SHA1, crypto.RIPEMD160}, signature.Hash):
-			refusal = fmt.Errorf("is signed with %v, which can be forged\n  fix: have the repository signed with SHA-256 or better", signature.Hash)
+			refusal = problem.New(fmt.Errorf("is signed with %v, which can be forged", signature.Hash),
+				"have the repository signed with SHA-256 or better")
 		default:
 			signers = append(signers, signer)
 		}
@@ -101,8 +106,8 @@ func verify(keyring Keyring, text []byte, signatures io.Reader) (signers Keyring
 	for _, key := range keyring {
 		known = append(known, fingerprint(key))
 	}
-	return nil, fmt.Errorf("is not signed by a key of the keyring\n    signed by:       %s\n    the keyring has: %s\n  fix: give the repository's own key with --keyring",
-		strings.Join(unknownKeyIDs, ", "), strings.Join(known, ", "))
+	return nil, problem.New(errors.New("is not signed by a key of the keyring"), "give the repository's own key with --keyring",
+		"signed by:       "+strings.Join(unknownKeyIDs, ", "), "the keyring has: "+strings.Join(known, ", "))
 }
 
 func fingerprint(key *openpgp.Entity) string { return fmt.Sprintf("%X", key.PrimaryKey.Fingerprint) }

@@ -16,7 +16,8 @@ import (
 	"pault.ag/go/debian/dependency"
 	"pault.ag/go/debian/version"
 
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/format/lockfile"
+	"rules_rocm/internal/problem"
 	"rules_rocm/rocm_lock/internal/fetch"
 )
 
@@ -104,8 +105,9 @@ var sha256Pattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
 // LockEntry returns what a lock records of the package.
 func (p *Package) LockEntry() (lockfile.Package, error) {
 	if !sha256Pattern.MatchString(p.expected.SHA256) || p.expected.Size <= 0 || !fs.ValidPath(p.filename) || p.filename == "." {
-		return lockfile.Package{}, fmt.Errorf("the index of %s gives %s no SHA-256, no size, or no file inside the repository\n"+
-			"  fix: have the repository's index generated again, for example with apt-ftparchive", withoutPassword(*p.repository.URLs[0]), p.Name)
+		return lockfile.Package{}, problem.New(fmt.Errorf("the index of %s gives %s no SHA-256, no size, or no file inside the repository",
+			withoutPassword(*p.repository.URLs[0]), p.Name),
+			"have the repository's index generated again, for example with apt-ftparchive")
 	}
 	entry := lockfile.Package{SHA256: p.expected.SHA256, Size: p.expected.Size, Version: p.Version}
 	for _, base := range p.repository.URLs {

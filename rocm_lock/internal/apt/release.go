@@ -15,6 +15,7 @@ import (
 	"github.com/ProtonMail/go-crypto/openpgp"
 	"github.com/ProtonMail/go-crypto/openpgp/clearsign"
 
+	"rules_rocm/internal/problem"
 	"rules_rocm/rocm_lock/internal/fetch"
 )
 
@@ -76,7 +77,8 @@ func downloadRelease(ctx context.Context, client *fetch.Client, dir *url.URL) (s
 	}
 	signed, err := get("Release")
 	if errors.Is(err, fetch.ErrNotFound) {
-		return signed, fmt.Errorf("%w, nor is Release beside it\n  fix: correct --repository, which is the URL above \"dists\", or --suite", inReleaseErr)
+		return signed, problem.New(fmt.Errorf("%w, nor is Release beside it", inReleaseErr),
+			"correct --repository, which is the URL above \"dists\", or --suite")
 	} else if err != nil {
 		return signed, err
 	}
@@ -104,10 +106,11 @@ func (s *Source) verifyRelease(signed signedText, now time.Time) (*release, erro
 	var stanzas []stanza
 	err := readStanzas(bytes.NewReader(signed.text), func(fields stanza) { stanzas = append(stanzas, fields) })
 	if err != nil || stanzas == nil || stanzas[0]["sha256"] == "" {
-		return nil, fmt.Errorf("is not a Release file with SHA-256 sums: it starts with %.60q\n  fix: check the URL, and that no proxy or login page answers in its place", signed.text)
+		return nil, problem.New(fmt.Errorf("is not a Release file with SHA-256 sums: it starts with %.60q", signed.text),
+			"check the URL, and that no proxy or login page answers in its place")
 	}
 	if r.signers == nil && !s.AllowUnsigned {
-		return nil, errors.New("is not signed\n  fix: if you trust the repository and your connection to it, add --allow-unsigned")
+		return nil, problem.New(errors.New("is not signed"), "if you trust the repository and your connection to it, add --allow-unsigned")
 	}
 	fields := stanzas[0]
 	if validUntil := fields["valid-until"]; validUntil != "" && !s.AllowExpired {
@@ -134,10 +137,11 @@ func checkNotExpired(validUntil string, now time.Time) error {
 	for _, zone := range []string{"Z0700", "MST"} {
 		end, err := time.Parse("Mon, _2 Jan 2006 15:04:05 "+zone, validUntil)
 		if err == nil && now.After(end) {
-			return fmt.Errorf("has expired: it was valid until %s\n  fix: use a current mirror; for a snapshot, add --allow-expired", validUntil)
+			return problem.New(fmt.Errorf("has expired: it was valid until %s", validUntil),
+				"use a current mirror; for a snapshot, add --allow-expired")
 		} else if err == nil {
 			return nil
 		}
 	}
-	return fmt.Errorf("has a Valid-Until that is not a date: %.60q\n  fix: to ignore that field, add --allow-expired", validUntil)
+	return problem.New(fmt.Errorf("has a Valid-Until that is not a date: %.60q", validUntil), "to ignore that field, add --allow-expired")
 }

@@ -10,7 +10,7 @@ import (
 	"path"
 	"strings"
 
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/format/lockfile"
 	"rules_rocm/rocm_lock/internal/fetch"
 )
 

@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+
+	"rules_rocm/internal/problem"
 )
 
 // ErrNotFound is the error for a file that the server does not have.
@@ -35,9 +37,9 @@ func networkError(err error) error {
 	dns, isDNS := errors.AsType[*net.DNSError](err)
 	switch {
 	case badCertificate:
-		return fmt.Errorf("%w\n  fix: if the authority is your own, name its certificate in SSL_CERT_FILE", err)
+		return problem.New(err, "if the authority is your own, name its certificate in SSL_CERT_FILE")
 	case isDNS && dns.IsNotFound:
-		return fmt.Errorf("%w\n  fix: correct the URL, or set HTTPS_PROXY and HTTP_PROXY", err)
+		return problem.New(err, "correct the URL, or set HTTPS_PROXY and HTTP_PROXY")
 	case errors.Is(err, errRedirect):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -56,7 +58,8 @@ func statusError(response *http.Response) error {
 	case code == http.StatusForbidden: // An object store answers so for a file that it lacks.
 		return fmt.Errorf("%w, or forbidden (403)", ErrNotFound)
 	case code == http.StatusUnauthorized:
-		return errors.New("the server answers 401 Unauthorized\n  fix: give --repository with USER:PASSWORD@ in its URL; the lock does not record them")
+		return problem.New(errors.New("the server answers 401 Unauthorized"),
+			"give --repository with USER:PASSWORD@ in its URL; the lock does not record them")
 	case code == http.StatusRequestTimeout, code == http.StatusTooManyRequests, code >= http.StatusInternalServerError:
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // A date in this header is ignored.
 		return transientError{errors.New("the server answers " + response.Status), time.Duration(min(seconds, 3600)) * time.Second}

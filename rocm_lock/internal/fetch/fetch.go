@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"os"
 	"time"
+
+	"rules_rocm/internal/problem"
 )
 
 const progressInterval = 3 * time.Second
@@ -94,7 +96,7 @@ func (c *Client) attempt(ctx context.Context, from *url.URL, expected Expected, 
 		silence.Reset(c.timeout)
 		digest.Write(buffer[:n])
 		if _, err := file.WriteAt(buffer[:n], size); err != nil {
-			return fmt.Errorf("%w\n  fix: make room, or set TMPDIR to another directory", err)
+			return problem.New(err, "make room, or set TMPDIR to another directory")
 		}
 		if size += int64(n); errors.Is(err, io.EOF) {
 			break
@@ -108,12 +110,13 @@ func (c *Client) attempt(ctx context.Context, from *url.URL, expected Expected, 
 	}
 	switch sum := fmt.Sprintf("%x", digest.Sum(nil)); {
 	case expected.SHA256 == "" && size > expected.Size:
-		return fmt.Errorf("is larger than the limit of %d MiB\n  fix: check that the URL is an apt repository's", expected.Size>>20)
+		return problem.New(fmt.Errorf("is larger than the limit of %d MiB", expected.Size>>20), "check that the URL is an apt repository's")
 	case expected.SHA256 != "" && size < expected.Size && response.ContentLength < 0:
 		return transientError{error: errCutOff}
 	case expected.SHA256 != "" && sum != expected.SHA256:
-		return fmt.Errorf("does not match the SHA-256 that the repository lists for it\n    listed %s, of %d bytes\n    got    %s\n"+
-			"  fix: the repository is being updated, or the file was altered: try again later, or use a numbered URL or another mirror", expected.SHA256, expected.Size, sum)
+		return problem.New(errors.New("does not match the SHA-256 that the repository lists for it"),
+			"the repository is being updated, or the file was altered: try again later, or use a numbered URL or another mirror",
+			fmt.Sprintf("listed %s, of %d bytes", expected.SHA256, expected.Size), "got    "+sum)
 	}
 	return file.Truncate(size)
 }

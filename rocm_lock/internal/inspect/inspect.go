@@ -14,8 +14,8 @@ import (
 
 	"pault.ag/go/debian/deb"
 
-	"rules_rocm/rocm_config/catalog"
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/format/lockfile"
+	"rules_rocm/internal/problem"
 	"rules_rocm/rocm_lock/internal/fetch"
 	"rules_rocm/rocm_lock/internal/selection"
 )
@@ -55,31 +55,19 @@ func (in *Inspector) Library(ctx context.Context, c selection.Component) (l lock
 		switch {
 		case err != nil:
 			return l, false, err
-		case found.Lacks == "":
-			return lockfile.Library{Group: c.Group, Soname: found.Soname, Version: found.Version}, true, nil
+		case found.lacks == "":
+			return lockfile.Library{Group: c.Group, Soname: found.soname, Version: found.version}, true, nil
 		case !c.Required:
 			return l, false, nil
 		case len(fallbacks) == 0:
-			return l, false, fmt.Errorf("the packages of %s have no %s\n    looked in: %s, and what they depend on\n  fix: use a release that has it, or leave it out of --components",
-				c.Name, found.Lacks, strings.Join(c.Packages, ", "))
+			return l, false, problem.New(fmt.Errorf("the packages of %s have no %s", c.Name, found.lacks),
+				"use a release that has it, or leave it out of --components",
+				fmt.Sprintf("looked in: %s, and what they depend on", strings.Join(c.Packages, ", ")))
 		}
 		if err := in.unpack(ctx, fallbacks[0]); err != nil {
 			return l, false, err
 		}
 	}
-}
-
-func (in *Inspector) read(component string) (catalog.Library, error) {
-	tree, err := catalog.Open(in.tree.Name())
-	if err != nil {
-		return catalog.Library{}, err
-	}
-	if in.Root == "" {
-		if in.Root = tree.Root(); in.Root == "" {
-			return catalog.Library{Lacks: "include/hip/hip_version.h under usr or opt/rocm*"}, nil
-		}
-	}
-	return tree.Library(in.Root, component)
 }
 
 func (in *Inspector) unpack(ctx context.Context, name string) error {
@@ -116,7 +104,7 @@ func (in *Inspector) unpackFile(ctx context.Context, file *os.File) error {
 	return fmt.Errorf("it is not a deb file with a data.tar (%w)", err)
 }
 
-// unpackTar writes the links, the directories, and the files that the catalog reads.
+// unpackTar writes the links, the directories, and the files for which isRead holds.
 func (in *Inspector) unpackTar(files *tar.Reader) error {
 	for {
 		header, err := files.Next()
@@ -126,7 +114,7 @@ func (in *Inspector) unpackTar(files *tar.Reader) error {
 			return err
 		}
 		name := path.Clean("/" + header.Name)[1:]
-		isNeeded := header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeDir || catalog.Reads(name)
+		isNeeded := header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeDir || isRead(name)
 		if name == "" || !isNeeded {
 			continue
 		}

@@ -3,8 +3,7 @@ package selection
 import (
 	"slices"
 
-	"rules_rocm/rocm_config/catalog"
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/format/lockfile"
 )
 
 // toolkit sorts the chosen packages into groups, once they have been resolved.
@@ -33,18 +32,18 @@ func (r *resolver) toolkit(coreRoots, required []string) *Toolkit {
 // chosenComponents returns the components whose packages were all chosen. It does not set their groups.
 func (r *resolver) chosenComponents(required []string) []Component {
 	belongsToPart := map[string]bool{}
-	for _, part := range slices.Concat(requestable(), catalog.Toolchain()) {
-		for _, name := range r.layout.packages(part) {
+	for _, wanted := range slices.Concat(requestable, toolchainParts) {
+		for _, name := range r.layout.packages(wanted) {
 			belongsToPart[name] = true
 		}
 	}
 	var components []Component
-	for _, part := range catalog.Components() {
-		packages := r.layout.packages(part)
+	for _, wanted := range componentParts() {
+		packages := r.layout.packages(wanted)
 		if packages == nil || slices.ContainsFunc(packages, func(name string) bool { return r.chosen[name] == nil }) {
 			continue
 		}
-		c := Component{Name: part.Name, Required: slices.Contains(required, part.Name), Packages: packages}
+		c := Component{Name: wanted.Name, Required: slices.Contains(required, wanted.Name), Packages: packages}
 		// The tables name Debian's libfoo-dev, and the library is in libfooN: a dependency from the same source package.
 		for _, name := range packages {
 			for _, dependency := range r.dependencies[name] {

@@ -1,22 +1,21 @@
 package selection
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"rules_rocm/rocm_config/catalog"
+	"rules_rocm/internal/problem"
 	"rules_rocm/rocm_lock/internal/apt"
 )
 
 // A layout is one packager's way of naming and splitting ROCm's packages.
 type layout interface {
 	// packages returns the packages with a part's headers and library, or nil if the repositories lack the part.
-	packages(catalog.Part) []string
+	packages(part) []string
 	// checkTargets fails if a part has no kernels for one of the requested GPU targets.
-	checkTargets(catalog.Part) error
+	checkTargets(part) error
 	// kernelPackages returns the packages with a library's kernels, on which the library's package does not depend.
 	kernelPackages(name string) []string
 	// substitutes returns the packages to take in place of a dependency, and whether to replace it at all.
@@ -28,7 +27,7 @@ type layout interface {
 // detectLayout returns the layout of the first repository that has HIP.
 // A later repository, which is there for other dependencies, may have a ROCm of its own.
 func detectLayout(indexes []apt.Index, all *pool, request Request) (layout, error) {
-	hip := hipPart()
+	hip := hipPart
 	for i := range indexes {
 		repository := newPool(indexes[i : i+1])
 		var found layout
@@ -43,18 +42,19 @@ func detectLayout(indexes []apt.Index, all *pool, request Request) (layout, erro
 			continue
 		}
 		if request.Release != "" {
-			return nil, fmt.Errorf("--release chooses among TheRock's amdrocm packages, and %s has none\n  fix: leave it out: here the URL and the suite give the release", indexes[i].Repository.URL)
+			return nil, problem.New(fmt.Errorf("--release chooses among TheRock's amdrocm packages, and %s has none", indexes[i].Repository.URL),
+				"leave it out: here the URL and the suite give the release")
 		}
 		return found, nil
 	}
-	return nil, errors.New("no repository has ROCm: none has " + hip.Debian + ", " + hip.AMD + " or " + theRockPrefix + hip.TheRock + "X.Y\n" +
-		"  fix: correct --repository and --suite; Ubuntu has ROCm in --sections main,universe")
+	return nil, problem.New(fmt.Errorf("no repository has ROCm: none has %s, %s or %sX.Y", hip.Debian, hip.AMD, theRockPrefix+hip.TheRock),
+		"correct --repository and --suite; Ubuntu has ROCm in --sections main,universe")
 }
 
 // unsplit is embedded in the layouts whose libraries hold the kernels for every GPU target.
 type unsplit struct{}
 
-func (unsplit) checkTargets(catalog.Part) error     { return nil }
+func (unsplit) checkTargets(part) error             { return nil }
 func (unsplit) kernelPackages(string) []string      { return nil }
 func (unsplit) substitutes(string) ([]string, bool) { return nil, false }
 func (unsplit) isTargetSpecific(string) bool        { return false }
@@ -68,12 +68,12 @@ type classic struct {
 // classicRuntime has HIP's library. The package of HIP's headers does not depend on it in every release.
 const classicRuntime = "hip-runtime-amd"
 
-func (c classic) packages(part catalog.Part) []string {
-	if !c.has(part.AMD) {
+func (c classic) packages(wanted part) []string {
+	if !c.has(wanted.AMD) {
 		return nil
 	}
-	names := []string{part.AMD, strings.TrimSuffix(part.AMD, "-dev")}
-	if part.AMD == hipPart().AMD {
+	names := []string{wanted.AMD, strings.TrimSuffix(wanted.AMD, "-dev")}
+	if wanted.AMD == hipPart.AMD {
 		names[1] = classicRuntime
 	}
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !c.has(name) })
@@ -107,8 +107,8 @@ func debianClang(p *pool) string {
 	return ""
 }
 
-func (d debian) packages(part catalog.Part) []string {
-	pattern := strings.Replace(part.Debian, debianHipcc, "clang-#", 1)
+func (d debian) packages(wanted part) []string {
+	pattern := strings.Replace(wanted.Debian, debianHipcc, "clang-#", 1)
 	name := strings.ReplaceAll(pattern, "#", d.clang)
 	// The package of the device libraries has clang's version in its name only from clang 17.
 	if !d.has(name) && strings.HasPrefix(pattern, "rocm-") {

@@ -9,6 +9,7 @@ import (
 
 	"pault.ag/go/debian/dependency"
 
+	"rules_rocm/internal/problem"
 	"rules_rocm/rocm_lock/internal/apt"
 )
 
@@ -54,8 +55,8 @@ func (r *resolver) resolve(roots []string) error {
 		err = r.chooseAll(roots)
 	}
 	if err == nil && r.unmet != nil {
-		return fmt.Errorf("no repository has these dependencies:\n    %s\n  fix: add your distribution as another --repository, with its --suite and --keyring;\n"+
-			"       or leave packages to the machine with --from-host", strings.Join(r.unmet, "\n    "))
+		return problem.New(errors.New("no repository has these dependencies"),
+			"add your distribution as another --repository, with its --suite and --keyring;\nor leave packages to the machine with --from-host", r.unmet...)
 	}
 	return err
 }
@@ -79,7 +80,8 @@ func (r *resolver) choose(name string) error {
 		for _, c := range r.constraints[name] {
 			conflicting = append(conflicting, c.dependent+" needs "+c.wanted.String())
 		}
-		return fmt.Errorf("no version of %s suits all packages that need it: %s\n  fix: use repositories of one release", name, strings.Join(sortedSet(conflicting), "; "))
+		return problem.New(fmt.Errorf("no version of %s suits all packages that need it: %s", name, strings.Join(sortedSet(conflicting), "; ")),
+			"use repositories of one release")
 	}
 	r.chosen[name] = pkg
 	relations, err := pkg.Dependencies()

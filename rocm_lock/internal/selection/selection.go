@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"rules_rocm/rocm_config/catalog"
-	"rules_rocm/rocm_config/lockfile"
+	"rules_rocm/internal/facts/install"
+	"rules_rocm/internal/format/lockfile"
+	"rules_rocm/internal/problem"
 	"rules_rocm/rocm_lock/internal/apt"
 )
 
@@ -38,16 +39,11 @@ type Component struct {
 	FallbackPackages []string
 }
 
-// requestable returns the parts that --components can name.
-func requestable() []catalog.Part { return slices.Concat(catalog.Components(), catalog.Options()) }
-
-func hipPart() catalog.Part { return catalog.Components()[0] }
-
 // ComponentNames returns the names that --components takes, sorted.
 func ComponentNames() []string {
 	var names []string
-	for _, part := range requestable() {
-		names = append(names, part.Name)
+	for _, wanted := range requestable {
+		names = append(names, wanted.Name)
 	}
 	return sortedSet(names)
 }
@@ -60,20 +56,20 @@ func Choose(indexes []apt.Index, request Request) (*Toolkit, error) {
 		return nil, err
 	}
 	required := requiredComponents(request)
-	onlyRequired := func(parts []catalog.Part) []catalog.Part {
-		return slices.DeleteFunc(parts, func(part catalog.Part) bool { return !slices.Contains(required, part.Name) })
+	onlyRequired := func(parts []part) []part {
+		return slices.DeleteFunc(slices.Clone(parts), func(wanted part) bool { return !slices.Contains(required, wanted.Name) })
 	}
-	coreRoots, err := r.packagesOf(slices.Concat([]catalog.Part{hipPart()}, catalog.Toolchain(), onlyRequired(catalog.Options())))
+	coreRoots, err := r.packagesOf(slices.Concat([]part{hipPart}, toolchainParts, onlyRequired(optionalParts)))
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range request.ExtraPackages {
 		if !r.has(name) {
-			return nil, fmt.Errorf("no repository has the package %.100q\n  fix: correct --packages", name)
+			return nil, problem.New(fmt.Errorf("no repository has the package %.100q", name), "correct --packages")
 		}
 		coreRoots = append(coreRoots, name)
 	}
-	libraryRoots, err := r.packagesOf(onlyRequired(catalog.Components()))
+	libraryRoots, err := r.packagesOf(onlyRequired(componentParts()))
 	if err != nil {
 		return nil, err
 	}
@@ -86,23 +82,23 @@ func Choose(indexes []apt.Index, request Request) (*Toolkit, error) {
 // requiredComponents returns HIP, the requested components, and the components that their targets link.
 func requiredComponents(request Request) []string {
 	links := map[string][]string{}
-	for _, part := range catalog.Components() {
-		links[part.Name] = part.Deps
+	for _, wanted := range componentParts() {
+		links[wanted.Name] = wanted.Deps
 	}
-	return closure(links, append([]string{catalog.HIP}, request.Components...), excludeNone)
+	return closure(links, append([]string{install.HIP}, request.Components...), excludeNone)
 }
 
 // packagesOf returns the packages of some parts. It fails for a part that the repositories lack.
-func (r *resolver) packagesOf(parts []catalog.Part) ([]string, error) {
+func (r *resolver) packagesOf(parts []part) ([]string, error) {
 	var all []string
-	for _, part := range parts {
-		if err := r.layout.checkTargets(part); err != nil {
+	for _, wanted := range parts {
+		if err := r.layout.checkTargets(wanted); err != nil {
 			return nil, err
 		}
-		names := r.layout.packages(part)
+		names := r.layout.packages(wanted)
 		if names == nil {
-			return nil, fmt.Errorf("the repositories have no package of %s\n    they have: %s\n  fix: correct --components, or use a repository that has it",
-				part.Name, strings.Join(r.availableComponents(), ", "))
+			return nil, problem.New(fmt.Errorf("the repositories have no package of %s", wanted.Name),
+				"correct --components, or use a repository that has it", "they have: "+strings.Join(r.availableComponents(), ", "))
 		}
 		all = append(all, names...)
 	}
@@ -112,9 +108,9 @@ func (r *resolver) packagesOf(parts []catalog.Part) ([]string, error) {
 // availableComponents returns the components that the repositories have, even if only for other GPU targets.
 func (r *resolver) availableComponents() []string {
 	var names []string
-	for _, part := range requestable() {
-		if r.layout.packages(part) != nil || r.layout.checkTargets(part) != nil {
-			names = append(names, part.Name)
+	for _, wanted := range requestable {
+		if r.layout.packages(wanted) != nil || r.layout.checkTargets(wanted) != nil {
+			names = append(names, wanted.Name)
 		}
 	}
 	return sortedSet(names)

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"rules_rocm/rocm_config/catalog"
+	"rules_rocm/internal/problem"
+	"rules_rocm/internal/tables/gfx"
 	"rules_rocm/rocm_lock/internal/apt"
 )
 
@@ -26,7 +27,7 @@ type theRock struct {
 
 // theRockSeries returns the releases, as X.Y, whose runtime a pool has, the newest first.
 func theRockSeries(p *pool) []string {
-	runtime := regexp.MustCompile(`^` + theRockPrefix + hipPart().TheRock + `(\d+\.\d+)$`)
+	runtime := regexp.MustCompile(`^` + theRockPrefix + hipPart.TheRock + `(\d+\.\d+)$`)
 	var series []string
 	for name := range p.versions {
 		if match := runtime.FindStringSubmatch(name); match != nil {
@@ -50,7 +51,7 @@ func newTheRock(p *pool, series []string, request Request) (layout, error) {
 		var known []string
 		t.series = ""
 		for _, each := range series {
-			for _, runtime := range p.versions[theRockPrefix+hipPart().TheRock+each] {
+			for _, runtime := range p.versions[theRockPrefix+hipPart.TheRock+each] {
 				known = append(known, runtime.Version)
 				if t.series == "" && isRelease(runtime.Version, release) {
 					t.series = each
@@ -58,7 +59,8 @@ func newTheRock(p *pool, series []string, request Request) (layout, error) {
 			}
 		}
 		if t.series == "" {
-			return nil, fmt.Errorf("the repository has no release %q\n    it has: %s\n  fix: correct --release", release, strings.Join(known, ", "))
+			return nil, problem.New(fmt.Errorf("the repository has no release %q", release), "correct --release",
+				"it has: "+strings.Join(known, ", "))
 		}
 		for name, versions := range p.versions {
 			if strings.HasPrefix(name, theRockPrefix) {
@@ -92,7 +94,7 @@ func (t theRock) parseName(name string) (stem, suffix string) {
 
 // suffixFor returns the suffix of a stem's package for a processor, or "" if there is none.
 func (t theRock) suffixFor(stem, processor string) string {
-	for _, suffix := range []string{processor, catalog.PackageFamily(processor)} {
+	for _, suffix := range []string{processor, gfx.PackageFamily(processor)} {
 		if slices.Contains(t.suffixes[stem], suffix) {
 			return suffix
 		}
@@ -124,31 +126,32 @@ func (t theRock) stemPackages(stem string) []string {
 	return nil
 }
 
-func (t theRock) packages(part catalog.Part) []string {
-	libraries := t.stemPackages(part.TheRock)
-	if part.TheRock == "" || libraries == nil {
+func (t theRock) packages(wanted part) []string {
+	libraries := t.stemPackages(wanted.TheRock)
+	if wanted.TheRock == "" || libraries == nil {
 		return nil
 	}
-	return append(t.stemPackages(part.TheRock+"-dev"), libraries...)
+	return append(t.stemPackages(wanted.TheRock+"-dev"), libraries...)
 }
 
-func (t theRock) checkTargets(part catalog.Part) error {
-	stem := part.TheRock
+func (t theRock) checkTargets(wanted part) error {
+	stem := wanted.TheRock
 	if t.suffixes[stem] == nil {
 		return nil
 	}
 	known := "\n    it is packaged for: " + strings.Join(t.suffixes[stem], ", ")
 	if len(t.processors) == 0 {
-		return fmt.Errorf("%s has a package for each GPU target, and none is named%s\n  fix: add --targets", part.Name, known)
+		return problem.New(fmt.Errorf("%s has a package for each GPU target, and none is named%s", wanted.Name, known), "add --targets")
 	}
 	for _, processor := range t.processors {
 		if t.suffixFor(stem, processor) == "" {
-			return fmt.Errorf("ROCm %s has no %s for the target %s%s\n  fix: correct --targets, or leave the component out", t.series, part.Name, processor, known)
+			return problem.New(fmt.Errorf("ROCm %s has no %s for the target %s%s", t.series, wanted.Name, processor, known),
+				"correct --targets, or leave the component out")
 		}
 	}
 	if families := t.targetPackages(stem); len(families) > 1 && !t.has(t.name(stem+"-host")) {
-		return fmt.Errorf("%s each hold a whole %s, so one toolkit cannot have both\n  fix: write a lock for each family of GPUs, or use ROCm 7.14 or later",
-			strings.Join(families[:2], " and "), part.Name)
+		return problem.New(fmt.Errorf("%s each hold a whole %s, so one toolkit cannot have both", strings.Join(families[:2], " and "), wanted.Name),
+			"write a lock for each family of GPUs, or use ROCm 7.14 or later")
 	}
 	return nil
 }

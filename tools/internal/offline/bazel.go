@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"rules_rocm/tools/internal/testenv"
+	"rules_rocm/internal/fixture/testenv"
 )
 
 // A Mode is a way of declaring external repositories.

@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"rules_rocm/tools/internal/testenv"
+	"rules_rocm/internal/fixture/testenv"
 )
 
 // shortLivedJVMFlags suit a server that lives for seconds. That is too short for the optimizing

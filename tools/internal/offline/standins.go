@@ -14,7 +14,7 @@ import (
 	"github.com/bazelbuild/buildtools/build"
 	"golang.org/x/tools/txtar"
 
-	"rules_rocm/tools/internal/testenv"
+	"rules_rocm/internal/fixture/testenv"
 )
 
 //go:embed standins.txtar

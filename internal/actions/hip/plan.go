@@ -1,0 +1,122 @@
+package hip
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"rules_rocm/internal/actions/hostcc"
+	"rules_rocm/internal/actions/prelude"
+	"rules_rocm/internal/tables/gfx"
+)
+
+// plan decides all that the passes of a source share, and writes each pass's jobs. The output is the host's.
+// A pass's file stays the same when a GPU target is added, so Bazel then skips that pass.
+type plan struct {
+	sourceRequest
+	headerCheck
+	// devicePlans has the output for each --target.
+	devicePlans []string
+}
+
+func (v *plan) declare(flags *pflag.FlagSet) {
+	v.sourceRequest.declare(flags)
+	v.headerCheck.declare(flags)
+	flags.StringArrayVar(&v.devicePlans, "device-plan", nil, "the output for the --target at the same position")
+}
+
+func (v *plan) run(a *action) error {
+	if err := v.load(a.args); err != nil {
+		return err
+	}
+	return v.withHeaders(a, func() error {
+		return withScratch(a.output, func(scratch string) error { return v.planUnits(a, scratch) })
+	})
+}
+
+func (v *plan) planUnits(a *action, scratch string) error {
+	units, err := v.units()
+	if err != nil {
+		return err
+	}
+	var hostPasses []pass
+	devicePasses := map[string][]pass{}
+	read, knowsRead := slices.Clone(v.inputs), true
+	for _, u := range units {
+		decided, files, err := v.decidePrelude(u, scratch)
+		if err != nil {
+			return err
+		}
+		read, knowsRead = append(read, files...), knowsRead && files != nil
+		host, devices, err := v.passes(a, u, decided, scratch)
+		if err != nil {
+			return err
+		}
+		hostPasses = append(hostPasses, host)
+		for target, device := range devices {
+			devicePasses[target] = append(devicePasses[target], device)
+		}
+	}
+	for i, file := range v.devicePlans {
+		if err := writeJSON(file, devicePasses[v.targetIDs[i]]); err != nil {
+			return err
+		}
+	}
+	if !knowsRead {
+		read = nil
+	}
+	if err := v.listUnused(read); err != nil {
+		return err
+	}
+	return writeJSON(a.output, hostPasses)
+}
+
+// passes asks clang for the jobs of the plain call, reports what its driver says of the options, and divides the jobs.
+func (r *request) passes(a *action, u unit, decided prelude.Prelude, scratch string) (host pass, devices map[string]pass, err error) {
+	devices = map[string]pass{}
+	preludePath := path.Join(scratch, path.Base(preludeFile))
+	for _, side := range r.sides() {
+		call, err := r.plainCall(side, u.label, preludeFlags(decided, preludePath))
+		if err != nil {
+			return pass{}, nil, err
+		}
+		divided, err := r.divideCall(a, append(call, "-c", u.source, "-o", u.object), scratch)
+		if err != nil {
+			return pass{}, nil, err
+		}
+		newPass := func(jobs []job) pass {
+			jobs[0] = jobs[0].replace(preludePath, preludeFile)
+			return pass{pipeline: r.newPipeline(jobs), Label: u.label, Member: u.member, Prelude: decided.Text, Hint: standardHint(call)}
+		}
+		if side != hostcc.Device {
+			host = newPass(divided.host)
+		}
+		for target, jobs := range divided.devices {
+			if side == hostcc.Host {
+				break
+			}
+			if err := r.checkSanitizers(jobs[0], target, ""); err != nil {
+				return pass{}, nil, fmt.Errorf("%s: %w", u.label, err)
+			}
+			devices[target] = newPass(jobs)
+		}
+	}
+	return host, devices, nil
+}
+
+func (r *request) divideCall(a *action, call []string, scratch string) (division, error) {
+	if r.newPipeline(nil).Verbose {
+		fmt.Fprintln(a.messages, r.Command(call...))
+	}
+	jobs, result, err := askJobs(r.Settings, call, scratch)
+	if strings.Contains(a.diagnostics.String(), result.Stderr) { // the other side has said the same
+		result.Stderr = ""
+	}
+	if err := a.report(result, err); err != nil {
+		return division{}, err
+	}
+	return divide(jobs, gfx.Strings(r.targets))
+}

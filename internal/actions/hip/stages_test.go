@@ -1,0 +1,92 @@
+package hip
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"rules_rocm/internal/actions/toolkit"
+	"rules_rocm/internal/fixture/testenv"
+)
+
+const kernelSource = `#define KERNEL __attribute__((global))
+extern "C" int hipLaunchKernel(const void*, ...);
+KERNEL void scale(float* x, int n) {
+#ifdef WARNS
+#pragma unroll
+#endif
+  for (int i = 0; i < n; i++) { x[i] *= SCALE; if (x[i] > 2) i--; __builtin_amdgcn_s_barrier(); }
+#ifdef FAILS
+  asm volatile("no_such_instruction");
+#endif
+}
+`
+
+// devicePipeline returns the jobs that a clang runs for kernelSource and one GPU target.
+func devicePipeline(t *testing.T, clang, options string) pipeline {
+	t.Helper()
+	call := strings.Fields(clang + " -O2 -nogpuinc -nogpulib --offload-arch=gfx906 --offload-arch=gfx90a -c k.hip -o k.o " + options)
+	write(t, "k.hip", kernelSource)
+	jobs, _, err := askJobs(&toolkit.Settings{}, call, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	divided, err := divide(jobs, []string{"gfx906", "gfx90a"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return pipeline{Jobs: divided.devices["gfx90a"]}
+}
+
+// inTwoStages runs a pipeline as the verbs compile and codegen do.
+func inTwoStages(t *testing.T, p pipeline) (code []byte, m mark) {
+	t.Helper()
+	a := &action{output: "staged", messages: t.Output()}
+	r := runner{a, p, t.TempDir()}
+	err := r.runJobs([]job{firstStage(p.Jobs[0])})
+	if err == nil {
+		err = writeJSON("stage.json", secondStage(p))
+	}
+	if err == nil {
+		err = (&codegen{r.path(inputFile), "stage.json", "mark.json"}).run(a)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	code, _ = os.ReadFile("staged")
+	m, _ = readJSON[mark]("mark.json")
+	return code, m
+}
+
+func TestTheSecondStage(t *testing.T) {
+	clang := testenv.Need(t, testenv.Clang19) + "/bin/clang++"
+	t.Chdir(t.TempDir())
+	for _, options := range []string{"-DSCALE=2", "-DSCALE=2 -g", "-DSCALE=2 -O0"} {
+		p := devicePipeline(t, clang, options)
+		r := runner{&action{messages: io.Discard}, p, t.TempDir()}
+		if err := r.runJobs(p.Jobs); err != nil || r.deliver("plain") != nil {
+			t.Fatal(err)
+		}
+		plain, _ := os.ReadFile("plain")
+		if code, m := inTwoStages(t, p); !bytes.Equal(code, plain) || m.Failed || m.Warnings != nil {
+			t.Errorf("%s: two stages give other code, or the mark %v", options, m)
+		}
+	}
+	if _, m := inTwoStages(t, devicePipeline(t, clang, "-DSCALE=2 -DWARNS")); !slices.Equal(m.Warnings, []string{"pass-failed"}) {
+		t.Errorf("a loop that cannot be unrolled leaves the mark %v", m)
+	}
+	if _, m := inTwoStages(t, devicePipeline(t, clang, "-DSCALE=2 -DFAILS")); !m.Failed {
+		t.Errorf("a wrong instruction leaves the mark %v", m)
+	}
+
+	one, other := devicePipeline(t, clang, "-DSCALE=2"), devicePipeline(t, clang, "-DSCALE=3 -Iinclude -Wall")
+	if a, b := secondStage(one).Jobs[0], secondStage(other).Jobs[0]; !slices.Equal(a, b) {
+		t.Errorf("the front end's options are in the second stage's key:\n%q\n%q", a, b)
+	}
+	if !allowsTwoStages(one.Jobs[0], nil) || allowsTwoStages(devicePipeline(t, clang, "-Rpass=inline").Jobs[0], nil) {
+		t.Error("exactly the compile that asks for remarks must be one stage")
+	}
+}
