@@ -308,6 +308,7 @@ import "embed"
 //go:embed internal/format/codeobject/visit.go
 //go:embed internal/format/codeobject/wheel.go
 //go:embed internal/format/codeobject/zstd.go
+//go:embed internal/format/cpp/conditions.go
 //go:embed internal/format/cpp/cpp.go
 //go:embed internal/format/lockfile/lockfile.go
 //go:embed internal/format/starlark/starlark.go

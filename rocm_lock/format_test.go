@@ -26,6 +26,7 @@ func (d deb) with(field string) deb {
 func toolkitNeeding(depends string, more ...deb) []deb {
 	debs := theRockDebs("7.14", "7.14.0-3")[:5]
 	debs[2].depends = depends
+	debs[1].depends = ""
 	return append(debs, more...)
 }
 

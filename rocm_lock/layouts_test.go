@@ -2,12 +2,16 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"rules_rocm/internal/fixture/testenv"
 	"rules_rocm/internal/format/lockfile"
 )
 
@@ -72,7 +76,7 @@ func theRockDebs(series, version string) []deb {
 	blasHeaders := under(root, "include/rocblas/internal/rocblas-version.h", header("ROCBLAS_VERSION", 5, 5, 0))
 	debs := []deb{
 		of("runtime", "", under(root, "lib/libamdhip64.so.7", ""), "llvm#", "base#"),
-		of("runtime-dev", "", under(root, "include/hip/hip_version.h", header("HIP_VERSION", 7, 14, 1)), "libc6"),
+		of("runtime-dev", "", under(root, "include/hip/hip_version.h", header("HIP_VERSION", 7, 14, 1)), "llvm-dev#"),
 		of("llvm", "", nil, "runtime#"),
 		of("base", "", nil, "runtime#", "sysdeps#"),
 		of("sysdeps", "", nil),
@@ -91,6 +95,7 @@ func theRockDebs(series, version string) []deb {
 		of("dnn-host", "", under(root, "lib/libMIOpen.so.1", ""), "blas#"),
 		of("dnn-dev", "", under(root, "include/miopen/version.h", header("MIOPEN_VERSION", 3, 5, 2))),
 		of("dnn", "-gfx942", nil, "dnn-host#"),
+		of("llvm-dev", "", nil, "llvm#"),
 		of("blas", "", nil, "blas#-gfx942", "blas#-gfx1100", "blas#-gfx90a"),
 	)
 	for _, target := range []string{"-gfx942", "-gfx1100", "-gfx90a"} {
@@ -158,7 +163,8 @@ func TestALaterConstraintChangesAnEarlierChoice(t *testing.T) {
 	same(t, "2.4", l.Packages["libdrm2"].Version)
 
 	debs[3].depends = "libdrm2 (>= 2.5), libdrm-amdgpu1"
-	u.fails(1, u.from([]*repository{serve(t, debs), serve(t, distributionDebs())}), "hsa-rocr needs libdrm2 (>= 2.5); libdrm-amdgpu1 needs libdrm2 (= 2.4)")
+	u.fails(1, u.from([]*repository{serve(t, debs), serve(t, distributionDebs())}),
+		"hsa-rocr needs libdrm2 (>= 2.5)\n", "libdrm-amdgpu1 needs libdrm2 (= 2.4)\n    libdrm2 cannot be both 2.5 and 2.4")
 }
 
 func TestTheRockLayout(t *testing.T) {
@@ -174,19 +180,21 @@ func TestTheRockLayout(t *testing.T) {
 	same(t, []bool{false, true}, []bool{l.Groups["core"].ByTarget, l.Groups["rocblas"].ByTarget})
 	same(t, 0, amd[0].requests("-gfx"))
 
-	// Two libraries that need each other stay two groups. A group is named after the first component that its packages may hold.
-	l = u.locks("--components", "rocsolver,rocblas", "--targets", "gfx90a,gfx1100", "--release", "7.14.0")
+	// rocSOLVER includes rocBLAS's header, and its kernels are in rocBLAS's packs.
+	l = u.locks("--components", "rocsolver", "--targets", "gfx90a,gfx1100", "--release", "7.14.0")
 	same(t, map[string]string{
-		"core":      "base7.14 llvm7.14 runtime-dev7.14 runtime7.14 sysdeps7.14",
-		"rocblas":   "blas-dev7.14 blas-host7.14 blas7.14-gfx1100 blas7.14-gfx90a; needs hipsolver",
-		"hipsolver": "solver-dev7.14 solver-host7.14 solver7.14-gfx1100 solver7.14-gfx90a; needs rocblas",
+		"core":    "base7.14 llvm7.14 runtime-dev7.14 runtime7.14 sysdeps7.14",
+		"rocblas": "blas-dev7.14 blas-host7.14 blas7.14-gfx1100 blas7.14-gfx90a solver-dev7.14 solver-host7.14 solver7.14-gfx1100 solver7.14-gfx90a",
 	}, groups(l))
 	for name, p := range l.Packages {
 		same(t, name+" 7.14.0-3", name+" "+p.Version)
 	}
 
-	u.fails(1, []string{"--components", "miopen"}, "ROCm 7.14 has no miopen for the target gfx1100", "it is packaged for: gfx942")
-	u.fails(1, []string{"--targets", ""}, "none is named", "gfx1100, gfx90a, gfx942")
+	// MIOpen compiles its own kernels, but rocBLAS must have some.
+	u.fails(1, []string{"--components", "miopen", "--targets", "gfx906"}, "ROCm 7.14 has no rocblas for the target gfx906", "it is packaged for: gfx1100")
+	same(t, "blas-host7.14 blas7.14-gfx1100 dnn-dev7.14 dnn-host7.14 solver-host7.14 solver7.14-gfx1100",
+		groups(u.locks("--components", "miopen", "--targets", "gfx1100"))["miopen"])
+	u.fails(1, []string{"--targets", ""}, "none is named", "it is packaged for: gfx942")
 	u.fails(1, []string{"--release", "7.1"}, "it has: 7.14.1-1, 7.14.0-3, 7.12.0-1")
 }
 
@@ -196,4 +204,42 @@ func TestTheRockBeforeTheSplit(t *testing.T) {
 	same(t, "blas-dev7.12-gfx110x blas7.12-gfx110x", groups(l)["rocblas"])
 	same(t, "librocblas.so.5", l.Libraries["rocblas"].Soname)
 	u.fails(1, []string{"--targets", "gfx1100,gfx942"}, "amdrocm-blas7.12-gfx110x and amdrocm-blas7.12-gfx94x each hold a whole rocblas")
+}
+
+func TestOpenMPNeedsTheHeadersOfLLVM(t *testing.T) {
+	u := newUser(t)
+	same(t, "base7.14 llvm-dev7.14 llvm7.14 runtime-dev7.14 runtime7.14 sysdeps7.14", groups(u.locks(u.from(serveTheRock(t), "--components", "openmp")...))["core"])
+}
+
+// splitLibrary returns a library that says, as TheRock's do, in which pack its kernels are.
+func splitLibrary(t *testing.T, pack string) string {
+	t.Helper()
+	testenv.Need(t, testenv.ROCm) // which brings gcc
+	searched, file := "../.kpack/"+pack+"_lib_@GFXARCH@.kpack", filepath.Join(t.TempDir(), "library")
+	gcc := exec.Command("gcc", "-shared", "-o", file, "-x", "assembler", "-", "-Wl,-z,noexecstack")
+	gcc.Stdin = strings.NewReader(fmt.Sprintf(`.section .rocm_kpack_ref, "a"
+		.byte 0x81, 0xb2; .ascii "kpack_search_paths"; .byte 0x91, 0xd9, %d; .ascii %q`+"\n", len(searched), searched))
+	check(gcc.Run())
+	return string(must(os.ReadFile(file)))
+}
+
+func TestALibrarysFilesShowWhatTheTableDoesNotKnow(t *testing.T) {
+	u, debs := newUser(t), theRockDebs("7.14", "7.14.0-3")
+	const root = "opt/rocm/core-7.14/"
+	miopen := slices.IndexFunc(debs, func(d deb) bool { return d.name == "amdrocm-dnn-host7.14" })
+	debs[miopen+1].files[root+"include/miopen/miopen.h"] = "#ifndef M\n#define M\n#include \"detail/types.h\"\n#if OLD\n#include <rocsolver/x.h>\n#endif\n#endif\n"
+	debs[miopen+1].files[root+"include/miopen/detail/types.h"] = "#include <rocblas/rocblas.h>\n"
+	debs[miopen+1].files[root+"include/miopen/detail/unused.h"] = "#include <rocsolver/rocsolver.h>\n"
+	amd := serve(t, debs)
+	l := u.locks(u.from([]*repository{amd}, "--components", "miopen", "--targets", "gfx942")...)
+	same(t, "dnn-dev7.14 dnn-host7.14 dnn7.14-gfx942; needs rocblas", groups(l)["miopen"])
+	same(t, "blas-dev7.14 blas-host7.14 blas7.14-gfx942 solver-host7.14 solver7.14-gfx942", groups(l)["rocblas"])
+	downloads := amd.requests(".deb")
+	u.locks("--check")
+	same(t, downloads, amd.requests(".deb"))
+
+	debs[miopen].files[root+"lib/libMIOpen.so.1"] = splitLibrary(t, "blas")
+	amd.publish(debs)
+	l = u.locks()
+	same(t, "miopen", l.Libraries["rocblas"].Group)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -15,49 +16,66 @@ import (
 )
 
 // newLock resolves a request. It reuses what the old lock, which may be empty, says of packages that have not changed.
-func newLock(ctx context.Context, client *fetch.Client, r *request, old *lockfile.Lock) (*lockfile.Lock, error) {
-	l := &lockfile.Lock{
+func newLock(ctx context.Context, client *fetch.Client, r *request, old *lockfile.Lock) (l *lockfile.Lock, err error) {
+	l = &lockfile.Lock{
 		Format: lockfile.Format, Architecture: r.Architecture, Components: r.Components, Targets: r.Targets, Release: r.Release,
-		ExtraPackages: r.ExtraPackages, FromHost: r.FromHost, Libraries: map[string]lockfile.Library{}, Packages: map[string]lockfile.Package{},
+		ExtraPackages: r.ExtraPackages, FromHost: r.FromHost,
 	}
-	var indexes []apt.Index
+	inspector, err := inspect.New(client)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, inspector.Close()) }()
+	var indexes []*apt.Index
 	for _, source := range r.sources {
-		index, err := source.Read(ctx, client, r.Architecture, time.Now())
+		index, readErr := source.Read(ctx, client, r.Architecture, time.Now())
+		if readErr != nil {
+			return nil, readErr
+		}
+		defer func() { err = errors.Join(err, index.Close()) }()
+		indexes, l.Repositories = append(indexes, index), append(l.Repositories, index.Repository)
+	}
+	if old.Checksum != checksum(old) {
+		old = new(lockfile.Lock)
+	}
+	// A library's files may show that it needs more packages. Each round knows more libraries than the last, so this ends.
+	r.Needs = map[string]lockfile.Needs{}
+	for known := -1; len(r.Needs) > known; {
+		known = len(r.Needs)
+		toolkit, err := selection.Choose(indexes, r.Request)
 		if err != nil {
 			return nil, err
 		}
-		indexes = append(indexes, index)
-		l.Repositories = append(l.Repositories, index.Repository)
-	}
-	toolkit, err := selection.Choose(indexes, r.Request)
-	if err != nil {
-		return nil, err
-	}
-	l.Groups = toolkit.Groups
-	for _, name := range slices.Sorted(maps.Keys(toolkit.Packages)) {
-		if l.Packages[name], err = toolkit.Packages[name].LockEntry(); err != nil {
+		if err := addToolkit(ctx, l, old, inspector, toolkit); err != nil {
 			return nil, err
 		}
+		for name, library := range l.Libraries {
+			if !reflect.ValueOf(library.Needs).IsZero() {
+				r.Needs[name] = library.Needs
+			}
+		}
 	}
-	inspector, err := inspect.New(client, toolkit)
-	if err != nil {
-		return nil, err
-	}
-	return l, errors.Join(addLibraries(ctx, l, old, inspector, toolkit.Components), inspector.Close())
+	l.Checksum = checksum(l)
+	return l, nil
 }
 
-// addLibraries sets a lock's root, and the version and soname of each of its libraries.
-func addLibraries(ctx context.Context, l, old *lockfile.Lock, inspector *inspect.Inspector, components []selection.Component) error {
-	sameCore := sameGroup(l, old, lockfile.Core)
-	if sameCore {
+// addToolkit sets a lock's packages, its root, and what each of its libraries is.
+func addToolkit(ctx context.Context, l, old *lockfile.Lock, inspector *inspect.Inspector, toolkit *selection.Toolkit) (err error) {
+	l.Groups, l.Libraries, l.Packages = toolkit.Groups, map[string]lockfile.Library{}, map[string]lockfile.Package{}
+	for _, name := range slices.Sorted(maps.Keys(toolkit.Packages)) {
+		if l.Packages[name], err = toolkit.Packages[name].LockEntry(); err != nil {
+			return err
+		}
+	}
+	hasChanged := func(name string) bool { return l.Packages[name].SHA256 != old.Packages[name].SHA256 }
+	isSameCore := !slices.ContainsFunc(l.Groups[lockfile.Core].Packages, hasChanged)
+	if isSameCore {
 		inspector.Root = old.Root
 	}
-	for _, c := range components {
+	for _, c := range toolkit.Components {
 		library, present := old.Libraries[c.Name]
-		oldEntryHolds := sameCore && sameGroup(l, old, c.Group) && (present || !c.Required)
-		if !oldEntryHolds {
-			var err error
-			if library, present, err = inspector.Library(ctx, c); err != nil {
+		if !isSameCore || slices.ContainsFunc(slices.Concat(c.Packages, c.FallbackPackages), hasChanged) || !present && c.Required {
+			if library, present, err = inspector.Library(ctx, toolkit, c); err != nil {
 				return err
 			}
 		}
@@ -68,11 +86,4 @@ func addLibraries(ctx context.Context, l, old *lockfile.Lock, inspector *inspect
 	}
 	l.Root = inspector.Root
 	return nil
-}
-
-// sameGroup reports whether a group has the same files in two locks.
-func sameGroup(a, b *lockfile.Lock, group string) bool {
-	return slices.EqualFunc(a.Groups[group].Packages, b.Groups[group].Packages, func(inA, inB string) bool {
-		return a.Packages[inA].SHA256 == b.Packages[inB].SHA256
-	})
 }

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -36,7 +37,9 @@ type program struct {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored) // as under nohup
+	ctx, stop := signal.NotifyContext(context.Background(), append(signals, syscall.SIGTERM)...)
+	signal.Ignore(syscall.SIGPIPE) // A closed stream must not end the program before it has cleaned up.
 	status := program{os.Stdout, os.Stderr, time.Second}.main(ctx, os.Args[1:])
 	stop()
 	os.Exit(status)
@@ -88,9 +91,12 @@ func readLock(o *options) (*lockfile.Lock, error) {
 		return nil, problem.New(fmt.Errorf("%s %w, so it is left as it is", o.output, err),
 			"name another file with --output, or delete this one")
 	}
+	if err == nil && (o.check || o.isUpdate()) {
+		err = checkKeys(data)
+	}
 	if err != nil && (o.check || o.isUpdate()) {
 		return nil, problem.New(fmt.Errorf("%s %w", o.output, err),
-			"restore it, or write a new one with --repository, --suite and --keyring")
+			"correct or restore it, or write a new one with --repository, --suite and --keyring")
 	}
 	return cmp.Or(l, new(lockfile.Lock)), nil
 }
@@ -120,19 +126,24 @@ func (p program) run(ctx context.Context, o *options) (err error) {
 	if err != nil {
 		return err
 	}
+	if o.check && old.Checksum == "" { // A lock is valid without one.
+		l.Checksum = ""
+	}
 	text, err := l.Encode()
 	if err != nil {
 		return err
 	}
+	data, _ := readFile(o.output) // It has been read before.
+	hasStrayKeys := old.Format != 0 && checkKeys(data) != nil
 	oldText, err := old.Encode() // The file's own bytes may differ in their line ends.
 	switch {
 	case err != nil:
 		return err
-	case bytes.Equal(text, oldText):
+	case bytes.Equal(text, oldText) && !hasStrayKeys:
 		_, err = fmt.Fprintln(p.stdout, o.output, "is current.")
 		return err
 	case o.check:
-		differences := cmp.Or(changes(old, l), "    its packages are unchanged, but its settings or keys differ")
+		differences := cmp.Or(changes(old, l), otherChanges(oldText, text), "    its checksum differs")
 		return problem.New(fmt.Errorf("%s is not current\n%s", o.output, differences),
 			"run the same command without --check; to update it from what it records: "+words.Join([]string{"rocm_lock", "--output", o.output}))
 	}

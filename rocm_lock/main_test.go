@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -115,4 +116,36 @@ func TestRocmConfigHasNoNetworkOrOpenPGPCode(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestCheckNamesAnEditByHand(t *testing.T) {
+	u := newUser(t)
+	args := u.from(serveTheRock(t), "--components", "rocblas", "--targets", "gfx942")
+	u.locks(args...)
+	written := u.text()
+	for _, edit := range [][3]string{
+		{`"5.5.0"`, `"5.4.0"`, `libraries.rocblas.version is "5.4.0", and should be "5.5.0"`},
+		{`"opt/rocm/core-7.14"`, `"opt/rocm"`, `root is "opt/rocm", and should be "opt/rocm/core-7.14"`},
+		{`"librocblas.so.5"`, `""`, `libraries.rocblas.soname is "", and should be`},
+		{`"by_target": true,`, ``, `groups.rocblas.by_target is absent, and should be true`},
+		{`"components"`, `"componets"`, `has an unknown key "componets"`},
+		{`"suite"`, `"mirror": "x", "suite"`, `has an unknown key "mirror"`},
+		{`"root"`, `"root": "usr", "root"`, `has the key "root" twice`},
+		{`"suite"`, `"suite": "old", "suite"`, `has the key "repositories.0.suite" twice`},
+	} {
+		check(os.WriteFile(u.output, []byte(strings.Replace(written, edit[0], edit[1], 1)), 0o666))
+		u.fails(1, []string{"--check"}, edit[2])
+		if strings.Contains(edit[2], "should be") {
+			u.locks()
+		} else {
+			u.locks(args...)
+		}
+		same(t, written, u.text())
+	}
+
+	// Release 0.2.0 wrote no checksum.
+	check(os.WriteFile(u.output, regexp.MustCompile(`"checksum".*`).ReplaceAll([]byte(written), nil), 0o666))
+	u.locks("--check")
+	check(os.WriteFile(u.output, []byte(strings.Replace(u.text(), `"5.5.0"`, `"5.4.0"`, 1)), 0o666))
+	u.fails(1, []string{"--check"}, "libraries.rocblas.version")
 }

@@ -3,8 +3,12 @@ package main
 import (
 	"context"
 	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -127,10 +131,70 @@ func TestAPasswordIsUsedAndNeverShown(t *testing.T) {
 		}
 		return password != "secret"
 	}
-	u.fails(1, u.from(amd), "401", "USER:PASSWORD@")
+	u.fails(1, u.from(amd), "401", "machine 127.0.0.1 login USER")
 	args := u.from(amd)
 	args[1] = strings.Replace(args[1], "://", "://me:secret@", 1)
 	if status, output := u.run(args...); status != 0 || strings.Contains(output+u.text(), "secret") {
 		t.Errorf("status %d, with:\n%s%s", status, output, u.text())
+	}
+}
+
+// The tests below start the program, since they are about its environment, its signals and its memory.
+
+func TestMain(m *testing.M) {
+	if os.Getenv("IS_ROCM_LOCK") != "" {
+		main()
+	}
+	m.Run()
+}
+
+func (u user) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(must(os.Executable()), append([]string{"--output", u.output}, args...)...)
+	cmd.Env = []string{"IS_ROCM_LOCK=1", "HOME=" + filepath.Dir(u.output), "TMPDIR=" + filepath.Dir(u.output)}
+	return cmd
+}
+
+func TestThePasswordComesFromNetrc(t *testing.T) {
+	u, amd := newUser(t), serveTheRock(t)
+	amd[0].intercept = func(w http.ResponseWriter, r *http.Request, _ int) bool {
+		name, password, _ := r.BasicAuth()
+		if name+":"+password != "me:secret" {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		return name+":"+password != "me:secret"
+	}
+	for text, want := range map[string]string{
+		"machine other login me password wrong\nmachine 127.0.0.1 login me password secret\n": "rocm.lock.json",
+		"\ufeffmachine 127.0.0.1\r\n  login me\r\n  password secret\r\n":                      "rocm.lock.json",
+		"machine other login me password secret\n":                                            "401 Unauthorized",
+		"machine 127.0.0.1 login me secret\n":                                                 ".netrc cannot be read at line 1",
+	} {
+		check(os.WriteFile(filepath.Join(filepath.Dir(u.output), ".netrc"), []byte(text), 0o600))
+		output, _ := u.command(u.from(amd)...).CombinedOutput()
+		if !strings.Contains(string(output), want) || strings.Contains(string(output)+u.text(), "secret") {
+			t.Errorf("with %q:\n%s", text, output)
+		}
+	}
+}
+
+func TestASignalLeavesNothing(t *testing.T) {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGHUP, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) {
+			u, amd := newUser(t), serveTheRock(t)
+			started := make(chan *os.Process, 1)
+			amd[0].intercept = func(_ http.ResponseWriter, r *http.Request, _ int) bool {
+				if strings.HasSuffix(r.URL.Path, ".deb") {
+					check((<-started).Signal(signal))
+					<-r.Context().Done()
+				}
+				return false
+			}
+			cmd := u.command(u.from(amd)...)
+			check(cmd.Start())
+			started <- cmd.Process
+			_ = cmd.Wait()
+			same(t, 1, cmd.ProcessState.ExitCode())
+			same(t, []string{u.keyring}, must(filepath.Glob(filepath.Dir(u.output)+"/*")))
+		})
 	}
 }

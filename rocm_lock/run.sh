@@ -20,6 +20,6 @@ fi
 # "go run" would start it in another directory, and turn every exit status into 1.
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-trap 'exit 1' INT TERM
+trap 'exit 1' HUP INT TERM
 CGO_ENABLED=0 GOFLAGS=-mod=readonly GOWORK=off go -C "$top" build -trimpath -buildvcs=false -ldflags='-s -w' -o "$scratch/rocm_lock" ./rocm_lock
 "$scratch/rocm_lock" "$@"

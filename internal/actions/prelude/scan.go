@@ -40,7 +40,7 @@ func (s *scan) visit(file string, isConditional bool) {
 	s.read = append(s.read, file)
 	text, _ := os.ReadFile(file) // the compile reports a file that cannot be read
 	depth := 0
-	if hasGuard(string(text)) {
+	if cpp.HasGuard(string(text)) {
 		depth = -1
 	}
 	for line := range cpp.Lines(string(text)) {
@@ -77,26 +77,6 @@ func (s *scan) include(operand, from string, isConditional bool) {
 			s.visit(file, isConditional)
 		}
 	}
-}
-
-// hasGuard reports whether a file starts with "#ifndef NAME" and "#define NAME", and ends with the #endif of those.
-func hasGuard(text string) bool {
-	var name string
-	count, depth := 0, 0
-	for line := range cpp.Lines(text) {
-		count++
-		switch {
-		case count == 1 && line.Directive == "ifndef" && len(line.Tokens) == 1:
-			name, depth = line.Tokens[0], 1
-		case depth == 0 || count == 2 && (line.Directive != "define" || !slices.Contains(line.Tokens, name)):
-			return false
-		case strings.HasPrefix(line.Directive, "if"):
-			depth++
-		case line.Directive == "endif":
-			depth--
-		}
-	}
-	return count > 2
 }
 
 // runtimeNames are the identifiers in RuntimeHeader and in all that it may include.

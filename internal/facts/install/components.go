@@ -22,12 +22,18 @@ type Component struct {
 	Encoding version.Encoding
 	// Includes are its top-level files and directories in an include directory.
 	Includes []string
+	// HeadersOf names the components and parts whose headers its own include, besides HIP.
+	HeadersOf []string
 	// Libraries are the names of its library, newest first. A name with ".a" is a static one.
 	Libraries []string
 	// Dlopens names the components whose libraries it opens with dlopen.
 	Dlopens []string
 	// LibData and ShareData name the directories of its kernels and databases, under lib and share.
 	LibData, ShareData string
+	// KernelPacks are the packs that hold its kernels in TheRock's builds: "blas" stands for .kpack/blas_lib_*.kpack.
+	KernelPacks []string
+	// CompilesKernels is set if it compiles kernels as it runs, and so works on a GPU for which it has none.
+	CompilesKernels bool
 	// Opens lists the other files and directories that it opens at run time, by their paths in the layout of
 	// /opt/rocm. The last path component may contain "*". A file that is named after a processor is needed
 	// only for that processor.
@@ -126,33 +132,37 @@ var components = []Component{
 		Headers:  []string{"miopen/version.h"},
 		Macros:   [3][]string{{"MIOPEN_VERSION_MAJOR"}, {"MIOPEN_VERSION_MINOR"}, {"MIOPEN_VERSION_PATCH"}},
 		Includes: []string{"miopen"}, Libraries: []string{"libMIOpen"}, ShareData: "miopen",
-		Since:  version.Version{Major: 2},
-		Legacy: Legacy{Key: "miopen"},
-		Opens:  []string{".kpack/miopen_lib_*.kpack", "lib/libMIOpenCKGroupedConv_*.so"},
+		Since:       version.Version{Major: 2},
+		Legacy:      Legacy{Key: "miopen"},
+		KernelPacks: []string{"miopen"}, CompilesKernels: true,
+		Opens: []string{"lib/libMIOpenCKGroupedConv_*.so"},
 	},
 	{
 		Name: RocBLAS, Title: "rocBLAS", Folder: "rocblas",
 		Headers:  []string{"rocblas/internal/rocblas-version.h", "rocblas/rocblas-version.h", "internal/rocblas-version.h", "rocblas-version.h"},
 		Macros:   [3][]string{{"ROCBLAS_VERSION_MAJOR"}, {"ROCBLAS_VERSION_MINOR"}, {"ROCBLAS_VERSION_PATCH"}},
 		Includes: []string{"rocblas", "rocblas.h"}, Libraries: []string{"librocblas"}, LibData: "rocblas",
-		Since:  version.Version{Major: 2},
-		Legacy: Legacy{Key: "rocblas"},
-		Opens:  []string{".kpack/blas_lib_*.kpack"},
+		Since:       version.Version{Major: 2},
+		Legacy:      Legacy{Key: "rocblas"},
+		KernelPacks: []string{"blas"},
 	},
 	{
 		Name: "hipblas", Title: "hipBLAS", Folder: "hipblas",
 		Headers:  []string{"hipblas/hipblas-version.h", "hipblas-version.h"},
 		Macros:   [3][]string{{"hipblasVersionMajor"}, {"hipblasVersionMinor", "hipblaseVersionMinor"}, {"hipblasVersionPatch"}},
 		Includes: []string{"hipblas", "hipblas.h"}, Libraries: []string{"libhipblas"},
-		Since: version.Version{Major: 2},
+		HeadersOf: []string{HipBLASCommonPart},
+		Since:     version.Version{Major: 2},
 	},
 	{
 		Name: HipBLASLt, Title: "hipBLASLt",
 		Headers:  []string{"hipblaslt/hipblaslt-version.h"},
 		Macros:   [3][]string{{"HIPBLASLT_VERSION_MAJOR"}, {"HIPBLASLT_VERSION_MINOR"}, {"HIPBLASLT_VERSION_PATCH"}},
 		Includes: []string{"hipblaslt"}, Libraries: []string{"libhipblaslt"}, LibData: "hipblaslt",
-		Since: version.Version{Major: 6},
-		Opens: []string{".kpack/blas_lib_*.kpack", "lib/librocroller.so*", "lib/liborigami.so*"},
+		HeadersOf:   []string{HipBLASCommonPart, "hipblas"},
+		Since:       version.Version{Major: 6},
+		KernelPacks: []string{"blas"},
+		Opens:       []string{"lib/librocroller.so*", "lib/liborigami.so*"},
 	},
 	{
 		Name: "rocrand", Title: "rocRAND", Folder: "rocrand",
@@ -160,9 +170,9 @@ var components = []Component{
 		Macros:   [3][]string{{"ROCRAND_VERSION"}},
 		Encoding: version.Wide,
 		Includes: []string{"rocrand", "rocrand.h"}, Libraries: []string{"librocrand"},
-		Since:  version.Version{Major: 2},
-		Legacy: Legacy{Key: "rocrand"},
-		Opens:  []string{".kpack/rand_lib_*.kpack"},
+		Since:       version.Version{Major: 2},
+		Legacy:      Legacy{Key: "rocrand"},
+		KernelPacks: []string{"rand"},
 	},
 	{
 		Name: "hiprand", Title: "hipRAND", Folder: "hiprand",
@@ -170,16 +180,17 @@ var components = []Component{
 		Macros:   [3][]string{{"HIPRAND_VERSION"}},
 		Encoding: version.Wide,
 		Includes: []string{"hiprand", "hiprand.h"}, Libraries: []string{"libhiprand"},
-		Since: version.Version{Major: 5, Minor: 1},
+		HeadersOf: []string{"rocrand"},
+		Since:     version.Version{Major: 5, Minor: 1},
 	},
 	{
 		Name: "rocfft", Title: "rocFFT", Folder: "rocfft",
 		Headers:  []string{"rocfft/rocfft-version.h", "rocfft-version.h"},
 		Macros:   [3][]string{{"rocfft_version_major"}, {"rocfft_version_minor"}, {"rocfft_version_patch"}},
 		Includes: []string{"rocfft", "rocfft.h"}, Libraries: []string{"librocfft"}, LibData: "rocfft",
-		Since:  version.Version{Major: 2},
-		Legacy: Legacy{Key: "rocfft"},
-		Opens:  []string{".kpack/fft_lib_*.kpack"},
+		Since:       version.Version{Major: 2},
+		Legacy:      Legacy{Key: "rocfft"},
+		KernelPacks: []string{"fft"},
 	},
 	{
 		Name: "hipfft", Title: "hipFFT", Folder: "hipfft",
@@ -202,7 +213,7 @@ var components = []Component{
 		Headers:  []string{"rocsparse/rocsparse-version.h", "rocsparse-version.h"},
 		Macros:   [3][]string{{"ROCSPARSE_VERSION_MAJOR"}, {"ROCSPARSE_VERSION_MINOR"}, {"ROCSPARSE_VERSION_PATCH"}},
 		Includes: []string{"rocsparse", "rocsparse.h"}, Libraries: []string{"librocsparse"},
-		Opens: []string{".kpack/sparse_lib_*.kpack", ".kpack/blas_lib_*.kpack"},
+		KernelPacks: []string{"sparse", "blas"},
 	},
 	{
 		Name: "hipsolver", Title: "hipSOLVER", Folder: "hipsolver",
@@ -217,17 +228,19 @@ var components = []Component{
 		Headers:  []string{"rocsolver/rocsolver-version.h", "rocsolver-version.h"},
 		Macros:   [3][]string{{"ROCSOLVER_VERSION_MAJOR"}, {"ROCSOLVER_VERSION_MINOR"}, {"ROCSOLVER_VERSION_PATCH"}},
 		Includes: []string{"rocsolver", "rocsolver.h"}, Libraries: []string{"librocsolver"},
-		Since:  version.Version{Major: 3, Minor: 5},
-		Legacy: Legacy{Key: "rocsolver"},
-		Opens:  []string{".kpack/solver_lib_*.kpack", ".kpack/blas_lib_*.kpack", "lib/host-math/lib/*.so*"},
+		HeadersOf:   []string{RocBLAS},
+		Since:       version.Version{Major: 3, Minor: 5},
+		Legacy:      Legacy{Key: "rocsolver"},
+		KernelPacks: []string{"solver", "blas"},
+		Opens:       []string{"lib/host-math/lib/*.so*"},
 	},
 	{
 		Name: "rccl", Title: "RCCL", Folder: "rccl",
 		Headers:  []string{"rccl/rccl.h", "rccl.h"},
 		Macros:   [3][]string{{"NCCL_MAJOR"}, {"NCCL_MINOR"}, {"NCCL_PATCH"}},
 		Includes: []string{"rccl", "rccl.h"}, Libraries: []string{"librccl"}, ShareData: "rccl",
-		Since: version.Version{Major: 3, Minor: 3},
-		Opens: []string{".kpack/rccl_lib_*.kpack"},
+		Since:       version.Version{Major: 3, Minor: 3},
+		KernelPacks: []string{"rccl"},
 	},
 	{
 		Name: "roctracer", Title: "roctracer", Folder: "roctracer",
@@ -266,7 +279,7 @@ var components = []Component{
 		Name: "hipcub", Title: "hipCUB", Folder: "hipcub",
 		Headers:  []string{"hipcub/hipcub_version.hpp"},
 		Macros:   [3][]string{{"HIPCUB_VERSION_MAJOR"}, {"HIPCUB_VERSION_MINOR"}, {"HIPCUB_VERSION_PATCH"}},
-		Includes: []string{"hipcub"},
+		Includes: []string{"hipcub"}, HeadersOf: []string{"rocprim"},
 	},
 	{
 		Name: "hiprtc", Title: "hipRTC", Folder: "hip",
@@ -315,5 +328,5 @@ var components = []Component{
 // otherIncludes are the entries of an include directory that belong to ROCm but to no component. libdrm is
 // here because ROCm SMI's headers include it.
 var otherIncludes = []string{
-	"ck", "ck_tile", "hipblas-common", "hipsparselt", "hiptensor", "libdrm", "rocalution", "rocwmma",
+	"ck", "ck_tile", HipBLASCommonPart, "hipsparselt", "hiptensor", "libdrm", "rocalution", "rocwmma",
 }

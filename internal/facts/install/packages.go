@@ -8,6 +8,8 @@ const (
 	BitcodePart  = "bitcode"
 	OpenMPPart   = "openmp"
 	EmulatorPart = "emulator"
+	// HipBLASCommonPart has the types that hipBLAS and hipBLASLt share, in the include directory of this name.
+	HipBLASCommonPart = "hipblas-common"
 	// DXGPart is the library through which the runtime reaches a GPU under WSL2.
 	DXGPart = "rocdxg"
 )
@@ -72,6 +74,7 @@ var packageTable = []struct {
 	{BitcodePart, packages{"rocm-device-libs", "llvm", "rocm-device-libs-#", "rocm-device-libs", "rocm-device-libs", "rocm-device-libs"}},
 	{OpenMPPart, packages{"openmp-extras-dev", "llvm", "libomp-#-dev", "libomp-devel", "rocm-llvm", "llvm-openmp"}},
 	{EmulatorPart, packages{theRock: "emulation"}},
+	{HipBLASCommonPart, packages{"hipblas-common-dev", "hipblas-common-dev", "libhipblas-common-dev", "hipblas-common-devel", "hipblas-common", ""}},
 	{DXGPart, packages{theRock: "runtime"}},
 
 	{CXXCompilerPart, packages{debian: "g++", fedora: "gcc-c++", arch: "gcc"}},

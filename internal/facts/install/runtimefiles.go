@@ -58,7 +58,11 @@ func (w *runtimeClosure) addComponent(c *Component) {
 		return
 	}
 	w.visited = append(w.visited, c)
-	patterns := c.Opens
+	var patterns []string
+	for _, pack := range c.KernelPacks {
+		patterns = append(patterns, ".kpack/"+pack+"_lib_*.kpack")
+	}
+	patterns = append(patterns, c.Opens...)
 	if lib.Soname != "" {
 		w.addLibrary("lib/"+lib.Soname, lib.Path)
 		patterns = slices.Concat(patterns, bundled)

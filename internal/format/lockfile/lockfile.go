@@ -30,8 +30,10 @@ const (
 // Lock holds the options that rocm_lock was given, and the packages that it resolved them to.
 type Lock struct {
 	// Architecture is Debian's name for the CPU.
-	Architecture string   `json:"architecture"`
-	Components   []string `json:"components"`
+	Architecture string `json:"architecture"`
+	// Checksum ties Libraries and Root to the packages that they were read from. If it does not fit, rocm_lock reads them again.
+	Checksum   string   `json:"checksum,omitempty"`
+	Components []string `json:"components"`
 	// ExtraPackages are added to the core group. The packages in FromHost are not locked, because the machine
 	// provides them.
 	ExtraPackages []string           `json:"extra_packages,omitempty"`
@@ -73,9 +75,19 @@ type Group struct {
 // Library is what a build must know of a component without fetching its group.
 type Library struct {
 	Group string `json:"group"`
+	// Needs has what its files ask of other components, beyond what the table of components says.
+	Needs Needs `json:"needs,omitzero"`
 	// Soname is "" if the component has no shared library, and Version is "" if no header states it.
 	Soname  string `json:"soname"`
 	Version string `json:"version"`
+}
+
+// Needs is what a library needs of others.
+type Needs struct {
+	// Headers are the components whose headers its own include.
+	Headers []string `json:"headers,omitempty"`
+	// KernelPacks are the packs that it loads kernels from, such as "blas" for .kpack/blas_lib_*.kpack.
+	KernelPacks []string `json:"kernel_packs,omitempty"`
 }
 
 // Package is one deb file.
@@ -96,10 +108,16 @@ func (l *Lock) Encode() ([]byte, error) {
 	return text.Bytes(), err
 }
 
+// UTF8 returns the text of a file that an editor may have saved with a byte-order mark, or as UTF-16.
+func UTF8(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad UTF-16 becomes U+FFFD, and is no error
+	return text
+}
+
 // Decode parses a lock file. The text of an error is a predicate, such as "is empty", which the caller puts
 // after the file's name.
 func Decode(data []byte) (*Lock, error) {
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad UTF-16 becomes U+FFFD, and is no error
+	data = UTF8(data)
 	var head struct {
 		Format int `json:"format"`
 	}

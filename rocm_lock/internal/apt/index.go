@@ -1,18 +1,17 @@
 package apt
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
-	"maps"
-	"net/url"
 	"os"
-	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"pault.ag/go/debian/deb"
 
@@ -21,145 +20,156 @@ import (
 	"rules_rocm/rocm_lock/internal/fetch"
 )
 
-// MaxIndexSize limits a Packages file, compressed or not. Debian 12's has 50 MB uncompressed.
-const MaxIndexSize = 256 << 20
+// Limits on an index. Debian's has 200,000 names, and its largest entry has 80 kB.
+const (
+	maxNames     = 4_000_000
+	maxEntrySize = 4 << 20
+)
 
-var errIndexTooLarge = problem.New(fmt.Errorf("is larger, unpacked, than the limit of %d MiB", MaxIndexSize>>20),
-	"use a repository or a section with fewer packages")
-
-// indexExtensions are the compressions of a Packages file. The first that a repository has is used.
-var indexExtensions = []string{".gz", ".xz", ".zst", ".bz2", ""}
-
-// Index is a repository's packages for one architecture.
+// Index is a repository's packages for one architecture. A lock uses few of them, so the text stays in a temporary
+// file, and memory holds only where each name occurs in it.
 type Index struct {
 	Repository lockfile.Repository
-	Packages   []*Package
+
+	source       *Source
+	architecture string
+	text         *os.File
+	size         int64
+	// mentions has an element for each name that an entry has or provides, sorted by hash.
+	mentions []mention
+	parsed   map[int64]*Package
+	// readErr is the first failure to read text. Close returns it.
+	readErr error
 }
 
-// Read downloads and verifies the repository's index.
-func (s *Source) Read(ctx context.Context, client *fetch.Client, architecture string, now time.Time) (index Index, err error) {
-	err = s.tryMirrors(ctx, client, func(base *url.URL) error {
-		r, err := s.readRelease(ctx, client, fileURL(base, s.suiteDir()), now)
-		if err != nil {
-			return err
-		}
-		index = Index{}
-		for _, dir := range s.indexDirs(r, architecture) {
-			err := r.readPackages(ctx, client, dir, func(fields stanza) {
-				// One index may list every architecture, as that of a flat repository does.
-				if slices.Contains([]string{architecture, "all", ""}, fields["architecture"]) {
-					index.Packages = append(index.Packages, s.newPackage(fields))
-				}
-			})
-			if err != nil {
-				return err
-			}
-		}
-		index.Repository, err = s.lockEntry(r.signers)
-		return err
-	})
-	return index, err
+type mention struct {
+	hash, size uint32
+	offset     int64
 }
 
-// indexDirs returns the directories of the Packages files to read, relative to the Release file.
-func (s *Source) indexDirs(r *release, architecture string) []string {
-	if s.isFlat() {
-		return []string{"."}
-	}
-	var dirs []string
-	for _, section := range s.Sections {
-		dirs = append(dirs, section+"/binary-"+architecture)
-		if dir := section + "/binary-all"; r.hasSeparateAllIndex && slices.Contains(r.indexDirs(), dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
+func newIndex(s *Source, architecture string, client *fetch.Client) (*Index, error) {
+	text, err := client.NewFile()
+	return &Index{source: s, architecture: architecture, text: text, parsed: map[int64]*Package{}}, err
 }
 
-// indexDirs returns the directories in which the Release file lists a Packages file.
-func (r *release) indexDirs() []string {
-	dirs := map[string]bool{}
-	for name := range r.files {
-		if strings.HasPrefix(path.Base(name), "Packages") && !strings.Contains(name, "debian-installer") {
-			dirs[path.Dir(name)] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(dirs))
-}
+// Close frees the index. After an error, what it has answered is incomplete.
+func (x *Index) Close() error { return errors.Join(x.readErr, x.text.Close()) }
 
-// readPackages calls visit for each entry of the Packages file in a directory.
-func (r *release) readPackages(ctx context.Context, client *fetch.Client, dir string, visit func(stanza)) error {
-	name := path.Join(dir, "Packages")
-	uncompressed, listed := r.files[name]
-	if listed && uncompressed.Size == 0 {
-		return nil // apt does not download an empty index, so a server need not have it.
+// add appends a Packages file. Its errors complete a sentence that starts with the file's URL.
+func (x *Index) add(ctx context.Context, compressed *os.File, extension string) error {
+	defer context.AfterFunc(ctx, func() { _, _ = compressed.Close(), x.text.Close() })() // That ends both loops below.
+	text, err := deb.DecompressorFor(extension)(compressed)
+	var size int64
+	if err == nil {
+		size, err = io.Copy(x.text, io.MultiReader(io.LimitReader(text, MaxIndexSize+1), strings.NewReader("\n\n")))
+		err = errors.Join(err, text.Close())
 	}
-	// A Release file may list compressions that the server does not have.
-	var notFound error
-	for _, extension := range indexExtensions {
-		expected, listed := r.files[name+extension]
-		if !listed {
-			continue
-		}
-		shown := fileURL(r.dir, name+extension).Redacted()
-		if max(expected.Size, uncompressed.Size) > MaxIndexSize {
-			return fmt.Errorf("%s %w", shown, errIndexTooLarge)
-		}
-		file, err := r.download(ctx, client, name+extension)
-		if errors.Is(err, fetch.ErrNotFound) {
-			notFound = cmp.Or(notFound, problem.New(fmt.Errorf("%w, though the Release file lists it", err),
-				"try again later, or use another mirror"))
-			continue
-		} else if err != nil {
-			return err
-		}
-		if err := errors.Join(parsePackages(file, extension, visit), file.Close()); err != nil {
-			return fmt.Errorf("%s %w", shown, err)
-		}
-		return nil
-	}
-	return cmp.Or(notFound, problem.New(fmt.Errorf("%s has no %s", r.dir.Redacted(), dir), "correct --sections or --architecture",
-		"it has: "+strings.Join(r.indexDirs(), ", ")))
-}
-
-// download gets a file that the Release file lists. It prefers the copy that is named by its
-// hash, which stays consistent with the Release file while a mirror is being updated.
-func (r *release) download(ctx context.Context, client *fetch.Client, name string) (*os.File, error) {
-	expected := r.files[name]
-	if r.acquireByHash {
-		file, err := client.Get(ctx, fileURL(r.dir, path.Join(path.Dir(name), "by-hash/SHA256", expected.SHA256)), expected)
-		if err == nil || ctx.Err() != nil {
-			return file, err
-		}
-	}
-	return client.Get(ctx, fileURL(r.dir, name), expected)
-}
-
-// parsePackages decompresses to a file first, so that an index above the limit is refused before it takes any memory.
-func parsePackages(compressed *os.File, extension string, visit func(stanza)) error {
-	file, err := os.CreateTemp(path.Dir(compressed.Name()), "index")
 	if err != nil {
 		return fmt.Errorf("cannot be unpacked: %w", err)
-	}
-	defer func() { _ = file.Close() }()
-	size, err := decompress(file, compressed, extension)
-	if err != nil {
-		return fmt.Errorf("cannot be unpacked: %w", err)
-	} else if size > MaxIndexSize {
+	} else if size > MaxIndexSize+2 {
 		return errIndexTooLarge
 	}
-	if err := readStanzas(io.NewSectionReader(file, 0, size), visit); err != nil {
-		return fmt.Errorf("is not a list of packages: %.200s", err.Error())
-	}
-	return nil
+	err = x.scan(x.size, size, func(names [][]byte, offset, size int64) error {
+		for _, name := range names {
+			x.mentions = append(x.mentions, mention{crc32.ChecksumIEEE(name), uint32(size), offset})
+		}
+		if len(x.mentions) > maxNames {
+			return problem.New(fmt.Errorf("names more than the limit of %d packages", maxNames), "use a repository or a section with fewer packages")
+		}
+		return nil
+	})
+	x.size += size
+	slices.SortFunc(x.mentions, func(a, b mention) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.offset, b.offset)) })
+	return err
 }
 
-// decompress writes at most one byte more than MaxIndexSize.
-func decompress(to io.Writer, from io.Reader, extension string) (int64, error) {
-	text, err := deb.DecompressorFor(extension)(from)
-	if err != nil {
-		return 0, err
+// scan calls visit for each entry in a part of the text, with the names that it has or provides.
+func (x *Index) scan(offset, size int64, visit func(names [][]byte, offset, size int64) error) error {
+	lines := bufio.NewReaderSize(io.NewSectionReader(x.text, offset, size), maxEntrySize)
+	var lists []byte
+	for start, listsNames := offset, false; ; {
+		line, err := lines.ReadSlice('\n')
+		offset += int64(len(line))
+		field, value, hasColon := bytes.Cut(line, []byte(":"))
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, bufio.ErrBufferFull) || offset-start > maxEntrySize:
+			return fmt.Errorf("is not a list of packages: an entry is larger than the limit of %d MiB", maxEntrySize>>20)
+		case err != nil:
+			return err
+		case len(bytes.TrimRight(line, "\r\n")) == 0:
+			if err := visit(namesIn(lists), start, offset-start); err != nil {
+				return err
+			}
+			start, lists, listsNames = offset, lists[:0], false
+			continue
+		case line[0] == ' ' || line[0] == '\t':
+			value = line
+		case line[0] == '#':
+			continue
+		case !hasColon:
+			return fmt.Errorf("is not a list of packages: it has the line %.100q", line)
+		default:
+			listsNames = bytes.EqualFold(field, []byte("Package")) || bytes.EqualFold(field, []byte("Provides"))
+			lists = append(lists, ',')
+		}
+		if listsNames {
+			lists = append(lists, value...)
+		}
 	}
-	size, err := io.Copy(to, io.LimitReader(text, MaxIndexSize+1))
-	return size, errors.Join(err, text.Close())
+}
+
+// namesIn returns the names in a list such as "a, b (= 1)".
+func namesIn(list []byte) (names [][]byte) {
+	for element := range bytes.SplitSeq(list, []byte(",")) {
+		name := bytes.TrimSpace(element)
+		if end := bytes.IndexAny(name, " \t\r\n(:"); end >= 0 {
+			name = name[:end]
+		}
+		if len(name) > 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Names returns the names with a prefix that the index has or provides. It reads the whole index.
+func (x *Index) Names(prefix string) (all []string) {
+	x.readErr = cmp.Or(x.readErr, x.scan(0, x.size, func(names [][]byte, _, _ int64) error {
+		for _, name := range names {
+			if bytes.HasPrefix(name, []byte(prefix)) {
+				all = append(all, string(name))
+			}
+		}
+		return nil
+	}))
+	return all
+}
+
+// Find returns the packages that have or provide a name, in the order of the index.
+func (x *Index) Find(name string) (found []*Package) {
+	hash := crc32.ChecksumIEEE([]byte(name))
+	first, _ := slices.BinarySearchFunc(x.mentions, hash, func(m mention, hash uint32) int { return cmp.Compare(m.hash, hash) })
+	for _, m := range x.mentions[first:] {
+		if m.hash != hash {
+			break
+		}
+		if p := x.packageAt(m); p != nil && p.Satisfies(Named(name)) && !slices.Contains(found, p) {
+			found = append(found, p)
+		}
+	}
+	return found
+}
+
+// packageAt returns nil for a package of another architecture. One index may list them all, as that of a flat repository does.
+func (x *Index) packageAt(m mention) *Package {
+	if x.parsed[m.offset] == nil {
+		x.readErr = cmp.Or(x.readErr, readStanzas(io.NewSectionReader(x.text, m.offset, int64(m.size)), func(fields stanza) {
+			if slices.Contains([]string{x.architecture, "all", ""}, fields["architecture"]) {
+				x.parsed[m.offset] = x.source.newPackage(fields)
+			}
+		}))
+	}
+	return x.parsed[m.offset]
 }

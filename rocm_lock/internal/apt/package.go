@@ -28,6 +28,10 @@ type Package struct {
 	SourcePackage string
 	// Provides are the virtual packages that it stands in for, each with or without a version.
 	Provides []dependency.Possibility
+	// Conflicts are what it conflicts with or breaks. A lock unpacks all its packages at once, so the two mean the same.
+	Conflicts []dependency.Possibility
+	// Priority is "required", "optional" and so on.
+	Priority string
 
 	// depends joins Pre-Depends and Depends. It is parsed on demand, since few of an index's packages are ever chosen.
 	depends    string
@@ -40,16 +44,21 @@ func (s *Source) newPackage(fields stanza) *Package {
 	size, _ := strconv.ParseInt(fields["size"], 10, 64) // LockEntry refuses a package without a size.
 	sourcePackage, _, _ := strings.Cut(cmp.Or(fields["source"], fields["package"]), " ")
 	p := &Package{
-		Name: fields["package"], Version: fields["version"], SourcePackage: sourcePackage,
+		Name: fields["package"], Version: fields["version"], SourcePackage: sourcePackage, Priority: fields["priority"],
 		depends:    strings.Trim(fields["pre-depends"]+", "+fields["depends"], ", \n"),
 		filename:   path.Clean(fields["filename"]),
 		expected:   fetch.Expected{SHA256: strings.ToLower(fields["sha256"]), Size: size},
 		repository: s,
 	}
-	// A malformed field provides nothing. It must not spoil a lock that has no use for this package.
-	if provides, err := parseRelationships(fields["provides"]); err == nil {
-		p.Provides = provides.GetAllPossibilities()
+	// A malformed field of these says nothing. It must not spoil a lock that has no use for this package.
+	possibilities := func(field string) []dependency.Possibility {
+		parsed, err := parseRelationships(fields[field])
+		if err != nil {
+			return nil
+		}
+		return parsed.GetAllPossibilities()
 	}
+	p.Provides, p.Conflicts = possibilities("provides"), slices.Concat(possibilities("conflicts"), possibilities("breaks"))
 	return p
 }
 
@@ -77,6 +86,9 @@ func (p *Package) Dependencies() ([]dependency.Relation, error) {
 	}
 	return parsed.Relations, nil
 }
+
+// Named returns a dependency on any version of a package.
+func Named(name string) dependency.Possibility { return dependency.Possibility{Name: name} }
 
 // Satisfies reports whether the package meets a dependency, itself or through Provides.
 // By section 7.5 of Debian Policy, a Provides with no version meets only a dependency with none.

@@ -1,9 +1,15 @@
 package apt
 
 import (
+	"fmt"
+	"io"
 	"net/url"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
+
+	"rules_rocm/rocm_lock/internal/fetch"
 )
 
 func parse(t *testing.T, text string) *Package {
@@ -39,5 +45,32 @@ func TestLockEntry(t *testing.T) {
 		if _, err := parse(t, text).LockEntry(); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q: got %v", text, err)
 		}
+	}
+}
+
+func TestAnIndexStaysOnDisk(t *testing.T) {
+	const count = 50_000
+	client := fetch.New(t.TempDir(), time.Minute, 0, io.Discard)
+	text, _ := client.NewFile()
+	for i := range count {
+		fmt.Fprintf(text, "Package: p%d\r\nVersion: 1\r\nProvides: a%[1]d (= 1),\r\n b%[1]d\r\nDescription: %400[1]d\r\n\r\n", i)
+	}
+	heap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	before := heap()
+	index, _ := newIndex(&Source{}, "amd64", client)
+	_, _ = text.Seek(0, io.SeekStart)
+	if err := index.add(t.Context(), text, ""); err != nil {
+		t.Fatal(err)
+	}
+	if perPackage := (heap() - before) / count; perPackage > 100 {
+		t.Errorf("a package takes %d bytes", perPackage)
+	}
+	if found := index.Find("b4711"); len(found) != 1 || found[0].Name != "p4711" || index.Find("c1") != nil || len(index.Names("p499")) != 111 {
+		t.Errorf("found %v", found)
 	}
 }

@@ -58,8 +58,9 @@ func statusError(response *http.Response) error {
 	case code == http.StatusForbidden: // An object store answers so for a file that it lacks.
 		return fmt.Errorf("%w, or forbidden (403)", ErrNotFound)
 	case code == http.StatusUnauthorized:
-		return problem.New(errors.New("the server answers 401 Unauthorized"),
-			"give --repository with USER:PASSWORD@ in its URL; the lock does not record them")
+		_, err := readNetrc()
+		return problem.New(errors.Join(errors.New("the server answers 401 Unauthorized"), err),
+			fmt.Sprintf("put \"machine %s login USER password PASSWORD\" into %s, which Bazel reads too", response.Request.URL.Hostname(), netrcPath()))
 	case code == http.StatusRequestTimeout, code == http.StatusTooManyRequests, code >= http.StatusInternalServerError:
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // A date in this header is ignored.
 		return transientError{errors.New("the server answers " + response.Status), time.Duration(min(seconds, 3600)) * time.Second}

@@ -30,11 +30,12 @@ type Client struct {
 	http       http.Client
 }
 
-// New returns a client that takes its proxies from the environment.
+// New returns a client that takes its proxies from the environment, and its passwords from .netrc.
 func New(dir string, timeout, firstPause time.Duration, progress io.Writer) *Client {
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, DisableCompression: true}
 	transport.RegisterProtocol("file", http.NewFileTransport(http.Dir("/")))
-	return &Client{Progress: progress, Dir: dir, timeout: timeout, firstPause: firstPause, http: http.Client{Transport: transport, CheckRedirect: checkRedirect}}
+	client := http.Client{Transport: withNetrc{transport}, CheckRedirect: checkRedirect}
+	return &Client{Progress: progress, Dir: dir, timeout: timeout, firstPause: firstPause, http: client}
 }
 
 // checkRedirect keeps a server from redirecting to a file of this machine, which the transport could read.
@@ -52,15 +53,22 @@ type Expected struct {
 	Size   int64
 }
 
-// Get downloads a file, and returns it open at its start. The file is already unlinked, so closing it frees its space.
-func (c *Client) Get(ctx context.Context, from *url.URL, expected Expected) (*os.File, error) {
+// NewFile returns a temporary file that is already unlinked, so that closing it frees its space.
+func (c *Client) NewFile() (*os.File, error) {
 	file, err := os.CreateTemp(c.Dir, "download")
 	if err != nil {
 		return nil, err
 	}
-	if err = os.Remove(file.Name()); err == nil {
-		err = c.retry(ctx, from.Redacted(), func() error { return c.attempt(ctx, from, expected, file) })
+	return file, os.Remove(file.Name())
+}
+
+// Get downloads to a new file, and returns it open at its start.
+func (c *Client) Get(ctx context.Context, from *url.URL, expected Expected) (*os.File, error) {
+	file, err := c.NewFile()
+	if err != nil {
+		return nil, err
 	}
+	err = c.retry(ctx, from.Redacted(), func() error { return c.attempt(ctx, from, expected, file) })
 	if err == nil {
 		_, err = file.Seek(0, io.SeekStart)
 	}

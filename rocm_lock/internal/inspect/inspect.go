@@ -1,5 +1,5 @@
 // Package inspect reads from packages what their index does not say: the install's root, and each
-// library's version and soname.
+// library's version, soname and needs.
 package inspect
 
 import (
@@ -16,6 +16,7 @@ import (
 
 	"rules_rocm/internal/format/lockfile"
 	"rules_rocm/internal/problem"
+	"rules_rocm/rocm_lock/internal/apt"
 	"rules_rocm/rocm_lock/internal/fetch"
 	"rules_rocm/rocm_lock/internal/selection"
 )
@@ -25,28 +26,27 @@ type Inspector struct {
 	// Root is the install's root, once it is known.
 	Root     string
 	client   *fetch.Client
-	toolkit  *selection.Toolkit
 	tree     *os.Root
 	unpacked map[string]bool
 }
 
 // New returns an inspector that unpacks into the client's directory.
-func New(client *fetch.Client, toolkit *selection.Toolkit) (*Inspector, error) {
+func New(client *fetch.Client) (*Inspector, error) {
 	dir, err := os.MkdirTemp(client.Dir, "tree")
 	if err != nil {
 		return nil, err
 	}
 	tree, err := os.OpenRoot(dir)
-	return &Inspector{client: client, toolkit: toolkit, tree: tree, unpacked: map[string]bool{}}, err
+	return &Inspector{client: client, tree: tree, unpacked: map[string]bool{}}, err
 }
 
 // Close releases the directory.
 func (in *Inspector) Close() error { return in.tree.Close() }
 
 // Library reads a component. One that is not required may be absent, as hipRTC is from an old HIP.
-func (in *Inspector) Library(ctx context.Context, c selection.Component) (l lockfile.Library, present bool, err error) {
+func (in *Inspector) Library(ctx context.Context, toolkit *selection.Toolkit, c selection.Component) (l lockfile.Library, present bool, err error) {
 	for _, name := range c.Packages {
-		if err := in.unpack(ctx, name); err != nil {
+		if err := in.unpack(ctx, toolkit.Packages[name]); err != nil {
 			return l, false, err
 		}
 	}
@@ -56,7 +56,7 @@ func (in *Inspector) Library(ctx context.Context, c selection.Component) (l lock
 		case err != nil:
 			return l, false, err
 		case found.lacks == "":
-			return lockfile.Library{Group: c.Group, Soname: found.soname, Version: found.version}, true, nil
+			return lockfile.Library{Group: c.Group, Needs: found.needs, Soname: found.soname, Version: found.version}, true, nil
 		case !c.Required:
 			return l, false, nil
 		case len(fallbacks) == 0:
@@ -64,18 +64,19 @@ func (in *Inspector) Library(ctx context.Context, c selection.Component) (l lock
 				"use a release that has it, or leave it out of --components",
 				fmt.Sprintf("looked in: %s, and what they depend on", strings.Join(c.Packages, ", ")))
 		}
-		if err := in.unpack(ctx, fallbacks[0]); err != nil {
+		if err := in.unpack(ctx, toolkit.Packages[fallbacks[0]]); err != nil {
 			return l, false, err
 		}
 	}
 }
 
-func (in *Inspector) unpack(ctx context.Context, name string) error {
+func (in *Inspector) unpack(ctx context.Context, pkg *apt.Package) error {
+	name := pkg.Name
 	if in.unpacked[name] {
 		return nil
 	}
 	in.unpacked[name] = true
-	file, err := in.toolkit.Packages[name].Download(ctx, in.client)
+	file, err := pkg.Download(ctx, in.client)
 	if err != nil {
 		return err
 	}

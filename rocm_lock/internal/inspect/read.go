@@ -4,17 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"rules_rocm/internal/facts/host"
 	"rules_rocm/internal/facts/install"
+	"rules_rocm/internal/format/lockfile"
 )
 
 // isRead reports whether the contents of a file may be needed. Other files are not unpacked.
 func isRead(file string) bool {
 	return slices.ContainsFunc(install.Components(), func(c *install.Component) bool {
 		return slices.ContainsFunc(c.Headers, func(header string) bool { return strings.HasSuffix(file, "include/"+header) }) ||
+			slices.ContainsFunc(c.Includes, func(entry string) bool { return strings.Contains(file, "include/"+entry+"/") }) ||
 			slices.ContainsFunc(c.Libraries, func(stem string) bool { return strings.HasPrefix(path.Base(file), stem) })
 	})
 }
@@ -22,6 +25,7 @@ func isRead(file string) bool {
 // A library is one component in the unpacked packages.
 type library struct {
 	version, soname string
+	needs           lockfile.Needs
 	// lacks names a missing file without which the component cannot be used, or is "".
 	lacks string
 }
@@ -41,7 +45,10 @@ func (in *Inspector) read(component string) (library, error) {
 	}
 	installed, c := install.Open(h, path.Join("/", in.Root)), install.Named(component)
 	found, file := installed.Version(c), installed.Library(c)
-	l := library{soname: file.Soname}
+	l := library{soname: file.Soname, needs: lockfile.Needs{Headers: includedComponents(h, installed, c)}}
+	if file.Exists() {
+		l.needs.KernelPacks = kernelPacks(filepath.Join(in.tree.Name(), h.Real(file.Path)), c)
+	}
 	switch {
 	case found.Err != nil:
 		return l, fmt.Errorf("cannot read the version of %s from %s: %w", c.Title, found.From, found.Err)

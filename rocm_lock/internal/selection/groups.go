@@ -1,6 +1,7 @@
 package selection
 
 import (
+	"cmp"
 	"slices"
 
 	"rules_rocm/internal/format/lockfile"
@@ -10,6 +11,7 @@ import (
 func (r *resolver) toolkit(coreRoots, required []string) *Toolkit {
 	components := r.chosenComponents(required)
 	groupOf := assignGroups(closure(r.dependencies, coreRoots, excludeNone), components)
+	r.joinGroups(groupOf, components)
 	groups := r.groups(groupOf)
 	for i := range components {
 		c := &components[i]
@@ -72,16 +74,57 @@ func assignGroups(core []string, components []Component) map[string]string {
 				groupOf[name] = group
 			case lockfile.Core:
 			default:
-				for member := range groupOf {
-					if groupOf[member] == group {
-						groupOf[member] = earlier
-					}
-				}
+				rename(groupOf, group, earlier)
 				group = earlier
 			}
 		}
 	}
 	return groupOf
+}
+
+func rename(groupOf map[string]string, from, to string) {
+	for member, group := range groupOf {
+		if group == from {
+			groupOf[member] = to
+		}
+	}
+}
+
+// joinGroups makes one tree of groups that need each other, and of a library and the packages of its kernels, which it
+// finds relative to its own real path. The earlier component names the group, unless one of them is the core.
+func (r *resolver) joinGroups(groupOf map[string]string, components []Component) {
+	join := func(a, b string) {
+		place := func(group string) int {
+			return slices.IndexFunc(components, func(c Component) bool { return c.Name == group })
+		}
+		if place(a) < place(b) {
+			a, b = b, a
+		}
+		rename(groupOf, a, b)
+	}
+	for _, wanted := range componentParts() {
+		own := r.layout.packLibrary(wanted.TheRock)
+		var together []string
+		for _, library := range append(r.packLibraries(wanted.Name), own) {
+			together = slices.Concat(together, []string{library}, r.layout.kernelPackages(library))
+		}
+		first := slices.IndexFunc(together, func(name string) bool { return groupOf[name] != "" })
+		if r.chosen[own] == nil || first < 0 { // each group that needs the library then has them all
+			continue
+		}
+		for _, name := range together {
+			groupOf[name] = cmp.Or(groupOf[name], groupOf[together[first]])
+			join(groupOf[name], groupOf[together[first]])
+		}
+	}
+	groups := r.groups(groupOf)
+	for _, c := range components {
+		for _, other := range groups[c.Name].Needs {
+			if slices.Contains(groups[other].Needs, c.Name) {
+				join(other, c.Name)
+			}
+		}
+	}
 }
 
 // groups adds their dependencies to the groups. A package that has no group, such as libsqlite3, goes into each group that needs it.

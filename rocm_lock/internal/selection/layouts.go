@@ -14,8 +14,10 @@ import (
 type layout interface {
 	// packages returns the packages with a part's headers and library, or nil if the repositories lack the part.
 	packages(part) []string
-	// checkTargets fails if a part has no kernels for one of the requested GPU targets.
+	// checkTargets fails if a part has no kernels for one of the requested GPU targets, and needs them.
 	checkTargets(part) error
+	// packLibrary returns the package of the library whose kernel packages hold a pack, such as "blas", or "".
+	packLibrary(pack string) string
 	// kernelPackages returns the packages with a library's kernels, on which the library's package does not depend.
 	kernelPackages(name string) []string
 	// substitutes returns the packages to take in place of a dependency, and whether to replace it at all.
@@ -26,10 +28,10 @@ type layout interface {
 
 // detectLayout returns the layout of the first repository that has HIP.
 // A later repository, which is there for other dependencies, may have a ROCm of its own.
-func detectLayout(indexes []apt.Index, all *pool, request Request) (layout, error) {
+func detectLayout(all *pool, request Request) (layout, error) {
 	hip := hipPart
-	for i := range indexes {
-		repository := newPool(indexes[i : i+1])
+	for _, index := range all.indexes {
+		repository := &pool{indexes: []*apt.Index{index}}
 		var found layout
 		switch series := theRockSeries(repository); {
 		case len(series) > 0:
@@ -42,7 +44,7 @@ func detectLayout(indexes []apt.Index, all *pool, request Request) (layout, erro
 			continue
 		}
 		if request.Release != "" {
-			return nil, problem.New(fmt.Errorf("--release chooses among TheRock's amdrocm packages, and %s has none", indexes[i].Repository.URL),
+			return nil, problem.New(fmt.Errorf("--release chooses among TheRock's amdrocm packages, and %s has none", index.Repository.URL),
 				"leave it out: here the URL and the suite give the release")
 		}
 		return found, nil
@@ -55,6 +57,7 @@ func detectLayout(indexes []apt.Index, all *pool, request Request) (layout, erro
 type unsplit struct{}
 
 func (unsplit) checkTargets(part) error             { return nil }
+func (unsplit) packLibrary(string) string           { return "" }
 func (unsplit) kernelPackages(string) []string      { return nil }
 func (unsplit) substitutes(string) ([]string, bool) { return nil, false }
 func (unsplit) isTargetSpecific(string) bool        { return false }
@@ -94,7 +97,7 @@ var versionedClang = regexp.MustCompile(`^clang-(\d+)$`)
 
 // debianClang returns the major version of the clang that hipcc depends on, or "".
 func debianClang(p *pool) string {
-	for _, hipcc := range p.versions[debianHipcc] {
+	for _, hipcc := range p.versions(debianHipcc) {
 		relations, _ := hipcc.Dependencies() // If they are malformed, the missing clang is reported later.
 		for _, relation := range relations {
 			for _, wanted := range relation.Possibilities {

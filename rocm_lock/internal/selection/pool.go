@@ -1,6 +1,7 @@
 package selection
 
 import (
+	"cmp"
 	"slices"
 
 	"rules_rocm/rocm_lock/internal/apt"
@@ -8,28 +9,39 @@ import (
 
 // pool holds the packages of some repositories.
 type pool struct {
-	// versions has each name's packages in order of preference: by repository, and then the newest first.
-	versions map[string][]*apt.Package
-	// providers has, for each virtual package, the names of the packages that provide it.
-	providers map[string][]string
+	indexes []*apt.Index
+	// isHidden, if it is set, leaves packages out.
+	isHidden func(*apt.Package) bool
 }
 
-func newPool(indexes []apt.Index) *pool {
-	p := &pool{map[string][]*apt.Package{}, map[string][]string{}}
-	for _, index := range indexes {
-		byName := map[string][]*apt.Package{}
-		for _, pkg := range index.Packages {
-			byName[pkg.Name] = append(byName[pkg.Name], pkg)
-			for _, provided := range pkg.Provides {
-				p.providers[provided.Name] = append(p.providers[provided.Name], pkg.Name)
-			}
+// find returns the packages that have or provide a name, in order of preference: by repository, then the last
+// provider first, which is how apt breaks that tie, and then the newest version first.
+func (p *pool) find(name string) (all []*apt.Package) {
+	for _, index := range p.indexes {
+		found := index.Find(name)
+		first := map[string]int{}
+		for i, pkg := range slices.Backward(found) {
+			first[pkg.Name] = i
 		}
-		for name, packages := range byName {
-			slices.SortStableFunc(packages, func(a, b *apt.Package) int { return apt.CompareVersions(b.Version, a.Version) })
-			p.versions[name] = append(p.versions[name], packages...)
-		}
+		slices.SortStableFunc(found, func(a, b *apt.Package) int {
+			return cmp.Or(cmp.Compare(first[b.Name], first[a.Name]), apt.CompareVersions(b.Version, a.Version))
+		})
+		all = append(all, found...)
 	}
-	return p
+	return slices.DeleteFunc(all, func(pkg *apt.Package) bool { return p.isHidden != nil && p.isHidden(pkg) })
 }
 
-func (p *pool) has(name string) bool { return len(p.versions[name]) > 0 }
+// versions returns the packages that have a name. The first is what apt calls the candidate.
+func (p *pool) versions(name string) []*apt.Package {
+	return slices.DeleteFunc(p.find(name), func(pkg *apt.Package) bool { return pkg.Name != name })
+}
+
+func (p *pool) has(name string) bool { return len(p.versions(name)) > 0 }
+
+// names returns the sorted names that start with a prefix.
+func (p *pool) names(prefix string) (all []string) {
+	for _, index := range p.indexes {
+		all = append(all, index.Names(prefix)...)
+	}
+	return slices.DeleteFunc(sortedSet(all), func(name string) bool { return !p.has(name) })
+}

@@ -1,11 +1,12 @@
 package selection
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"pault.ag/go/debian/dependency"
 
@@ -22,148 +23,216 @@ var hostPackages = []string{
 	"adduser", "bash", "coreutils", "debconf", "debconf-2.0", "dpkg", "file", "init-system-helpers", "kmod", "libfile-*", "pciutils", "sudo", "ucf",
 }
 
-// A constraint is a dependency that the chosen version of a package must satisfy.
-type constraint struct {
-	wanted    dependency.Possibility
-	dependent string
-}
+// maxAttempts limits the search. A lock of all of ROCm tries about 300 packages.
+const maxAttempts = 20_000
 
-// A resolver chooses packages and their dependencies. It does not read Conflicts or Breaks.
+// A resolver chooses packages and their dependencies as apt does: the requested packages first, and then depth first,
+// each dependency in its turn, with the first alternative that fits. Where apt would give up, it also tries other versions.
 type resolver struct {
 	*pool
 	layout  layout
 	request Request
-	// constraints has those on each package. They are kept from one attempt to the next.
-	constraints map[string][]constraint
+	// implied returns the packages that a package needs although it does not say so.
+	implied func(name string) []string
 
 	chosen map[string]*apt.Package
 	// dependencies has, for each chosen package, the chosen packages that it depends on directly.
 	dependencies map[string][]string
-	// unmet describes the dependencies that no repository has.
-	unmet []string
+	attempts     int
+	// triesAllVersions is set once the preferred versions, which are all that apt considers, have not sufficed.
+	triesAllVersions bool
+	// unmet, unless it is nil, collects the dependencies that no repository has. They then do not stop the search.
+	unmet map[string]bool
 }
 
-// errRestart ends an attempt in which a package was chosen before a constraint that rules it out was known.
-var errRestart = errors.New("a chosen package violates a new constraint")
+// A goal is a dependency of a package, or of the request if dependent is "".
+type goal struct {
+	dependency.Relation
+	dependent string
+}
+
+func goalsFor(dependent string, names []string) (goals []goal) {
+	for _, name := range names {
+		goals = append(goals, goal{dependency.Relation{Possibilities: []dependency.Possibility{apt.Named(name)}}, dependent})
+	}
+	return goals
+}
+
+func (g goal) String() string {
+	return cmp.Or(g.dependent, "the lock") + " needs " + g.Relation.String()
+}
+
+// A deadEnd says why no choice meets a goal.
+type deadEnd struct {
+	// culprits are the chosen packages that lead to it. Changing the choice of any other cannot help.
+	culprits []string
+	reasons  []string
+}
+
+func (*deadEnd) Error() string { return "no choice of packages meets all dependencies" }
 
 // resolve chooses some packages and all that they depend on.
-// Each restart adds a constraint that the next attempt obeys, so the loop ends.
 func (r *resolver) resolve(roots []string) error {
-	err := errRestart
-	for errors.Is(err, errRestart) {
-		r.chosen, r.dependencies, r.unmet = map[string]*apt.Package{}, map[string][]string{}, nil
-		err = r.chooseAll(roots)
+	attempt := func(unmet map[string]bool) error {
+		r.chosen, r.dependencies, r.attempts, r.unmet = map[string]*apt.Package{}, map[string][]string{}, 0, unmet
+		return r.meet(goalsFor("", roots))
 	}
-	if err == nil && r.unmet != nil {
+	if attempt(nil) == nil {
+		return nil
+	}
+	r.triesAllVersions = true
+	err := attempt(nil)
+	end, isDeadEnd := errors.AsType[*deadEnd](err)
+	if !isDeadEnd {
+		return err
+	}
+	if attempt(map[string]bool{}) == nil { // This lists all that is missing, and not just the first.
 		return problem.New(errors.New("no repository has these dependencies"),
-			"add your distribution as another --repository, with its --suite and --keyring;\nor leave packages to the machine with --from-host", r.unmet...)
+			"add your distribution as another --repository, with its --suite and --keyring;\nor leave packages to the machine with --from-host",
+			slices.Sorted(maps.Keys(r.unmet))...)
+	}
+	const maxReasons = 12
+	return problem.New(end, "use repositories of one release, or leave a package to the machine with --from-host", end.reasons[:min(len(end.reasons), maxReasons)]...)
+}
+
+// meet meets goals in their order. If it fails, it leaves the choices as they were.
+func (r *resolver) meet(goals []goal) error {
+	if len(goals) == 0 {
+		return nil
+	}
+	g, rest := goals[0], goals[1:]
+	candidates := r.candidates(g)
+	if i := slices.IndexFunc(candidates, func(c *apt.Package) bool { return r.chosen[c.Name] == c }); i >= 0 {
+		return r.record(g, candidates[i], r.meet(rest))
+	}
+	if len(candidates) == 0 && r.unmet != nil {
+		r.unmet[g.Relation.String()+", for "+g.dependent] = true
+		return r.meet(rest)
+	}
+	end := &deadEnd{culprits: []string{g.dependent}, reasons: []string{g.String()}}
+	for _, c := range candidates {
+		if g.dependent != "" && r.isFromHost(c.Name) {
+			return r.meet(rest)
+		}
+		if obstacle, reason := r.obstacleTo(c); obstacle != "" {
+			end.culprits, end.reasons = append(end.culprits, obstacle), append(end.reasons, reason)
+			continue
+		}
+		err := r.try(c, g, rest)
+		deeper, isDeadEnd := errors.AsType[*deadEnd](err)
+		if !isDeadEnd || !slices.Contains(deeper.culprits, c.Name) {
+			return r.record(g, c, err)
+		}
+		end.culprits = union(end.culprits, slices.DeleteFunc(deeper.culprits, func(name string) bool { return name == c.Name }))
+		end.reasons = union(end.reasons, deeper.reasons)
+	}
+	return end
+}
+
+// record notes, after a success, which package met a goal.
+func (r *resolver) record(g goal, c *apt.Package, err error) error {
+	if err == nil {
+		r.dependencies[g.dependent] = slices.Insert(r.dependencies[g.dependent], 0, c.Name)
 	}
 	return err
 }
 
-func (r *resolver) chooseAll(names []string) error {
-	for _, name := range names {
-		if r.chosen[name] == nil {
-			if err := r.choose(name); err != nil {
-				return err
-			}
-		}
+// try chooses a package for a goal, and meets its dependencies and the other goals.
+func (r *resolver) try(c *apt.Package, g goal, rest []goal) error {
+	if r.attempts++; r.attempts > maxAttempts {
+		return problem.New(fmt.Errorf("no choice of packages was found within the limit of %d attempts", maxAttempts),
+			"use repositories of one release, or name the alternatives that you want with --packages")
 	}
-	return nil
-}
-
-// choose picks a version of a package, and then its dependencies.
-func (r *resolver) choose(name string) error {
-	pkg := r.preferredVersion(name, r.constraints[name]...)
-	if pkg == nil {
-		var conflicting []string
-		for _, c := range r.constraints[name] {
-			conflicting = append(conflicting, c.dependent+" needs "+c.wanted.String())
-		}
-		return problem.New(fmt.Errorf("no version of %s suits all packages that need it: %s", name, strings.Join(sortedSet(conflicting), "; ")),
-			"use repositories of one release")
-	}
-	r.chosen[name] = pkg
-	relations, err := pkg.Dependencies()
+	own, err := r.goalsOf(c)
 	if err != nil {
 		return err
 	}
-	dependencies := r.layout.kernelPackages(name)
+	if g.dependent == "" {
+		own, rest = rest, own
+	}
+	r.chosen[c.Name] = c
+	if err = r.meet(slices.Concat(own, rest)); err != nil {
+		delete(r.chosen, c.Name)
+	}
+	return err
+}
+
+// goalsOf returns a package's dependencies, without those that the machine meets.
+func (r *resolver) goalsOf(pkg *apt.Package) ([]goal, error) {
+	relations, err := pkg.Dependencies()
+	goals := goalsFor(pkg.Name, r.implied(pkg.Name))
+nextRelation:
 	for _, relation := range relations {
-		names, err := r.satisfy(name, relation)
-		if err != nil {
-			return err
+		for _, wanted := range relation.Possibilities {
+			substitutes, isReplaced := r.layout.substitutes(wanted.Name)
+			if isReplaced || r.isFromHost(wanted.Name) {
+				goals = append(goals, goalsFor(pkg.Name, substitutes)...)
+				continue nextRelation
+			}
 		}
-		dependencies = append(dependencies, names...)
+		goals = append(goals, goal{relation, pkg.Name})
 	}
-	r.dependencies[name] = dependencies
-	return r.chooseAll(dependencies)
+	return goals, err
 }
 
-// preferredVersion returns the first version of a package that obeys the constraints, or nil.
-func (r *resolver) preferredVersion(name string, constraints ...constraint) *apt.Package {
-	for _, pkg := range r.versions[name] {
-		if !slices.ContainsFunc(constraints, func(c constraint) bool { return !pkg.Satisfies(c.wanted) }) {
-			return pkg
+// candidates returns the packages that meet a goal, in order of preference. The preferred versions come first.
+// For each alternative, apt prefers a real package, and then a provider of high priority.
+func (r *resolver) candidates(g goal) []*apt.Package {
+	var preferred, others []*apt.Package
+	for _, wanted := range slices.DeleteFunc(slices.Clone(g.Possibilities), r.isForeign) {
+		rank := func(pkg *apt.Package) int {
+			if pkg.Name == wanted.Name {
+				return len(priorities)
+			}
+			return slices.Index(priorities, pkg.Priority)
 		}
-	}
-	return nil
-}
-
-// A candidate is a package that could satisfy a dependency, and the constraint that this puts on its version.
-type candidate struct {
-	name string
-	constraint
-}
-
-// satisfy returns the packages that meet one dependency of a package. It returns none if the machine meets it.
-func (r *resolver) satisfy(dependent string, relation dependency.Relation) ([]string, error) {
-	var candidates []candidate
-	for _, wanted := range relation.Possibilities {
-		if r.isFromHost(wanted.Name) {
-			return nil, nil
-		}
-		if substitutes, replaced := r.layout.substitutes(wanted.Name); replaced {
-			return substitutes, nil
-		}
-		if wanted.Arch != nil && !slices.Contains([]string{"any", "native", r.request.Architecture}, wanted.Arch.String()) {
-			continue
-		}
-		c := constraint{wanted, dependent}
-		for _, name := range append([]string{wanted.Name}, r.providers[wanted.Name]...) {
-			if r.preferredVersion(name, c) != nil {
-				candidates = append(candidates, candidate{name, c})
+		found := r.find(wanted.Name)
+		slices.SortStableFunc(found, func(a, b *apt.Package) int { return cmp.Compare(rank(b), rank(a)) })
+		for _, pkg := range found {
+			switch {
+			case !pkg.Satisfies(wanted) || g.dependent == "" && pkg.Name != wanted.Name:
+			case r.versions(pkg.Name)[0] == pkg:
+				preferred = append(preferred, pkg)
+			case r.triesAllVersions:
+				others = append(others, pkg)
 			}
 		}
 	}
-	if candidates == nil {
-		r.unmet = append(r.unmet, relation.String()+", for "+dependent)
-		return nil, nil
-	}
-	best := r.bestCandidate(candidates)
-	if r.isFromHost(best.name) {
-		return nil, nil
-	}
-	r.constraints[best.name] = append(r.constraints[best.name], best.constraint)
-	if earlier := r.chosen[best.name]; earlier != nil && !earlier.Satisfies(best.wanted) {
-		return nil, errRestart
-	}
-	return []string{best.name}, nil
+	return append(preferred, others...)
 }
 
-// bestCandidate prefers a package that is already chosen, as apt prefers one that is installed, and otherwise takes the first.
-func (r *resolver) bestCandidate(candidates []candidate) candidate {
-	for _, c := range candidates {
-		if pkg := r.chosen[c.name]; pkg != nil && pkg.Satisfies(c.wanted) {
-			return c
+var priorities = []string{"extra", "optional", "standard", "important", "required"}
+
+// isForeign reports whether a relationship is with a package of another architecture.
+func (r *resolver) isForeign(wanted dependency.Possibility) bool {
+	return wanted.Arch != nil && !slices.Contains([]string{"any", "native", r.request.Architecture}, wanted.Arch.String())
+}
+
+// obstacleTo returns a chosen package that rules another out, and why; or "".
+func (r *resolver) obstacleTo(c *apt.Package) (name, reason string) {
+	if other := r.chosen[c.Name]; other != nil {
+		return c.Name, fmt.Sprintf("%s cannot be both %s and %s", c.Name, other.Version, c.Version)
+	}
+	for _, other := range r.chosen {
+		for _, pair := range [][2]*apt.Package{{c, other}, {other, c}} {
+			for _, refused := range pair[0].Conflicts {
+				if !r.isForeign(refused) && pair[1].Satisfies(refused) && (name == "" || other.Name < name) {
+					name, reason = other.Name, fmt.Sprintf("%s %s conflicts with %s %s", pair[0].Name, pair[0].Version, pair[1].Name, pair[1].Version)
+				}
+			}
 		}
 	}
-	for _, c := range candidates {
-		if r.chosen[c.name] != nil {
-			return c // Another version of it will do.
+	return name, reason
+}
+
+// union returns a list with those of more names appended that it lacks.
+func union(list, more []string) []string {
+	for _, name := range more {
+		if !slices.Contains(list, name) {
+			list = append(list, name)
 		}
 	}
-	return candidates[0]
+	return list
 }
 
 func (r *resolver) isFromHost(name string) bool {

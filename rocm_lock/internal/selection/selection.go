@@ -18,6 +18,8 @@ type Request struct {
 	Components, Targets     []string
 	ExtraPackages, FromHost []string
 	Release, Architecture   string
+	// Needs is no flag. It has what the packages of components have shown to need, beyond the table.
+	Needs map[string]lockfile.Needs
 }
 
 // Toolkit is the packages that were chosen for a request.
@@ -49,10 +51,10 @@ func ComponentNames() []string {
 }
 
 // Choose selects the packages for a request.
-func Choose(indexes []apt.Index, request Request) (*Toolkit, error) {
-	r := &resolver{pool: newPool(indexes), request: request, constraints: map[string][]constraint{}}
+func Choose(indexes []*apt.Index, request Request) (*Toolkit, error) {
+	r := &resolver{pool: &pool{indexes: indexes}, request: request}
 	var err error
-	if r.layout, err = detectLayout(indexes, r.pool, request); err != nil {
+	if r.layout, err = detectLayout(r.pool, request); err != nil {
 		return nil, err
 	}
 	required := requiredComponents(request)
@@ -64,19 +66,39 @@ func Choose(indexes []apt.Index, request Request) (*Toolkit, error) {
 		return nil, err
 	}
 	for _, name := range request.ExtraPackages {
-		if !r.has(name) {
-			return nil, problem.New(fmt.Errorf("no repository has the package %.100q", name), "correct --packages")
+		provider, err := r.realName(name)
+		if err != nil {
+			return nil, err
 		}
-		coreRoots = append(coreRoots, name)
+		coreRoots = append(coreRoots, provider)
 	}
 	libraryRoots, err := r.packagesOf(onlyRequired(componentParts()))
 	if err != nil {
 		return nil, err
 	}
+	implied := r.impliedDependencies()
+	r.implied = func(name string) []string { return slices.Concat(r.layout.kernelPackages(name), implied[name]) }
 	if err := r.resolve(slices.Concat(coreRoots, libraryRoots)); err != nil {
 		return nil, err
 	}
-	return r.toolkit(coreRoots, required), nil
+	return r.toolkit(coreRoots, required), r.checkChosenTargets()
+}
+
+// realName returns the package that --packages means by a name. Like apt, it takes the only one that provides it.
+func (r *resolver) realName(name string) (string, error) {
+	var providers []string
+	for _, pkg := range r.find(name) {
+		providers = union(providers, []string{pkg.Name})
+	}
+	switch {
+	case slices.Contains(providers, name):
+		return name, nil
+	case len(providers) == 0:
+		return "", problem.New(fmt.Errorf("no repository has the package %.100q", name), "correct --packages")
+	case len(providers) > 1:
+		return "", problem.New(fmt.Errorf("several packages provide %s", name), "name one of them in --packages", providers...)
+	}
+	return providers[0], nil
 }
 
 // requiredComponents returns HIP, the requested components, and the components that their targets link.

@@ -37,9 +37,9 @@ func publish(t *testing.T, lines string) (dir string) {
 	return dir
 }
 
-func readIndexes(t *testing.T, dirs ...string) []apt.Index {
+func readIndexes(t *testing.T, dirs ...string) []*apt.Index {
 	t.Helper()
-	var indexes []apt.Index
+	var indexes []*apt.Index
 	for _, dir := range dirs {
 		source := &apt.Source{URLs: []*url.URL{{Scheme: "file", Path: dir}}, Suite: "./", AllowUnsigned: true}
 		index, err := source.Read(t.Context(), fetch.New(t.TempDir(), time.Minute, 0, io.Discard), "amd64", time.Now())
@@ -70,6 +70,14 @@ func TestWhichPackagesAreChosen(t *testing.T) {
 		{"a later constraint", "app 1; Depends: lib, tool\nlib 1\nlib 2\ntool 1; Depends: lib (<< 2)", "", "app=1 lib=1 tool=1"},
 		{"a provided name", "app 1; Depends: virtual\nreal 1; Provides: virtual", "", "app=1 real=1"},
 		{"what the machine has", "app 1; Depends: libc6 (>= 2), perl", "", "app=1"},
+		{"a conflict found later", "app 1; Depends: one | two, tool\none 1; Conflicts: two\ntwo 1\ntool 1; Depends: two", "", "app=1 tool=1 two=1"},
+		{"a version that is broken", "app 1; Depends: libb, liba\nliba 1; Breaks: libb (<< 2)\nlibb 1", "libb 2", "app=1 liba=1 libb=2"},
+		{"a conflict with its own name", "app 1; Depends: mta\nmail 1; Provides: mta; Conflicts: mta", "", "app=1 mail=1"},
+		{"a conflict with a provided name", "app 1; Depends: mail, a | b\nmail 1; Provides: mta\na 1; Conflicts: mta\nb 1", "", "app=1 b=1 mail=1"},
+		{"an alternative that cannot be had", "app 1; Depends: a | b\na 1; Depends: absent\nb 1", "", "app=1 b=1"},
+		{"a request for a provided name", "app64 1; Provides: app", "", "app64=1"},
+		{"a request with two providers", "a 1; Provides: app\nb 1; Provides: app", "", "several packages provide app"},
+		{"no way out", "app 1; Depends: a, b\na 1; Breaks: b\nb 1", "", "a 1 conflicts with b 1"},
 		{"a missing package", "app 1; Depends: absent", "", "absent, for app"},
 	} {
 		dirs := []string{publish(t, debianCore+c.first), publish(t, c.second)}
@@ -94,5 +102,21 @@ func TestALibraryIsAGroupThatNeedsThoseItDependsOn(t *testing.T) {
 	blas, solver := toolkit.Groups["rocblas"], toolkit.Groups["rocsolver"]
 	if got := fmt.Sprint(blas.Packages, solver.Packages, solver.Needs); got != "[librocblas-dev librocblas0 libzstd1] [librocsolver-dev] [rocblas]" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestTheSearchHasALimit(t *testing.T) {
+	// Twelve pigeons do not fit into eleven holes, and only trying each way shows that.
+	var pigeons []string
+	var lines strings.Builder
+	for pigeon := range 12 {
+		pigeons = append(pigeons, fmt.Sprint("pigeon", pigeon))
+		for hole := range 11 {
+			fmt.Fprintf(&lines, "p%dh%d 1; Provides: pigeon%[1]d, hole%[2]d; Conflicts: hole%[2]d\n", pigeon, hole)
+		}
+	}
+	dir := publish(t, debianCore+lines.String()+"app 1; Depends: "+strings.Join(pigeons, ", "))
+	if _, err := Choose(readIndexes(t, dir), Request{ExtraPackages: []string{"app"}}); err == nil || !strings.Contains(err.Error(), "limit of 20000 attempts") {
+		t.Errorf("got %v", err)
 	}
 }

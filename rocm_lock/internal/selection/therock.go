@@ -2,11 +2,11 @@ package selection
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"rules_rocm/internal/facts/install"
 	"rules_rocm/internal/problem"
 	"rules_rocm/internal/tables/gfx"
 	"rules_rocm/rocm_lock/internal/apt"
@@ -29,7 +29,7 @@ type theRock struct {
 func theRockSeries(p *pool) []string {
 	runtime := regexp.MustCompile(`^` + theRockPrefix + hipPart.TheRock + `(\d+\.\d+)$`)
 	var series []string
-	for name := range p.versions {
+	for _, name := range p.names(theRockPrefix + hipPart.TheRock) {
 		if match := runtime.FindStringSubmatch(name); match != nil {
 			series = append(series, match[1])
 		}
@@ -44,14 +44,14 @@ func isRelease(version, release string) bool {
 	return ok && (rest == "" || rest[0] < '0' || rest[0] > '9')
 }
 
-// newTheRock chooses a series. If the request names a release, it removes the packages of other releases from the pool.
+// newTheRock chooses a series. If the request names a release, it hides the packages of other releases in the pool.
 func newTheRock(p *pool, series []string, request Request) (layout, error) {
 	t := theRock{pool: p, series: series[0], suffixes: map[string][]string{}}
 	if release := request.Release; release != "" {
 		var known []string
 		t.series = ""
 		for _, each := range series {
-			for _, runtime := range p.versions[theRockPrefix+hipPart.TheRock+each] {
+			for _, runtime := range p.versions(theRockPrefix + hipPart.TheRock + each) {
 				known = append(known, runtime.Version)
 				if t.series == "" && isRelease(runtime.Version, release) {
 					t.series = each
@@ -62,18 +62,16 @@ func newTheRock(p *pool, series []string, request Request) (layout, error) {
 			return nil, problem.New(fmt.Errorf("the repository has no release %q", release), "correct --release",
 				"it has: "+strings.Join(known, ", "))
 		}
-		for name, versions := range p.versions {
-			if strings.HasPrefix(name, theRockPrefix) {
-				p.versions[name] = slices.DeleteFunc(versions, func(entry *apt.Package) bool { return !isRelease(entry.Version, release) })
-			}
+		p.isHidden = func(pkg *apt.Package) bool {
+			return strings.HasPrefix(pkg.Name, theRockPrefix) && !isRelease(pkg.Version, release)
 		}
 	}
 	for _, target := range request.Targets {
 		processor, _, _ := strings.Cut(target, ":")
 		t.processors = append(t.processors, processor)
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.versions)) {
-		if stem, suffix := t.parseName(name); suffix != "" && t.has(name) {
+	for _, name := range p.names(theRockPrefix) {
+		if stem, suffix := t.parseName(name); suffix != "" {
 			t.suffixes[stem] = append(t.suffixes[stem], suffix)
 		}
 	}
@@ -131,12 +129,25 @@ func (t theRock) packages(wanted part) []string {
 	if wanted.TheRock == "" || libraries == nil {
 		return nil
 	}
+	if wanted.TheRock+"-dev" == llvmHeaders && wanted.Name != install.OpenMPPart {
+		return libraries
+	}
 	return append(t.stemPackages(wanted.TheRock+"-dev"), libraries...)
+}
+
+// llvmHeaders is the stem of LLVM's own headers and archives. Of those a build needs only omp.h, and only for OpenMP.
+const llvmHeaders = "llvm-dev"
+
+func (t theRock) packLibrary(pack string) string {
+	if name := t.name(pack + "-host"); t.has(name) {
+		return name
+	}
+	return ""
 }
 
 func (t theRock) checkTargets(wanted part) error {
 	stem := wanted.TheRock
-	if t.suffixes[stem] == nil {
+	if t.suffixes[stem] == nil || t.has(t.name(stem+"-host")) && compilesKernels(stem) && len(t.processors) > 0 {
 		return nil
 	}
 	known := "\n    it is packaged for: " + strings.Join(t.suffixes[stem], ", ")
@@ -156,6 +167,11 @@ func (t theRock) checkTargets(wanted part) error {
 	return nil
 }
 
+// compilesKernels reports whether a stem's library works on a GPU for which it has no package.
+func compilesKernels(stem string) bool {
+	return slices.ContainsFunc(componentParts(), func(p part) bool { return p.TheRock == stem && install.Named(p.Name).CompilesKernels })
+}
+
 // kernelPackages must be unpacked with the library, which looks for its kernels relative to its own real path.
 func (t theRock) kernelPackages(name string) []string {
 	stem, _ := t.parseName(name)
@@ -167,6 +183,9 @@ func (t theRock) kernelPackages(name string) []string {
 
 func (t theRock) substitutes(name string) ([]string, bool) {
 	stem, suffix := t.parseName(name)
+	if stem == llvmHeaders || name == theRockPrefix+llvmHeaders {
+		return nil, true
+	}
 	if rest, hasPrefix := strings.CutPrefix(name, theRockPrefix); hasPrefix && stem == "" {
 		// A name with no series depends on the newest series, which need not be the chosen one.
 		names := t.stemPackages(rest)
