@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"rules_rocm/internal/actions/process"
 	"rules_rocm/internal/format/binfmt"
 	"rules_rocm/internal/tables/clangopt"
 )
@@ -90,9 +91,13 @@ func (v *codegen) run(a *action) error {
 				m.Warnings = append(m.Warnings, match[1])
 			}
 		}
-		if m.Failed {
+		if !m.Failed {
+			err = r.runJobs(p.Jobs[1:])
+		}
+		// If the linker refuses the code, cc1's warnings are still due.
+		if m.Failed = m.Failed || m.Warnings != nil && errors.Is(err, process.ErrReported); m.Failed {
 			err = os.WriteFile(a.output, nil, 0o666)
-		} else if err = r.runJobs(p.Jobs[1:]); err == nil {
+		} else if err == nil {
 			err = r.deliver(a.output)
 		}
 		if err != nil {

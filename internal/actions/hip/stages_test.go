@@ -22,6 +22,10 @@ KERNEL void scale(float* x, int n) {
 #ifdef FAILS
   asm volatile("no_such_instruction");
 #endif
+#ifdef UNLINKED
+  __attribute__((device)) void defined_nowhere();
+  defined_nowhere();
+#endif
 }
 `
 
@@ -80,6 +84,9 @@ func TestTheSecondStage(t *testing.T) {
 	}
 	if _, m := inTwoStages(t, devicePipeline(t, clang, "-DSCALE=2 -DFAILS")); !m.Failed {
 		t.Errorf("a wrong instruction leaves the mark %v", m)
+	}
+	if _, m := inTwoStages(t, devicePipeline(t, clang, "-DSCALE=2 -DWARNS -DUNLINKED")); !m.Failed {
+		t.Errorf("a warning, and then an error of the linker, leave the mark %v", m)
 	}
 
 	one, other := devicePipeline(t, clang, "-DSCALE=2"), devicePipeline(t, clang, "-DSCALE=3 -Iinclude -Wall")

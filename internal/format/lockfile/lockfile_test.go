@@ -32,7 +32,7 @@ func TestFormat1IsReadWhole(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		if want := (Library{Group: "rocblas", Soname: "librocblas.so.5", Version: "5.5.0"}); l.Libraries["rocblas"] != want {
+		if want := (Library{Group: "rocblas", Soname: "librocblas.so.5", Version: "5.5.0"}); !cmp.Equal(l.Libraries["rocblas"], want) {
 			t.Errorf("%s: rocblas is %+v", name, l.Libraries["rocblas"])
 		}
 		again, err := l.Encode()

@@ -23,7 +23,7 @@ func includedComponents(h *host.Host, in *install.Install, c *install.Component)
 	for _, name := range h.List(path.Join(dir, c.Includes[0]), "") {
 		files = append(files, path.Join(dir, c.Includes[0], name))
 	}
-	for i := 0; i < len(files); i++ { //nolint:intrange // the list grows
+	for i := 0; i < len(files); i++ { // The list grows.
 		text, _ := h.ReadText(files[i]) // A directory, or a header that is not there, includes nothing.
 		for _, header := range cpp.CertainIncludes(text) {
 			entry, _, _ := strings.Cut(header.Name, "/")
