@@ -95,6 +95,7 @@ import "embed"
 //go:embed go.sum
 //go:embed internal/actions/crosstool/crosstool.go
 //go:embed internal/actions/crosstool/language.go
+//go:embed internal/actions/crosstool/olderlink.go
 //go:embed internal/actions/crosstool/plan.go
 //go:embed internal/actions/emulator/configs.go
 //go:embed internal/actions/emulator/find.go
@@ -142,6 +143,7 @@ import "embed"
 //go:embed internal/actions/process/process.go
 //go:embed internal/actions/process/response.go
 //go:embed internal/actions/toolkit/clang.go
+//go:embed internal/actions/toolkit/devicecode.go
 //go:embed internal/actions/toolkit/settings.go
 //go:embed internal/actions/toolkit/targets.go
 //go:embed internal/actions/verify/verify.go
@@ -177,6 +179,7 @@ import "embed"
 //go:embed internal/commands/doctor/installs.go
 //go:embed internal/commands/doctor/json.go
 //go:embed internal/commands/doctor/kernelpacks.go
+//go:embed internal/commands/doctor/known.go
 //go:embed internal/commands/doctor/leftovers.go
 //go:embed internal/commands/doctor/librarykernels.go
 //go:embed internal/commands/doctor/lists.go
@@ -244,6 +247,7 @@ import "embed"
 //go:embed internal/facts/host/snapshot_read.go
 //go:embed internal/facts/host/snapshot_write.go
 //go:embed internal/facts/host/symlinks.go
+//go:embed internal/facts/host/unuseddirs.go
 //go:embed internal/facts/host/walk.go
 //go:embed internal/facts/host/watch.go
 //go:embed internal/facts/install/bitcode.go
@@ -365,6 +369,8 @@ import "embed"
 //go:embed internal/policy/config/targetlist.go
 //go:embed internal/policy/config/targets.go
 //go:embed internal/policy/config/xla.go
+//go:embed internal/policy/known/known.go
+//go:embed internal/policy/known/table.go
 //go:embed internal/policy/placement/placement.go
 //go:embed internal/problem/problem.go
 //go:embed internal/tables/clangopt/list.go

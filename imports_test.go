@@ -16,7 +16,7 @@ var mayImport = map[string][]string{
 	"tables":   nil,
 	"facts":    {"problem", "format", "tables"},
 	"policy":   {"problem", "format", "tables", "facts"},
-	"actions":  {"problem", "format", "tables", "facts"},
+	"actions":  {"problem", "format", "tables", "facts", "policy"},
 	"output":   {"problem", "format", "tables", "facts", "policy", "actions"},
 	"commands": {"problem", "format", "tables", "facts", "policy", "actions", "output"},
 	"cli":      {"problem", "format", "tables", "facts", "policy", "actions", "output", "commands"},

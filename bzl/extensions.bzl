@@ -7,7 +7,7 @@ use_repo(rocm, "rocm")
 ```
 """
 
-load(":private/names.bzl", "DEFAULT_REPOSITORY")
+load(":private/names.bzl", "DEFAULT_REPOSITORY", "repository_of")
 load(":private/repositories/added_libraries.bzl", "LIBRARY_TAG_ATTRS")
 load(":private/repositories/attributes.bzl", "CONFIGURE_TAG_ATTRS", "TOOLKIT_TAG_ATTRS")
 load(":private/repositories/context.bzl", "bazel_at_least", "watched_path")
@@ -22,7 +22,7 @@ def _groups_of_lock(module_ctx, lock):
 
     # Reading a lock of another repository would fetch that. The lock may be missing, because rocm_lock has yet to write it,
     # and before Bazel 7.1 the label of a missing file is an error.
-    if lock.workspace_name or not bazel_at_least(7, 1) or not module_ctx.path(lock).exists:
+    if repository_of(lock) or not bazel_at_least(7, 1) or not module_ctx.path(lock).exists:
         return LIBRARY_NAMES
     content = json.decode(module_ctx.read(watched_path(module_ctx, lock)), default = None)
     groups = content.get("groups") if type(content) == "dict" else None

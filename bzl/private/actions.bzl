@@ -4,6 +4,8 @@ internal/actions/hip says what each verb does. A `compilation` is the result of 
 directory of generated sources. Its code objects and its bitcode are then directories too.
 """
 
+load(":private/names.bzl", "repository_of")
+
 visibility("private")
 
 # Stands for the host where a GPU target is expected.
@@ -37,11 +39,11 @@ def _present(*files):
     return [file for file in files if file]
 
 def _run(actions, tools, args, outputs, inputs, pool = None, execution_requirements = {}, use_default_shell_env = True, **kwargs):
-    """Declares an action. tools has the fields `action` and `worker_pools`, and pool names the workers that may run it."""
+    """Declares an action. tools has the field `action`, and pool names the workers that may run it."""
     if pool:
         execution_requirements = execution_requirements | {
             "supports-workers": "1",
-            "worker-key-mnemonic": "{}{}".format(pool, hash(outputs[0].path) % tools.worker_pools),
+            "worker-key-mnemonic": pool,
         }
     actions.run(
         arguments = [args],
@@ -211,13 +213,20 @@ def _pool(compilation, source = None, name = "Hip"):
     """Bazel does not tell a worker about an input directory that is empty."""
     return name if compilation.speed_features.worker and not (source and source.file.is_directory) else None
 
+def _compiler_pool(compilation, source = None, name = "Hip"):
+    """Returns the pool for an action that takes seconds, or None where so few workers would leave CPUs idle.
+
+    A rule cannot know --jobs, so more pools would mean idle workers whenever the jobs are few.
+    """
+    return _pool(compilation, source, name) if compilation.toolchain.has_few_cpus else None
+
 def _add_header_check(args, compilation, output):
     """Returns the output in which an action lists the headers that it did not read. A change of those does not run it again.
 
     Bazel remembers the other inputs under the name of the action's first output, and fetches their repositories to check
     them. That name therefore differs between toolkits, so that one which has broken does not stop another.
     """
-    toolkit = hash(compilation.toolchain.runtime.label.workspace_name) % 1000000
+    toolkit = hash(repository_of(compilation.toolchain.runtime.label)) % 1000000
     unused = compilation.actions.declare_file("{}.{}.unused".format(output.basename, toolkit), sibling = output)
     _add_file(args, "unused", unused)
     _add_file(args, "declared", compilation.header_list)
@@ -266,7 +275,7 @@ def precompile(compilation, target, shared = None, is_shared = False):
         [manifest, header],
         shared_inputs + [compilation.translation],
         unused,
-        _pool(compilation),
+        _compiler_pool(compilation),
         execution_requirements = {} if is_shared else {"no-remote-cache": "1"},
         mnemonic = "HipPrecompile",
         progress_message = "Precompiling " + subject + _for(target),
@@ -336,7 +345,7 @@ def _compile(compilation, source, target, plan_file, output, second_stage = None
         _present(output, second_stage) + more_outputs,
         _present(source.file, plan_file, bundle_file) + (pch.inputs if pch else []),
         _add_header_check(args, compilation, output),
-        _pool(compilation, source),
+        _compiler_pool(compilation, source),
         mnemonic = "HipHostCompile" if target == HOST else "HipDeviceCompile",
         progress_message = "Compiling " + source.file.short_path + _for(target),
     )
@@ -353,7 +362,7 @@ def _codegen(compilation, source, target, bitcode, second_stage, generated, mark
         args,
         [generated, mark] + _add_log(args, compilation, source, generated),
         depset([bitcode, second_stage], transitive = [compilation.toolchain.compiler_files]),
-        _pool(compilation, name = "HipCodegen"),
+        _compiler_pool(compilation, name = "HipCodegen"),
         mnemonic = "HipHostCodegen" if target == HOST else "HipDeviceCodegen",
         progress_message = "Generating the code of " + source.file.short_path + _for(target),
         use_default_shell_env = False,
@@ -422,7 +431,7 @@ def compile_assembly(compilation, source, target, plan_file):
         [output],
         [source.file, plan_file],
         _add_header_check(args, compilation, output),
-        _pool(compilation, source),
+        _compiler_pool(compilation, source),
         mnemonic = "HipDeviceAssembly",
         progress_message = "Compiling {} to assembly{}".format(source.file.short_path, _for(target)),
     )
@@ -453,7 +462,7 @@ def compile_all(compilation, source, name, device_only = False):
         [output] + notes,
         [source.file, compilation.translation],
         unused,
-        _pool(compilation, source),
+        _compiler_pool(compilation, source),
         mnemonic = "HipCompile",
         progress_message = "Compiling " + source.file.short_path + (" ({})".format(", ".join(compilation.targets)) if compilation.targets else ""),
     )

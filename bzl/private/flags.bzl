@@ -1,7 +1,7 @@
 """Rules for build flags. They replace skylib's, so that users need not depend on skylib."""
 
 load(":private/messages.bzl", "fail_with_fix")
-load(":private/names.bzl", "display_repository")
+load(":private/names.bzl", "display_repository", "repository_of")
 
 visibility("private")
 
@@ -12,7 +12,7 @@ _ATTRS = {"scope": attr.string(default = "universal")}
 
 def flag_name(label):
     """Returns a flag as a user would type it, without the canonical name of its repository."""
-    repository = display_repository(label.workspace_name)
+    repository = display_repository(repository_of(label))
     return "--{}//{}:{}".format("@" + repository if repository else "", label.package, label.name)
 
 def _flag_impl(ctx):

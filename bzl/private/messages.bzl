@@ -1,14 +1,16 @@
 """The error messages of the rules, in the form of rocm_config's: an "error:" line and a "fix:" line."""
 
+load(":private/names.bzl", "repository_of")
+
 visibility("private")
 
 def display_label(label):
     """Returns a label as a user would type it in the main repository."""
-    return str(label) if label.workspace_name else str(label).lstrip("@")
+    return str(label) if repository_of(label) else str(label).lstrip("@")
 
 def user_label(ctx):
     """Returns the label that the user wrote. For the library inside a hip_binary or a hip_test, that is the macro's."""
-    return display_label(ctx.label.relative(":" + (getattr(ctx.attr, "part_of", "") or ctx.label.name)))
+    return display_label(ctx.label).rpartition(":")[0] + ":" + (getattr(ctx.attr, "part_of", "") or ctx.label.name)
 
 def fail_with_fix(problem, fix):
     """Fails the analysis. Blank lines set the message apart from the stack trace that Bazel prints before it."""

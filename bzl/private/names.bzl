@@ -23,6 +23,10 @@ def check_name(kind, name):
     if type(name) != "string" or not name or name.strip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"):
         fail("a {} is named {}: use only letters, digits, \"_\", \".\" and \"-\"".format(kind, repr(name)))
 
+def repository_of(label):
+    """Returns the canonical name of a label's repository. Bazel 6 has only the older field, and Bazel 9 only the newer."""
+    return label.repo_name if hasattr(label, "repo_name") else label.workspace_name
+
 def display_repository(canonical_name):
     """Returns the name by which a user probably knows a repository."""
     return canonical_name.replace("~override", "").replace("~", "+").rstrip("+").rpartition("+")[2]

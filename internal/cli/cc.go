@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"rules_rocm/internal/actions/crosstool"
+	"rules_rocm/internal/actions/process"
 	"rules_rocm/internal/actions/toolkit"
 	"rules_rocm/internal/output/repository"
 	"rules_rocm/internal/policy/config"
@@ -61,7 +62,9 @@ func (c *cc) run(m *machine, args []string) exitStatus {
 }
 
 func runDriver(s *toolkit.Settings, args []string, getenv toolkit.Getenv) exitStatus {
-	if err := crosstool.Run(s, args, getenv); err != nil {
+	if err := crosstool.Run(s, args, getenv); errors.Is(err, process.ErrReported) {
+		return exitFailure
+	} else if err != nil {
 		return failure(err)
 	}
 	return exitOK

@@ -50,7 +50,7 @@ func table() []row {
 		{"bitcode", "Print the directory of the device libraries", none, new(bitcode)},
 		{"doctor [FILE...]", "Find the problems of this machine, or of binaries on it", cobra.ArbitraryArgs, new(doctorCommand)},
 		{"kernels FILE...", "List each kernel's registers, memory, spills and occupancy", some, new(kernelsCommand)},
-		{"snapshot", "Record this machine's ROCm setup for a bug report", none, withoutFlags(snapshot)},
+		{"snapshot", "Record this machine's ROCm setup for a bug report", none, new(snapshot)},
 		{"vendor DIR", "Copy the rules into a Bazel tree, and make it use them", cobra.ExactArgs(1), new(vendor)},
 		{"cc ARGS...", "Compile or link, in place of hipcc. All that follows cc goes to the compiler", some, new(cc)},
 		{"version", "Print this program's version", none, withoutFlags(printVersion)},

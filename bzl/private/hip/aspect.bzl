@@ -3,7 +3,7 @@
 load("@local_config_rocm_hub//:cc.bzl", "cc")
 load(":private/hip/project_headers.bzl", "project_headers")
 load(":private/hip/providers.bzl", "HipInfo", "RdcInfo", "with_fields")
-load(":private/names.bzl", "TOOLKIT_TAG")
+load(":private/names.bzl", "TOOLKIT_TAG", "repository_of")
 load(":private/toolkit/runfiles.bzl", "LibraryKernelsInfo")
 
 visibility("private")
@@ -66,7 +66,7 @@ def _merge_dependencies(target, ctx):
     if TOOLKIT_TAG in getattr(ctx.rule.attr, "tags", []):  # The repositories of a lock's groups count as the toolkit's own.
         kernels = [dep[LibraryKernelsInfo] for dep in ctx.rule.attr.data if LibraryKernelsInfo in dep]
         library_kernels = merge_hip_infos(infos, library_kernels = kernels).library_kernels
-        return with_fields(HipInfo, merge_hip_infos([], toolkits = [ctx.label.workspace_name]), library_kernels = library_kernels)
+        return with_fields(HipInfo, merge_hip_infos([], toolkits = [repository_of(ctx.label)]), library_kernels = library_kernels)
     if not any([info.rdc for info in infos]):
         return merge_hip_infos(infos, prebuilt = _prebuilt_files(ctx.rule.files))
 

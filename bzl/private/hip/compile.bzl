@@ -12,7 +12,7 @@ load(":private/hip/providers.bzl", "HipInfo", "HostToolchainInfo", "with_fields"
 load(":private/hip/rdc.bzl", "own_rdc_info")
 load(":private/hip/sources.bzl", "compile_source", "describe_sources")
 load(":private/messages.bzl", "fail_for_target")
-load(":private/names.bzl", "display_repository")
+load(":private/names.bzl", "display_repository", "repository_of")
 
 visibility("private")
 
@@ -27,11 +27,11 @@ def _runfiles_defines(ctx, deps):
     """Returns the macro that cc_library gives to a source that uses Bazel's runfiles library."""
     is_runfiles = lambda label: label.name == "runfiles" and label.package in ["cc/runfiles", "tools/cpp/runfiles"]
     uses_runfiles = any([is_runfiles(dep.label) for dep in deps])
-    return ["BAZEL_CURRENT_REPOSITORY=\"{}\"".format(ctx.label.workspace_name)] if uses_runfiles else []
+    return ["BAZEL_CURRENT_REPOSITORY=\"{}\"".format(repository_of(ctx.label))] if uses_runfiles else []
 
 def _check_single_toolkit(ctx, toolchain, hip_info):
     """Fails if a dependency belongs to another toolkit. A registered toolchain is exempt, since its user may know that two repositories are one install."""
-    toolkit = toolchain.runtime.label.workspace_name
+    toolkit = repository_of(toolchain.runtime.label)
     for repository in [] if has_registered_hip_toolchain(ctx) else hip_info.toolkits.to_list():
         if repository != toolkit:
             fail_for_target(
@@ -105,7 +105,7 @@ def compile(
 
     sources = classify_sources(ctx, srcs)
     private_headers = sources.headers + ([precompiled_header] if precompiled_header and precompiled_header not in hdrs + sources.headers else [])
-    toolkit = toolchain.runtime.label.workspace_name
+    toolkit = repository_of(toolchain.runtime.label)
 
     def compile_c(name, deps, **kwargs):
         """Runs cc_common.compile. Returns the CcCompilationContext, the headers field of HipInfo, and the outputs of any C sources."""

@@ -1,6 +1,7 @@
 """The aspect behind compile_commands.json. It writes a record of each target's compile commands, which rocm_config's editor package reads."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
+load(":private/names.bzl", "repository_of")
 load(":private/tables.bzl", "STANDALONE_HEADER_EXTENSIONS")
 
 visibility("private")
@@ -55,7 +56,7 @@ def _compile_commands_impl(target, ctx):
         files = depset(transitive = [files, target[cc.info].compilation_context.headers])
 
     # Another repository's sources are listed only if a target pattern names them.
-    if ctx.label.workspace_name:
+    if repository_of(ctx.label):
         info = _CompileCommandsInfo(files = target[cc.info].compilation_context.headers if cc.info in target else depset(), headers_without_command = depset())
     else:
         info = _CompileCommandsInfo(files = files, headers_without_command = depset(headers, transitive = headers_without_command))

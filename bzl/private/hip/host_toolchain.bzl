@@ -7,6 +7,7 @@ load(":private/hip/find_toolchains.bzl", "TOOLCHAINS", "TOOLCHAIN_ATTRS", "find_
 load(":private/hip/project_headers.bzl", "without_rocm")
 load(":private/hip/providers.bzl", "HostToolchainInfo")
 load(":private/hip/speed_features.bzl", "speed_features")
+load(":private/names.bzl", "repository_of")
 
 visibility("private")
 
@@ -77,7 +78,7 @@ def _host_toolchain_impl(ctx):
             files = files,
             fingerprint = fingerprint,
             header_digest = header_digest,
-            runtime_headers = depset(without_rocm(headers.to_list(), [toolchain.runtime.label.workspace_name])),
+            runtime_headers = depset(without_rocm(headers.to_list(), [repository_of(toolchain.runtime.label)])),
             translation = translation,
         ),
         cc.info(linking_context = cc.common.create_linking_context(linker_inputs = depset([builtins_input]))),

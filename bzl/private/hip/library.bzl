@@ -87,7 +87,7 @@ COMPILE_ATTRS = {
         allow_files = True,
         doc = "Further inputs of each link, such as files that `linkopts` name with `$(location)`.",
     ),
-    "compress": attr.bool(doc = "Compresses the offload bundles. It needs clang 18, and is ignored before. The HIP runtime must be new enough to unpack them."),
+    "compress": attr.bool(doc = "Compresses the offload bundles. They stay plain before clang 18, and before HIP 6.2, which could not load them."),
     "conlyopts": attr.string_list(
         doc = "Options for C and assembly sources. Of `copts`, `cxxopts` and `host_copts`, those sources get only `-D`, `-U` and `-I`.",
     ),

@@ -12,6 +12,7 @@ def _hip_toolchain_impl(ctx):
         copts = [option for option in ctx.attr._copt[FlagInfo].value if option],
         files = depset(ctx.files.files),
         gpu_targets = ctx.attr.gpu_targets[GpuTargetsInfo],
+        has_few_cpus = ctx.attr.has_few_cpus,
         is_local = ctx.attr.is_local,
         never_split = ctx.attr.never_split,
         openmp = ctx.attr.openmp,
@@ -20,7 +21,6 @@ def _hip_toolchain_impl(ctx):
         supports_split_compile = ctx.attr.supports_split_compile,
         system_includes_hash = ctx.attr.system_includes_hash,
         verifies = ctx.attr._verify[FlagInfo].value,
-        worker_pools = ctx.attr.worker_pools,
     )]
 
 hip_toolchain = rule(
@@ -31,6 +31,7 @@ hip_toolchain = rule(
         "compiler_files": attr.label_list(doc = "The inputs of an action that runs clang or lld, and reads no header."),
         "files": attr.label_list(doc = "The inputs of every other action."),
         "gpu_targets": attr.label(providers = [GpuTargetsInfo]),
+        "has_few_cpus": attr.bool(doc = "Whether one pool of persistent workers can keep all CPUs busy."),
         "is_local": attr.bool(doc = "Whether actions read the install in place, instead of as declared inputs."),
         "never_split": attr.string_list(doc = "The GPU targets that clang cannot compile separately."),
         "openmp": attr.label(doc = "The library that host code with OpenMP depends on."),
@@ -38,7 +39,6 @@ hip_toolchain = rule(
         "settings": attr.label(allow_single_file = True, doc = "What the actions know of the install."),
         "supports_split_compile": attr.bool(doc = "Whether clang can compile each GPU target separately."),
         "system_includes_hash": attr.string(doc = "A hash of the names in the system's include directories."),
-        "worker_pools": attr.int(doc = "How many pools of persistent workers share the actions."),
         "_copt": attr.label(default = Label(":copt")),
         "_verify": attr.label(default = Label(":verify")),
     },

@@ -14,6 +14,9 @@ load(":private/names.bzl", "ACTION", "SETTINGS")
 
 visibility("private")
 
+# Bazel's default for --worker_max_instances, on any machine.
+_WORKERS_PER_POOL = 4
+
 def hip_package(name, enabled, configured_targets, hip, system_includes_hash, cpu_count):
     """Declares the targets of a toolkit's //hip package.
 
@@ -68,9 +71,7 @@ def hip_package(name, enabled, configured_targets, hip, system_includes_hash, cp
         supports_split_compile = hip.supports_split_compile,
         system_includes_hash = system_includes_hash,
         target_compatible_with = compatible_with,
-        # Bazel gives each pool four workers, whatever the machine. A hash assigns actions to pools
-        # unevenly, so there are twice as many workers as CPUs.
-        worker_pools = cpu_count // 2 if cpu_count > 4 else 1,
+        has_few_cpus = cpu_count <= _WORKERS_PER_POOL,
     )
 
     # If registered, this toolchain replaces the default toolkit, but not a toolkit that the flag selects by name.

@@ -2,6 +2,7 @@
 
 load(":private/hip/gpu_targets.bzl", "GpuTargetsInfo", "processor_of")
 load(":private/messages.bzl", "declare_failing_action")
+load(":private/names.bzl", "repository_of")
 
 visibility("private")
 
@@ -68,7 +69,7 @@ def _library_kernels_impl(ctx):
         files = tuple([
             struct(
                 file = file,
-                link = "" if file.short_path.endswith("/" + name) else "/".join([ctx.label.workspace_name, ctx.label.package, name]),
+                link = "" if file.short_path.endswith("/" + name) else "/".join([repository_of(ctx.label), ctx.label.package, name]),
                 processor = processor,
             )
             for file, name, processor in zip(ctx.files.srcs, ctx.attr.names, ctx.attr.processors)

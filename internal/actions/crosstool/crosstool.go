@@ -18,7 +18,7 @@ import (
 const Name = "crosstool_wrapper_driver_is_not_gcc"
 
 // Run replaces the process by the compiler, so that the exit status and any signal are the compiler's. It
-// returns only after an error or a dry run.
+// returns only after an error, a dry run or linkWithArchives.
 func Run(s *toolkit.Settings, args []string, getenv toolkit.Getenv) error {
 	args, err := process.ExpandResponseFiles(args)
 	if err != nil {
@@ -35,6 +35,9 @@ func Run(s *toolkit.Settings, args []string, getenv toolkit.Getenv) error {
 	}
 	if s.IsVerbose(options, getenv) {
 		fmt.Fprintln(os.Stderr, cmd)
+	}
+	if archives := unseenArchives(s, options); len(archives) > 0 {
+		return linkWithArchives(s, options, archives, getenv)
 	}
 	return cmd.Exec()
 }

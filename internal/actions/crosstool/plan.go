@@ -16,8 +16,7 @@ import (
 // Plan turns a compiler's arguments, with no response files left in them, into the one command to run.
 // The manual lists every change that it makes.
 func Plan(s *toolkit.Settings, options clangopt.List, getenv toolkit.Getenv) (process.Command, error) {
-	linksDeviceCode := links(options) && (options.Contains("--hip-link") || options.Enabled("-fgpu-rdc", "-fno-gpu-rdc"))
-	if IsHIP(options) || linksDeviceCode {
+	if IsHIP(options) || linksDeviceCode(options) {
 		return planClang(s, options, getenv)
 	}
 	program, isClang := s.Host, s.HostIsClang
@@ -66,9 +65,9 @@ func planClang(s *toolkit.Settings, options clangopt.List, getenv toolkit.Getenv
 	if otherHostCompiler(s, getenv) == "" {
 		line = append(line, hostCompilerFlags(s, all)...)
 	}
-	line = append(line, targetFlags...)
+	line = slices.Concat(line, targetFlags, olderLinkFlags(s, options))
 
-	converted, reread := forClang(options)
+	converted, reread := forClang(s.Loadable(options))
 	switch {
 	case IsHIP(options):
 		line = slices.Concat(line, compileDefaults(s, options), s.WithOwnHeadersLast(clangopt.Parse(converted)))

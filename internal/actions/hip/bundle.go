@@ -145,7 +145,7 @@ func (v *bundle) compressionFlags() ([]string, error) {
 	if v.compresses {
 		options = slices.Insert(options, 0, clangopt.One("--offload-compress"))
 	}
-	if err != nil || !options.Enabled("--offload-compress", "--no-offload-compress") || !v.ClangIsAtLeast(toolkit.FirstCompression) {
+	if err != nil || !options.Enabled("--offload-compress", "--no-offload-compress") || !v.Compresses() {
 		return nil, err
 	}
 	flags := []string{"-compress"}

@@ -11,6 +11,7 @@ import (
 
 	"rules_rocm/internal/actions/hostcc"
 	"rules_rocm/internal/actions/toolkit"
+	"rules_rocm/internal/tables/gfx"
 )
 
 // compileAll compiles a source for the host and every GPU target by the plain call itself.
@@ -71,7 +72,7 @@ func (v *compileAll) compileUnit(a *action, u unit, scratch string) ([]string, e
 	}
 	output := outputOf(u.member, a.output)
 	call = slices.Concat(call, toolkit.DependencyFlags("source", true), []string{"-c", u.source, "-o", output})
-	if err := errors.Join(os.MkdirAll(path.Dir(output), 0o777), v.checkSanitizersOfCall(call, scratch)); err != nil {
+	if err := errors.Join(os.MkdirAll(path.Dir(output), 0o777), v.checkCall(call, scratch)); err != nil {
 		return nil, fmt.Errorf("%s: %w", u.label, err)
 	}
 	result, err := runner{a, v.newPipeline(nil), scratch}.try(call)
@@ -81,11 +82,13 @@ func (v *compileAll) compileUnit(a *action, u unit, scratch string) ([]string, e
 	return withoutTemporaries(parseDepfile(result.Stdout), scratch), nil
 }
 
-func (v *compileAll) checkSanitizersOfCall(call []string, scratch string) error {
-	if len(v.deviceSanitizers()) == 0 {
+// checkCall makes the checks of the verb plan, where one of them can fail.
+func (v *compileAll) checkCall(call []string, scratch string) error {
+	if len(v.deviceSanitizers()) == 0 && !slices.Contains(v.targetIDs, gfx.SPIRV) {
 		return nil
 	}
 	jobs, _, err := askJobs(v.Settings, call, scratch) // the call itself reports a refusal
+	err = errors.Join(err, v.checkPrograms(jobs))
 	for _, j := range jobs {
 		if err == nil && slices.Contains(j, "-fcuda-is-device") {
 			err = v.checkSanitizers(j, "a GPU target", ". This clang may also need split = True")

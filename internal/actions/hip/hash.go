@@ -80,9 +80,9 @@ func subprograms(s *toolkit.Settings, compilerPath string, names ...string) ([]s
 }
 
 // probeJobs returns what clang -### prints now. A wrapper script or a new GCC may have changed that after configuring.
-func probeJobs(s *toolkit.Settings) (string, error) {
+func probeJobs(s *toolkit.Settings, options ...string) (string, error) {
 	probe := []string{"-###", "-nogpulib", "--offload-arch=" + probeTarget, "-x", "hip", "-c", os.DevNull}
-	result, err := s.Command(slices.Concat([]string{s.Clang}, s.InstallFlags(nil), probe)...).Run() // after a refusal, the settings still name the programs
+	result, err := s.Command(slices.Concat([]string{s.Clang}, s.InstallFlags(nil), options, probe)...).Run() // after a refusal, the settings name the programs
 	return result.Stderr, err
 }
 
@@ -179,7 +179,11 @@ func (v *hashSystem) run(a *action) error {
 	if err != nil {
 		return err
 	}
-	dirs := probed.Includes
+	ownDirs, err := clangsOwnDirs(v.Settings)
+	if err != nil {
+		return err
+	}
+	dirs := slices.Concat(probed.Includes, ownDirs)
 	if v.ResourceDir != "" { // clang's own libc++, for a target that asks for it
 		dirs = append(dirs, path.Join(v.ResourceDir, "../../../include/c++/v1"))
 	}
@@ -189,6 +193,21 @@ func (v *hashSystem) run(a *action) error {
 		}
 	}
 	return v.write(a, v.Settings, append(programs, v.hostCompiler), nil, dirs)
+}
+
+// clangsOwnDirs returns the include directories that clang adds even with -nostdinc, as AMD's does for its omp.h.
+func clangsOwnDirs(s *toolkit.Settings) ([]string, error) {
+	if s.Pinned { // its headers are inputs
+		return nil, nil
+	}
+	printed, err := probeJobs(s, "-nostdinc", "-nogpuinc", "-fopenmp")
+	var dirs []string
+	for _, dir := range compiler.ParseJobs(printed).Includes {
+		if path.IsAbs(dir) && !strings.HasPrefix(dir, s.ResourceDir+"/") && path.Clean(dir) != s.HIPInclude {
+			dirs = append(dirs, dir)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(dirs))), err
 }
 
 // hashHeaders hashes the names and the contents of the files after "--".

@@ -134,7 +134,7 @@ func (v *linkAll) run(a *action) error {
 	if err != nil {
 		return err
 	}
-	if v.compresses && v.ClangIsAtLeast(toolkit.FirstCompression) {
+	if v.compresses && v.Compresses() {
 		options = append(options, "--offload-compress")
 	}
 	args := slices.Concat([]string{"--hip-link", "-fgpu-rdc", "-r", "-nostdlib"}, options, toolkit.TargetFlags(v.targetIDs), a.args)
@@ -153,30 +153,15 @@ func (*checkPrebuilt) declare(*pflag.FlagSet) {}
 
 func (*checkPrebuilt) run(a *action) error {
 	for _, name := range a.args {
-		units, err := scanFile(name)
+		units, err := toolkit.ScanFile(name)
 		if errors.Is(err, codeobject.ErrNewerFormat) { // the linker reports any other damage
 			return problem.New(fmt.Errorf("%s: %w, so it may hold relocatable device code that no link would see", name, err),
 				"upgrade rules_rocm")
 		}
-		for _, unit := range units {
-			if slices.ContainsFunc(unit.Bundles, func(b codeobject.Bundle) bool { return b.Relocatable }) {
-				return problem.New(fmt.Errorf("%s holds relocatable device code (-fgpu-rdc), and only sources of a hip_library with rdc = True are device-linked", name),
-					"build its sources that way, or import a library that is built without -fgpu-rdc or is device-linked already")
-			}
+		if slices.ContainsFunc(units, codeobject.Unit.IsRelocatable) {
+			return problem.New(fmt.Errorf("%s holds relocatable device code (-fgpu-rdc), and only sources of a hip_library with rdc = True are device-linked", name),
+				"build its sources that way, or import a library that is built without -fgpu-rdc or is device-linked already")
 		}
 	}
 	return os.WriteFile(a.output, nil, 0o666)
-}
-
-func scanFile(name string) ([]codeobject.Unit, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	return codeobject.Scan(file, info.Size())
 }

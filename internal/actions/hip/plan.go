@@ -2,6 +2,7 @@ package hip
 
 import (
 	"fmt"
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"rules_rocm/internal/actions/hostcc"
 	"rules_rocm/internal/actions/prelude"
+	"rules_rocm/internal/problem"
 	"rules_rocm/internal/tables/gfx"
 )
 
@@ -118,5 +120,18 @@ func (r *request) divideCall(a *action, call []string, scratch string) (division
 	if err := a.report(result, err); err != nil {
 		return division{}, err
 	}
+	if err := r.checkPrograms(jobs); err != nil {
+		return division{}, err
+	}
 	return divide(jobs, gfx.Strings(r.targets))
+}
+
+// checkPrograms fails if clang found no SPIR-V translator. It then names the program without a directory.
+func (r *request) checkPrograms(jobs []job) error {
+	for _, j := range jobs {
+		if _, err := exec.LookPath(j[0]); err != nil && strings.Contains(j[0], "llvm-spirv") {
+			return problem.New(fmt.Errorf("%s finds no %s, which it needs for the target %s", r.Clang, j[0], gfx.SPIRV), r.HowToAddSPIRV)
+		}
+	}
+	return nil
 }

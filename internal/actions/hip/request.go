@@ -137,7 +137,7 @@ func (r *request) plainCall(side hostcc.Pass, label string, preludeFlags []strin
 	if r.isRDC {
 		line = append(line, "-fgpu-rdc")
 	}
-	if r.compresses && r.ClangIsAtLeast(toolkit.FirstCompression) {
+	if r.compresses && r.Compresses() {
 		line = append(line, "--offload-compress")
 	}
 
@@ -201,7 +201,7 @@ func (r *request) assign(options clangopt.List, pass hostcc.Pass) []hostcc.Optio
 	var assigned []hostcc.Option
 	for _, option := range options.Without(clangopt.Ours | clangopt.GCCOnly | clangopt.NoPlainObject) {
 		switch {
-		case option.IsCStandard() || option.Has(clangopt.Bundling) && !r.ClangIsAtLeast(toolkit.FirstCompression):
+		case option.IsCStandard() || option.Has(clangopt.Bundling) && !r.Compresses():
 		case option.Has(clangopt.Hardening):
 			assigned = append(assigned, hostcc.Option{Words: option.Words, Pass: hostcc.Host})
 		default:

@@ -22,6 +22,7 @@ import (
 	"rules_rocm/internal/actions/process"
 	"rules_rocm/internal/actions/worker"
 	"rules_rocm/internal/format/words"
+	"rules_rocm/internal/policy/known"
 	"rules_rocm/internal/problem"
 )
 
@@ -101,7 +102,18 @@ func Main(args []string) int {
 	}
 	// Bazel has made the sandbox, if there is to be one.
 	a := &action{messages: os.Stderr, inSandbox: func(_ []string, run func() error) error { return run() }}
-	return exitStatus(a.run(args), os.Stderr)
+	return a.conclude(a.run(args))
+}
+
+// conclude prints an action's error, and its cause and fix if it is a known one.
+func (a *action) conclude(err error) int {
+	status := exitStatus(err, a.messages)
+	if err != nil {
+		for _, f := range known.Findings(known.Facts{Diagnostics: a.diagnostics.String() + err.Error()}) {
+			fmt.Fprintln(a.messages, "note:", problem.New(errors.New(f.What), f.Fix, f.Where...))
+		}
+	}
+	return status
 }
 
 func exitStatus(err error, messages io.Writer) int {
@@ -167,7 +179,7 @@ func serve(requests io.Reader, responses io.Writer) error {
 			}
 			return err
 		}
-		return exitStatus(a.run(args), messages)
+		return a.conclude(a.run(args))
 	})
 }
 

@@ -72,15 +72,15 @@ func CUIDFlag(unit string) string {
 
 // AppendedToCompile returns the flags of HIPCC_COMPILE_FLAGS_APPEND: as configured, then as the action has them.
 func (s *Settings) AppendedToCompile(getenv Getenv) (clangopt.List, error) {
-	return appended(s.CompileAppend, envvar.CompileAppend, getenv(envvar.CompileAppend))
+	return s.appended(s.CompileAppend, envvar.CompileAppend, getenv(envvar.CompileAppend))
 }
 
 // AppendedToLink does the same for HIPCC_LINK_FLAGS_APPEND.
 func (s *Settings) AppendedToLink(getenv Getenv) (clangopt.List, error) {
-	return appended(s.LinkAppend, envvar.LinkAppend, cmp.Or(getenv(envvar.LinkAppend), getenv(envvar.LinkAppendTypo)))
+	return s.appended(s.LinkAppend, envvar.LinkAppend, cmp.Or(getenv(envvar.LinkAppend), getenv(envvar.LinkAppendTypo)))
 }
 
-func appended(configured []string, name envvar.Name, value string) (clangopt.List, error) {
+func (s *Settings) appended(configured []string, name envvar.Name, value string) (clangopt.List, error) {
 	flags, err := words.Split(value)
 	if err != nil {
 		return nil, fmt.Errorf("in %s, %w: quote its flags as for a shell", name, err)
@@ -89,10 +89,18 @@ func appended(configured []string, name envvar.Name, value string) (clangopt.Lis
 		flags = slices.Concat(configured, flags)
 	}
 	var respelled []string
-	for _, option := range clangopt.Parse(flags) {
+	for _, option := range s.Loadable(clangopt.Parse(flags)) {
 		respelled = append(respelled, Respelled(option)...)
 	}
 	return clangopt.Parse(respelled), nil
+}
+
+// Loadable returns options without those that would give a program which the runtime cannot load.
+func (s *Settings) Loadable(options clangopt.List) clangopt.List {
+	if s.RuntimeUnpacks() {
+		return options
+	}
+	return options.Without(clangopt.Bundling)
 }
 
 // IsVerbose reports whether the user wants each command printed.

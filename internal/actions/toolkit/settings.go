@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"rules_rocm/internal/facts/compiler"
+	"rules_rocm/internal/format/version"
+	"rules_rocm/internal/policy/known"
 	"rules_rocm/internal/tables/envvar"
 )
 
@@ -64,6 +66,8 @@ type Settings struct {
 	LinkAppend    []string `json:"link_append"`
 	Verbose       bool     `json:"verbose"`
 
+	// HowToAddSPIRV says which package has the SPIR-V translator.
+	HowToAddSPIRV string `json:"add_spirv"`
 	// NoTargetsError is why configuring found no target, for a device compile that is given none.
 	NoTargetsError string `json:"no_targets"`
 	// DeviceCompileError is why no device code can be compiled at all, or "".
@@ -94,11 +98,20 @@ const (
 	FirstCUID        = 13
 	FirstNoUnused    = 14
 	FirstNoHIPRT     = 15
-	FirstCompression = 18
+	firstCompression = 18
 )
 
 // ClangIsAtLeast reports whether clang's major version is at least this one. An unknown version counts as new.
 func (s *Settings) ClangIsAtLeast(major int) bool { return s.ClangMajor == 0 || s.ClangMajor >= major }
+
+// Compresses reports whether clang can compress an offload bundle, and the runtime can unpack it. If not, bundles stay plain.
+func (s *Settings) Compresses() bool { return s.ClangIsAtLeast(firstCompression) && s.RuntimeUnpacks() }
+
+// RuntimeUnpacks reports whether the runtime can load a compressed bundle. An unknown version counts as new.
+func (s *Settings) RuntimeUnpacks() bool {
+	hip, _ := version.Parse(s.HIPVersion)
+	return known.UnpacksBundles(hip)
+}
 
 // Owns reports whether a path in the execution root belongs to the toolkit's repository or to a group of its lock,
 // in the source tree or in an output tree.

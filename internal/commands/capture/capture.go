@@ -16,8 +16,17 @@ import (
 	"rules_rocm/internal/tables/gfx"
 )
 
-// Take returns the snapshot, and warnings for the user to read before sharing it.
-func Take(h *host.Host, request config.Request, flags map[string]string) (archive []byte, caveats []string) {
+// A Snapshot is the result of Take.
+type Snapshot struct {
+	Archive []byte
+	// KeptNames are the names of users and hosts that it still holds, because replacing them would change the output.
+	KeptNames []string
+	// IsUnfaithful is set if a replay gives other output than the machine, whatever is replaced.
+	IsUnfaithful bool
+}
+
+// Take records the machine.
+func Take(h *host.Host, request config.Request, flags map[string]string) Snapshot {
 	want := commandOutputs(h, request)
 	identity := h.Identity()
 	attempt := func(names []replacement) ([]byte, bool) {
@@ -26,25 +35,26 @@ func Take(h *host.Host, request config.Request, flags map[string]string) (archiv
 		replay, err := host.FromSnapshot(archive)
 		return archive, err == nil && r.Names(commandOutputs(replay, redacted(request, r))) == r.All(want)
 	}
-	names := identifyingNames(identity)
+	names := append(unusedDirs(h), identifyingNames(identity)...)
 	archive, faithful := attempt(names)
 	if faithful {
-		return archive, nil
+		return Snapshot{Archive: archive}
 	}
 	if _, possible := attempt(nil); !possible {
-		return archive, []string{"replaying this snapshot gives different output than this machine does: attach the output of doctor too"}
+		return Snapshot{Archive: archive, IsUnfaithful: true}
 	}
 	// Redacting some name changes the output, as a user called "hip" would in include/hip. Find which.
 	var safe []replacement
+	var s Snapshot
 	for _, name := range names {
 		if _, faithful := attempt(append(slices.Clip(safe), name)); faithful {
 			safe = append(safe, name)
-		} else {
-			caveats = append(caveats, fmt.Sprintf("the name %q stays in the snapshot, outside the home directory: redacting it would change the output", name.Real))
+		} else if !name.IsDir { // Such a directory has given a result after all.
+			s.KeptNames = append(s.KeptNames, name.Real)
 		}
 	}
-	archive, _ = attempt(safe)
-	return archive, caveats
+	s.Archive, _ = attempt(safe)
+	return s
 }
 
 func redacted(request config.Request, r *redactor) config.Request {

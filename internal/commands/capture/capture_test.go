@@ -21,8 +21,8 @@ func TestEveryMachineReplays(t *testing.T) {
 		if err != nil {
 			t.Fatal(file, ": ", err)
 		}
-		if _, caveats := Take(h, config.Request{}, nil); caveats != nil {
-			t.Errorf("%s: %s", filepath.Base(file), caveats)
+		if taken := Take(h, config.Request{}, nil); taken.IsUnfaithful || taken.KeptNames != nil {
+			t.Errorf("%s: the replay differs, or keeps the names %q", filepath.Base(file), taken.KeptNames)
 		}
 	}
 }
@@ -41,7 +41,7 @@ func FuzzSnapshot(f *testing.F) {
 		if err != nil {
 			return
 		}
-		archive, _ := Take(h, config.Request{ROCmPath: config.UserValue{Value: h.RecordedFlag("rocm-path"), By: origin.Flag("rocm-path")}}, nil)
+		archive := Take(h, config.Request{ROCmPath: config.UserValue{Value: h.RecordedFlag("rocm-path"), By: origin.Flag("rocm-path")}}, nil).Archive
 		if _, err := host.FromSnapshot(archive); err != nil {
 			t.Errorf("%v, in:\n%s", err, archive)
 		}

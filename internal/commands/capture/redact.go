@@ -13,7 +13,20 @@ import (
 const redactedHome = "/home/user"
 
 // replacement is a word to redact, and the word that replaces it.
-type replacement struct{ Real, StandIn string }
+type replacement struct {
+	Real, StandIn string
+	// IsDir is set if the word is replaced only where it is the whole name of a directory.
+	IsDir bool
+}
+
+// unusedDirs returns a replacement for each name of a directory that gave no result.
+func unusedDirs(h *host.Host) []replacement {
+	var names []replacement
+	for i, name := range h.UnusedDirNames() {
+		names = append(names, replacement{Real: name, StandIn: fmt.Sprint("unused", i+1), IsDir: true})
+	}
+	return names
+}
 
 // identifyingNames returns the names of users and hosts that could identify someone, longest first.
 func identifyingNames(id host.Identity) []replacement {
@@ -29,7 +42,7 @@ func identifyingNames(id host.Identity) []replacement {
 				others++
 				standIn = fmt.Sprint(kind, others)
 			}
-			names = append(names, replacement{name, standIn})
+			names = append(names, replacement{Real: name, StandIn: standIn})
 		}
 	}
 	// Only the owner of the home directory may become "user", or /home would have two of that name.
@@ -75,10 +88,10 @@ type redactor struct {
 func newRedactor(id host.Identity, names []replacement) *redactor {
 	r := &redactor{names: names, serials: serials{}}
 	if id.RealHome != id.Home && id.RealHome != "/" {
-		r.homes = append(r.homes, replacement{id.RealHome, path.Join(path.Dir(id.RealHome), "user")})
+		r.homes = append(r.homes, replacement{Real: id.RealHome, StandIn: path.Join(path.Dir(id.RealHome), "user")})
 	}
 	if id.Home != "" {
-		r.homes = append(r.homes, replacement{id.Home, redactedHome})
+		r.homes = append(r.homes, replacement{Real: id.Home, StandIn: redactedHome})
 	}
 	return r
 }
@@ -91,10 +104,14 @@ func (r *redactor) All(text string) string {
 	return r.serials.rewrite(r.Names(text))
 }
 
-// Names redacts only the user and host names.
+// Names redacts only the names of users, hosts and unused directories.
 func (r *redactor) Names(text string) string {
 	for _, name := range r.names {
-		text = replace(text, name, isWholeWord)
+		if name.IsDir {
+			text = replace(text, name, isWholeDirName)
+		} else {
+			text = replace(text, name, isWholeWord)
+		}
 	}
 	return text
 }
@@ -118,6 +135,11 @@ func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 
 // isWholeWord accepts "alice" in /scratch/alice and _bazel_alice, and not in "malice".
 func isWholeWord(before, after string) bool {
 	return (before == "" || !isAlphanumeric(before[len(before)-1])) && (after == "" || !isAlphanumeric(after[0]))
+}
+
+// isWholeDirName accepts "acme" in /srv/acme/bin, and not in /srv/acme-2.
+func isWholeDirName(before, after string) bool {
+	return strings.HasSuffix(before, "/") && (after == "" || strings.ContainsAny(after[:1], "/:;,) \t\n\"'\\"))
 }
 
 // isWholePath accepts /root in -I/root/x, and not in /opt/root or /rootfs.

@@ -68,6 +68,7 @@ func (e *checker) examineFile(name string) {
 		}
 	}
 	e.Files = append(e.Files, f)
+	e.knownForCode(f)
 	e.checkFileAgainstGPUs(f)
 }
 

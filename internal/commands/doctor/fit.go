@@ -9,7 +9,6 @@ import (
 
 	"rules_rocm/internal/facts/install"
 	"rules_rocm/internal/format/binfmt"
-	"rules_rocm/internal/policy/config"
 	"rules_rocm/internal/tables/envvar"
 	"rules_rocm/internal/tables/finding"
 	"rules_rocm/internal/tables/gfx"
@@ -92,9 +91,6 @@ func (e *checker) checkFileAgainstGPUs(f File) {
 			truncate(finding.Labelled("looked for", f.Parts[0].KernelPacks))...)
 	}
 	for _, fit := range f.Fits {
-		if fit.Visible {
-			e.checkRuntimeLoadsFile(f, fit)
-		}
 		if !fit.Visible || fit.Verdict == FitsAll {
 			continue
 		}
@@ -133,19 +129,5 @@ func (e *checker) checkFileAgainstGPUs(f File) {
 			severity = finding.Error
 		}
 		e.Findings.Add(severity, finding.NoCodeForGPU, what, fix, truncate(fit.gaps)...)
-	}
-}
-
-// checkRuntimeLoadsFile warns if a GPU depends on generic or SPIR-V code, and the install's HIP is too old to load
-// that.
-func (e *checker) checkRuntimeLoadsFile(f File, fit Fit) {
-	i := slices.IndexFunc(fit.Uses, func(id string) bool { return id == gfx.SPIRV || strings.Contains(id, "-generic") })
-	if i < 0 || e.Config.Install == nil {
-		return
-	}
-	if hip := e.lenientInstall().HIPVersion(); !config.LoadsPortableCode(hip) {
-		e.Findings.Warn(finding.RuntimeTooOld,
-			fmt.Sprintf("%s serves the %s here with code for %s, which HIP loads from ROCm 6.4; %s has HIP %s", f.Path, fit.GPU, fit.Uses[i], e.Config.Install.Root(), hip),
-			"run it on ROCm 6.4 or later, or build it with "+fit.targetID.Processor+" among its targets")
 	}
 }

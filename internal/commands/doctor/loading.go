@@ -95,6 +95,7 @@ func (e *checker) unloadableFile(name string, lib binfmt.Library) {
 	image.Objects[0].Path = name
 	if lib.Machine == "" || slices.ContainsFunc(image.Objects[1:], isCLibrary) || e.isNative(lib) {
 		e.reportFailures([]*loader.Image{image}, "be loaded", certain)
+		e.knownForLoading(image)
 	}
 }
 

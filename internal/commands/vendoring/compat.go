@@ -54,8 +54,8 @@ func (t *tree) expectations() expectations {
 	if e.compat == "" {
 		e.compat = "2025"
 	}
-	// JAX began to register this toolchain when its XLA had reached the 2026 preset.
-	if t.xla().Find(t.workspaceName()).Has("linux_x86_64_linux_x86_64_rocm") {
+	// JAX began to register that toolchain when its XLA had reached the 2026 preset.
+	if t.xla().Find(t.workspaceName()).Has(hipccToolchain) || t.moduleRegistersHipcc() {
 		e.compat = hipccCompat
 	}
 	// These kernels call MIOpen directly, whether or not the XLA of their time links it.

@@ -4,6 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/bazelbuild/buildtools/build"
+	"github.com/bazelbuild/buildtools/labels"
 )
 
 // hipccCalls returns the file's calls that create @config_rocm_hipcc.
@@ -44,4 +48,30 @@ func (s *source) dropHipcc() error {
 		})
 	}
 	return errors.Join(problems...)
+}
+
+// hipccToolchain is the C++ toolchain of rules_ml_toolchain that compiles with @config_rocm_hipcc.
+const hipccToolchain = "linux_x86_64_linux_x86_64_rocm"
+
+func (t *tree) moduleRegistersHipcc() bool {
+	return slices.ContainsFunc(t.moduleSources(), func(s *source) bool {
+		return slices.ContainsFunc(s.callsTo("register_toolchains"), func(c call) bool {
+			return slices.ContainsFunc(c.List, func(arg build.Expr) bool { return strings.HasSuffix(stringValue(arg), hipccToolchain) })
+		})
+	})
+}
+
+// overridesHipcc reports whether the module already replaces this extension's @config_rocm_hipcc by the one that it imports.
+func (u extensionUse) overridesHipcc() bool { return u.callNaming("override_repo", hipccRepo) != nil }
+
+// noteOwnHipcc tells of a rules_ml_toolchain whose @config_rocm_hipcc the tree's module does not reach. Its older
+// releases make that with use_repo_rule, which no other module can override.
+func (w *rewiring) noteOwnHipcc() {
+	isReached := slices.ContainsFunc(w.tree.extensionUses(), func(u extensionUse) bool {
+		return labels.Parse(stringValue(u.label)).Repository == "rules_ml_toolchain" && (u.importOf(hipccRepo) != nil || u.overridesHipcc())
+	})
+	if w.tree.moduleRegistersHipcc() && !isReached {
+		w.note("Under Bzlmod, rules_ml_toolchain's ROCm toolchain compiles with a ROCm that it downloads itself, and not with that of @" + rocmRepo +
+			". Build with --config=" + driverConfig + ". Or, if an extension of rules_ml_toolchain makes @" + hipccRepo + ", import it and run vendor again.")
+	}
 }

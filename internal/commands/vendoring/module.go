@@ -41,8 +41,11 @@ func (t *tree) extensionUses() []extensionUse {
 }
 
 // importOf returns the use_repo call that imports a repository from this extension, or nil.
-func (u extensionUse) importOf(repo string) *build.CallExpr {
-	for _, c := range u.source.callsTo("use_repo") {
+func (u extensionUse) importOf(repo string) *build.CallExpr { return u.callNaming("use_repo", repo) }
+
+// callNaming returns a call of a function that has this extension and a repository as arguments, or nil.
+func (u extensionUse) callNaming(function, repo string) *build.CallExpr {
+	for _, c := range u.source.callsTo(function) {
 		if len(c.List) > 0 && identName(c.List[0]) == u.proxy &&
 			(keyword(c.CallExpr, repo) != nil || slices.ContainsFunc(c.List, func(x build.Expr) bool { return stringValue(x) == repo })) {
 			return c.CallExpr
@@ -73,14 +76,19 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 	createdByTree := w.treeCreatesRepo()
 	connected := false
 	var foreign string
-	var overridden []extensionUse
+	var overridden, withOwnHipcc []extensionUse
+	var ours *extensionUse
+	w.noteOwnHipcc()
 	for _, u := range w.tree.extensionUses() {
 		switch label := stringValue(u.label); {
 		case w.tree.isRulesROCmLabel(label, extensionsStem):
 			w.repointExtension(u)
 			u.importHub()
-			connected = true
+			connected, ours = true, &u
 		case u.importOf(rocmRepo) == nil:
+			if u.importOf(hipccRepo) != nil && labels.Parse(label).Repository != "" && w.tree.hasOverrideRepo() {
+				withOwnHipcc = append(withOwnHipcc, u)
+			}
 		case createdByTree && labels.Parse(label).Repository == "":
 			u.importHub()
 			connected = true
@@ -93,6 +101,13 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 	var addition []string
 	switch {
 	case connected:
+		for _, u := range withOwnHipcc {
+			if ours != nil {
+				u.dropImports([]string{hipccRepo})
+				ours.source.addParagraph(len(ours.source.text), fmt.Sprintf("use_repo(%s, %q)\n", ours.proxy, hipccRepo))
+				u.source.addParagraph(len(u.source.text), u.override(hipccRepo))
+			}
+		}
 	case foreign != "":
 		// Adding the copy's extension would give this module one @local_config_rocm and the other module another.
 		fix := "run vendor on the tree that holds that extension, or remove the use_repo"
@@ -111,6 +126,7 @@ func (w *rewiring) connectModule(module *source, hasWorkspace bool) error {
 			return err
 		}
 		home := module
+		overridden = append(overridden, withOwnHipcc...)
 		if len(overridden) > 0 { // an extension's proxy is known only in its own file
 			home = overridden[0].source
 		}
@@ -169,13 +185,22 @@ func (w *rewiring) extensionStatements(module *source, overridden []extensionUse
 		}
 		withHipcc = withHipcc || slices.Contains(repos, hipccRepo)
 		u.dropImports(repos)
-		fmt.Fprintf(&overrides, "\n# That module builds with the same ROCm as this one.\noverride_repo(%s, \"%s\")\n", u.proxy, strings.Join(repos, `", "`))
+		if u.source == module {
+			overrides.WriteString("\n" + u.override(repos...))
+		} else {
+			u.source.addParagraph(len(u.source.text), u.override(repos...))
+		}
 	}
 	repos := quote(rocmRepo) + ", " + quote(hubRepo)
 	if withHipcc {
 		repos = quote(hipccRepo) + ", " + repos
 	}
 	return text + fmt.Sprintf("use_repo(%s, %s)\n", proxy, repos) + overrides.String()
+}
+
+// override returns the statement that replaces some of the extension's repositories by those that the module imports.
+func (u extensionUse) override(repos ...string) string {
+	return fmt.Sprintf("# That module builds with the same ROCm as this one.\noverride_repo(%s, \"%s\")\n", u.proxy, strings.Join(repos, `", "`))
 }
 
 // hasOverrideRepo reports whether the tree's Bazel lets a module replace a repository of another's extension.

@@ -97,6 +97,9 @@ func (d *Device) readJob(job []string) {
 		d.Tools = Tools{Linker: path.Join(path.Dir(job[0]), "ld.lld"), Bundler: path.Join(path.Dir(job[0]), "clang-offload-bundler")}
 	}
 	for i := 1; i+1 < len(job); i++ {
+		if dir, isJoined := strings.CutPrefix(job[i], "-I/"); isJoined {
+			d.Includes = append(d.Includes, "/"+dir)
+		}
 		switch value := job[i+1]; job[i] {
 		case "-resource-dir":
 			d.ResourceDir = value

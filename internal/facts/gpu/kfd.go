@@ -25,6 +25,8 @@ type GPU struct {
 	// RenderMinor is the number of its /dev/dri/renderD node, or 0.
 	RenderMinor int
 	SRAMECC     gfx.Setting
+	// HasSaveArea is set if the kernel states the size of the area in which it saves the GPU's waves.
+	HasSaveArea bool
 	From        string
 }
 
@@ -99,7 +101,7 @@ func ReadKFD(h *host.Host, sysfs string) Topology {
 // Properties holds the values that are used from a node's properties file.
 type Properties struct {
 	simdCount, version, vendor, device, renderMinor, uniqueID, capability uint64
-	hasSIMDCount                                                          bool
+	hasSIMDCount, hasSaveArea                                             bool
 }
 
 // ParseProperties reads "key decimal" lines. Keys come and go between kernels.
@@ -115,6 +117,9 @@ func ParseProperties(text string) (Properties, error) {
 		switch key {
 		case "simd_count":
 			p.hasSIMDCount = true
+		case "cwsr_size":
+			p.hasSaveArea = true
+			continue
 		case "gfx_target_version":
 			slot = &p.version
 		case "vendor_id":
@@ -146,7 +151,7 @@ func (p Properties) isGPU() bool {
 }
 
 func (p Properties) gpu() GPU {
-	g := GPU{DeviceID: uint16(p.device), UniqueID: p.uniqueID, RenderMinor: int(p.renderMinor)}
+	g := GPU{DeviceID: uint16(p.device), UniqueID: p.uniqueID, RenderMinor: int(p.renderMinor), HasSaveArea: p.hasSaveArea}
 	if p.version < 110000 && (p.vendor == vendorAMD || p.vendor == 0) {
 		g.Processor = gfx.ByPCI(g.DeviceID)
 	}

@@ -2,9 +2,12 @@ package install
 
 // These are the parts of ROCm, besides the components, whose packages are known.
 const (
-	ClangPart    = "clang"
-	LinkerPart   = "lld"
-	BundlerPart  = "clang-offload-bundler"
+	ClangPart   = "clang"
+	LinkerPart  = "lld"
+	BundlerPart = "clang-offload-bundler"
+	// ObjcopyPart is a program without which the bundler of clang 16 and later does not start.
+	ObjcopyPart  = "llvm-objcopy"
+	SPIRVPart    = "llvm-spirv"
 	BitcodePart  = "bitcode"
 	OpenMPPart   = "openmp"
 	EmulatorPart = "emulator"
@@ -71,6 +74,8 @@ var packageTable = []struct {
 	{ClangPart, packages{"rocm-llvm", "llvm", "hipcc", "hipcc", "rocm-llvm", "clangxx=# clang-tools=# compiler-rt=# lld=# llvm-tools=#"}},
 	{LinkerPart, packages{"rocm-llvm", "llvm", "lld-#", "rocm-lld", "rocm-llvm", "lld=#"}},
 	{BundlerPart, packages{"rocm-llvm", "llvm", "clang-tools-#", "", "rocm-llvm", "clang-tools=#"}},
+	{ObjcopyPart, packages{"rocm-llvm", "llvm", "llvm-#", "rocm-llvm", "rocm-llvm", "llvm-tools=#"}},
+	{SPIRVPart, packages{"rocm-llvm", "llvm", "llvm-spirv-#", "spirv-llvm-translator-tools", "spirv-llvm-translator", "llvm-spirv=#"}},
 	{BitcodePart, packages{"rocm-device-libs", "llvm", "rocm-device-libs-#", "rocm-device-libs", "rocm-device-libs", "rocm-device-libs"}},
 	{OpenMPPart, packages{"openmp-extras-dev", "llvm", "libomp-#-dev", "libomp-devel", "rocm-llvm", "llvm-openmp"}},
 	{EmulatorPart, packages{theRock: "emulation"}},

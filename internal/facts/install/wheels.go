@@ -72,7 +72,7 @@ func (in *Install) wheelAdvice(p Purpose, parts []string) string {
 }
 
 func inCoreWheel(part string) bool {
-	return slices.Contains([]string{ClangPart, LinkerPart, BundlerPart, BitcodePart, OpenMPPart, DXGPart}, part)
+	return slices.Contains([]string{ClangPart, LinkerPart, BundlerPart, ObjcopyPart, SPIRVPart, BitcodePart, OpenMPPart, DXGPart}, part)
 }
 
 // hasAny reports whether the install has the headers of any component in parts. That is enough to recommend

@@ -164,7 +164,7 @@ func (l *List) namesOf(symbol string) *names {
 		return found
 	}
 	// A short symbol can demangle to a name of any length, so the name is cut at 2^16 bytes.
-	found = &names{symbol, demangle.Filter(symbol, demangle.LLVMStyle, demangle.MaxLength(16))}
+	found = &names{symbol, demangle.Filter(withoutUnitID(symbol), demangle.LLVMStyle, demangle.MaxLength(16))}
 	if l.Filter != nil && !l.Filter.MatchString(found.demangled) && !l.Filter.MatchString(symbol) {
 		found = nil
 	}
@@ -173,4 +173,10 @@ func (l *List) namesOf(symbol string) *names {
 	}
 	l.names[symbol] = found
 	return found
+}
+
+// withoutUnitID removes the suffix with which clang keeps the static kernels of relocatable code apart.
+func withoutUnitID(symbol string) string {
+	name, _, _ := strings.Cut(symbol, ".intern.")
+	return name
 }

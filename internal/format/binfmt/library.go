@@ -30,6 +30,8 @@ type Library struct {
 	// requirements are left out, since they do not keep it from loading.
 	Defines  []string
 	Requires []SymbolVersion
+	// ExecutableStack is set if loading it makes the stack executable. A snapshot does not record that.
+	ExecutableStack bool
 	// KernelPacks are the paths at which a split library looks for its kernel packs.
 	KernelPacks []string
 }
@@ -67,7 +69,11 @@ func ReadLibrary(r io.ReaderAt) (Library, error) {
 	if f.Machine != elf.EM_NONE {
 		lib.Machine = fmt.Sprintf("%s/%d", strings.TrimPrefix(f.Machine.String(), "EM_"), 32*int(f.Class))
 	}
+	lib.ExecutableStack = f.Machine == elf.EM_X86_64 && len(f.Progs) > 0 // that is glibc's default there
 	for _, p := range f.Progs {
+		if p.Type == elf.PT_GNU_STACK {
+			lib.ExecutableStack = p.Flags&elf.PF_X != 0
+		}
 		if p.Type == elf.PT_INTERP {
 			lib.Interpreter = d.stringAt(p, 0)
 		}

@@ -1,6 +1,8 @@
 package codeobject
 
 import (
+	"bytes"
+	"compress/zlib"
 	"errors"
 	"fmt"
 	"io"
@@ -44,7 +46,7 @@ func (s *scanner) readOffloadBinaries(r *io.SectionReader, unlinked bool) ([]Bun
 			return 0, err
 		}
 		targets, err = s.addOffloadTargets(targets, p)
-		return p.data.Size(), err
+		return p.storedSize, err
 	})
 	if err != nil || len(targets) == 0 {
 		return nil, err
@@ -55,6 +57,8 @@ func (s *scanner) readOffloadBinaries(r *io.SectionReader, unlinked bool) ([]Bun
 // An offloadReader reads the images of one offload binary.
 type offloadReader struct {
 	data *io.SectionReader
+	// storedSize is its size in the file, where it may be compressed.
+	storedSize int64
 	// entries is the table of images.
 	entries *io.SectionReader
 	// sizedValues is set for version 2, whose string table gives each value's size. In version 1 a NUL ends it.
@@ -83,11 +87,49 @@ func openOffloadBinary(r *io.SectionReader) (*offloadReader, error) {
 	if p.data, err = subrange(r, 0, header.Size, what); err != nil {
 		return nil, err
 	}
-	if header.Entries == 0 || header.Entries > header.Size/offloadEntrySize {
+	if p.storedSize = p.data.Size(); header.Version == 3 {
+		if p.data, err = inflateOffloadBinary(p.data); err != nil {
+			return nil, err
+		}
+	}
+	if header.Entries == 0 || header.Entries > uint64(p.data.Size())/offloadEntrySize {
 		return nil, fmt.Errorf("it claims %d images in %d bytes: the file is damaged", header.Entries, header.Size)
 	}
 	p.entries, err = subrange(p.data, header.EntriesOffset, header.Entries*offloadEntrySize, "the table of images")
 	return p, err
+}
+
+// maxInflatedOffloadBinary bounds the memory for the device code of one source.
+const maxInflatedOffloadBinary = 1 << 30
+
+// inflateOffloadBinary returns a binary of version 3 without its compression. Its header ends with the size that it
+// then has, or with 0 if it is not compressed.
+func inflateOffloadBinary(stored *io.SectionReader) (*io.SectionReader, error) {
+	const what, headerSize = "the compressed offload binary", offloadHeaderSize + 8
+	size, err := decodeAt[uint64](stored, offloadHeaderSize, what)
+	if err != nil || size == 0 {
+		return stored, err
+	}
+	if size > maxInflatedOffloadBinary {
+		return nil, fmt.Errorf("%s has more than the limit of %d MiB", what, maxInflatedOffloadBinary>>20)
+	}
+	var body io.ReadCloser
+	if _, err = readZstdHeader(tail(stored, headerSize)); err != nil {
+		body, err = zlib.NewReader(tail(stored, headerSize))
+	} else if decoder, failure := newZstdDecoder(tail(stored, headerSize)); failure == nil {
+		body = decoder.IOReadCloser()
+	} else {
+		err = failure
+	}
+	if err != nil {
+		return nil, wrapRead(what, err)
+	}
+	defer func() { _ = body.Close() }()
+	var data bytes.Buffer
+	if _, err := io.CopyN(&data, io.MultiReader(io.NewSectionReader(stored, 0, headerSize), body), int64(size)); err != nil {
+		return nil, wrapRead(what, err)
+	}
+	return io.NewSectionReader(bytes.NewReader(data.Bytes()), 0, int64(size)), nil
 }
 
 // addOffloadTargets appends an offload binary's targets to targets, without duplicates.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -25,6 +26,11 @@ type Unit struct {
 	// itself. An archive's member inside a wheel is "lib/libk.a(k.o)".
 	Member  string
 	Bundles []Bundle
+}
+
+// IsRelocatable reports whether any of its code still awaits a device link.
+func (u Unit) IsRelocatable() bool {
+	return slices.ContainsFunc(u.Bundles, func(b Bundle) bool { return b.Relocatable })
 }
 
 // A Bundle is the device code of one translation unit or device link. The

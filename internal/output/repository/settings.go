@@ -32,6 +32,7 @@ func DriverSettings(c *config.Config, place placement.Placement) *toolkit.Settin
 		CompileAppend:  c.HIPCCFlags.CompileAppend,
 		LinkAppend:     c.HIPCCFlags.LinkAppend,
 		Verbose:        c.HIPCCFlags.Verbose,
+		HowToAddSPIRV:  c.HowToAdd(install.SPIRVPart),
 		NoTargetsError: noTargetsMessage(c, place),
 	}
 	s.Tools.Linker, s.Tools.Bundler = place.ActionPath(s.Tools.Linker), place.ActionPath(s.Tools.Bundler)

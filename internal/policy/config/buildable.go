@@ -1,22 +1,21 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"rules_rocm/internal/facts/compiler"
 	"rules_rocm/internal/facts/install"
-	"rules_rocm/internal/tables/finding"
+	"rules_rocm/internal/policy/known"
 	"rules_rocm/internal/tables/gfx"
 )
 
 // clangMayNotKnow reports whether the table of processors lacks this processor for clang's version. AMD's fork may know
 // it anyway.
 func (r *resolver) clangMayNotKnow(processor string) bool {
-	p, known := gfx.Lookup(processor)
-	return r.Clang != nil && r.Clang.Major != 0 && (!known || !p.InLLVM(r.Clang.Major))
+	p, inTable := gfx.Lookup(processor)
+	return r.Clang != nil && r.Clang.Major != 0 && (!inTable || !p.InLLVM(r.Clang.Major))
 }
 
 // whyUnbuildable says why the install cannot build for a processor, or returns "".
@@ -81,15 +80,10 @@ func (r *resolver) allTargets() []gfx.Target {
 // IsPortable reports whether a target's code runs on several processors: a generic target, or SPIR-V.
 func IsPortable(t gfx.Target) bool { return t.IsGeneric() || t.Processor == gfx.SPIRV }
 
-// LoadsPortableCode reports whether a HIP runtime loads code for portable targets. An unknown version is assumed to.
-func LoadsPortableCode(hip install.Found) bool {
-	return !hip.Exists() || hip.Err != nil || !hip.Before(6, 4)
-}
-
 // checkRuntimeLoadsTargets warns of targets that clang can build and the install's HIP runtime cannot load.
 func (r *resolver) checkRuntimeLoadsTargets() {
 	portable := slices.DeleteFunc(slices.Clone(r.Targets), func(t gfx.Target) bool { return !IsPortable(t) })
-	if len(portable) == 0 || LoadsPortableCode(r.hipVersion) {
+	if len(portable) == 0 {
 		return
 	}
 	var members []string
@@ -98,8 +92,6 @@ func (r *resolver) checkRuntimeLoadsTargets() {
 			members = append(members, p.Name)
 		}
 	}
-	r.Findings.Warn(finding.RuntimeTooOld,
-		fmt.Sprintf("HIP loads code for %s from ROCm 6.4, and this is HIP %s: programs build, and find no kernel", strings.Join(gfx.Strings(portable), ", "),
-			r.hipVersion),
-		"run them on ROCm 6.4 or later, or name the processors: "+cmp.Or(strings.Join(members, ","), "native"))
+	facts := known.Facts{HIP: r.hipVersion.Version, Subject: "programs", PortableTargets: gfx.Strings(portable), Processors: members}
+	r.Findings = append(r.Findings, known.Findings(facts)...)
 }

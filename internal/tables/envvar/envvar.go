@@ -51,6 +51,7 @@ const (
 	XNACK            Name = "HSA_XNACK"
 	LibraryPath      Name = "LD_LIBRARY_PATH"
 	Preload          Name = "LD_PRELOAD"
+	GlibcTunables    Name = "GLIBC_TUNABLES"
 	KernelPackPath   Name = "ROCM_KPACK_PATH"
 	KernelPackPrefix Name = "ROCM_KPACK_PATH_PREFIX"
 	MIOpenCache      Name = "MIOPEN_CUSTOM_CACHE_DIR"
@@ -149,6 +150,7 @@ var all = []Variable{
 	{XNACK, Command, "The XNACK mode, with which `doctor` matches code to GPUs"},
 	{LibraryPath, Command, "`doctor` searches it as the dynamic loader does"},
 	{Preload, Command, "`doctor FILE` loads these libraries before the file's dependencies"},
+	{GlibcTunables, Command, "`doctor FILE` reads whether it allows an executable stack"},
 	{KernelPackPath, Command, "Kernel packs to use in place of those that a split library names"},
 	{KernelPackPrefix, Command, "Kernel packs to use in addition to those that a split library names"},
 	{MIOpenCache, Command, "Where MIOpen's kernel cache is"},

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"rules_rocm/internal/facts/install"
 	"rules_rocm/internal/problem"
 	"rules_rocm/rocm_lock/internal/apt"
 )
@@ -22,6 +24,8 @@ type layout interface {
 	kernelPackages(name string) []string
 	// substitutes returns the packages to take in place of a dependency, and whether to replace it at all.
 	substitutes(name string) (names []string, replaced bool)
+	// isTakenAlone reports whether a package is locked without its dependencies.
+	isTakenAlone(name string) bool
 	// isTargetSpecific reports whether a package serves only some GPU targets.
 	isTargetSpecific(name string) bool
 }
@@ -60,6 +64,7 @@ func (unsplit) checkTargets(part) error             { return nil }
 func (unsplit) packLibrary(string) string           { return "" }
 func (unsplit) kernelPackages(string) []string      { return nil }
 func (unsplit) substitutes(string) ([]string, bool) { return nil, false }
+func (unsplit) isTakenAlone(string) bool            { return false }
 func (unsplit) isTargetSpecific(string) bool        { return false }
 
 // classic is AMD's layout up to ROCm 7.2. Its pool is AMD's repository alone.
@@ -117,8 +122,21 @@ func (d debian) packages(wanted part) []string {
 	if !d.has(name) && strings.HasPrefix(pattern, "rocm-") {
 		name = strings.TrimSuffix(pattern, "-#")
 	}
-	if !d.has(name) {
+	switch major, _ := strconv.Atoi(d.clang); {
+	case !d.has(name):
 		return nil
+	case wanted.Name == install.BundlerPart && major >= firstBundlerWithObjcopy && d.has(d.llvmTools()):
+		return []string{name, d.llvmTools()}
 	}
 	return []string{name}
 }
+
+// firstBundlerWithObjcopy does not start without llvm-objcopy, on which Debian's package does not depend.
+const firstBundlerWithObjcopy = 16
+
+func (d debian) llvmTools() string {
+	return strings.ReplaceAll(install.PackageNamesOf(install.ObjcopyPart).Debian, "#", d.clang)
+}
+
+// isTakenAlone is true of LLVM's tools. llvm-objcopy needs no more than clang does, and the others would bring curl and its TLS libraries.
+func (d debian) isTakenAlone(name string) bool { return name == d.llvmTools() }

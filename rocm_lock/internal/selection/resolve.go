@@ -159,6 +159,9 @@ func (r *resolver) try(c *apt.Package, g goal, rest []goal) error {
 
 // goalsOf returns a package's dependencies, without those that the machine meets.
 func (r *resolver) goalsOf(pkg *apt.Package) ([]goal, error) {
+	if r.layout.isTakenAlone(pkg.Name) {
+		return nil, nil
+	}
 	relations, err := pkg.Dependencies()
 	goals := goalsFor(pkg.Name, r.implied(pkg.Name))
 nextRelation:

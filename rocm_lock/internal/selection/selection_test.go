@@ -90,6 +90,19 @@ func TestWhichPackagesAreChosen(t *testing.T) {
 	}
 }
 
+func TestANewerBundlerGetsObjcopyAlone(t *testing.T) {
+	for major, want := range map[string]bool{"15": false, "17": true} {
+		packages := strings.ReplaceAll(debianCore+"llvm-15 1; Depends: libcurl4\nlibcurl4 1\n", "15", major)
+		toolkit, err := Choose(readIndexes(t, publish(t, packages)), Request{Architecture: "amd64"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if has := slices.Contains(toolkit.Groups["core"].Packages, "llvm-"+major); has != want || toolkit.Packages["libcurl4"] != nil {
+			t.Errorf("clang %s: got %s", major, beyondCore(toolkit))
+		}
+	}
+}
+
 func TestALibraryIsAGroupThatNeedsThoseItDependsOn(t *testing.T) {
 	dir := publish(t, debianCore+`librocblas-dev 1; Source: rocblas; Depends: librocblas0
 		librocblas0 1; Source: rocblas; Depends: libamdhip64-dev, libzstd1

@@ -197,6 +197,8 @@ func (t theRock) substitutes(name string) ([]string, bool) {
 	return nil, false
 }
 
+func (theRock) isTakenAlone(string) bool { return false }
+
 func (t theRock) isTargetSpecific(name string) bool {
 	_, suffix := t.parseName(name)
 	return suffix != ""
