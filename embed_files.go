@@ -119,11 +119,14 @@ import "embed"
 //go:embed internal/actions/hip/refusals.go
 //go:embed internal/actions/hip/request.go
 //go:embed internal/actions/hip/resources.go
+//go:embed internal/actions/hip/silenced.go
 //go:embed internal/actions/hip/sources.go
+//go:embed internal/actions/hip/srcloc.go
 //go:embed internal/actions/hip/stages.go
 //go:embed internal/actions/hip/translate.go
 //go:embed internal/actions/hip/verbs.go
 //go:embed internal/actions/hip/verify.go
+//go:embed internal/actions/hip/views.go
 //go:embed internal/actions/hostcc/includes.go
 //go:embed internal/actions/hostcc/layout.go
 //go:embed internal/actions/hostcc/macros.go
@@ -272,6 +275,7 @@ import "embed"
 //go:embed internal/facts/install/wheels.go
 //go:embed internal/facts/kernels/kernels.go
 //go:embed internal/facts/kernels/occupancy.go
+//go:embed internal/facts/kernels/templates.go
 //go:embed internal/facts/kernels/write.go
 //go:embed internal/facts/loader/hwcaps.go
 //go:embed internal/facts/loader/ldconf.go
@@ -296,6 +300,7 @@ import "embed"
 //go:embed internal/format/codeobject/attach.go
 //go:embed internal/format/codeobject/bounded.go
 //go:embed internal/format/codeobject/bundle.go
+//go:embed internal/format/codeobject/codesize.go
 //go:embed internal/format/codeobject/compressed.go
 //go:embed internal/format/codeobject/deviceobject.go
 //go:embed internal/format/codeobject/eflags.go

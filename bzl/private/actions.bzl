@@ -383,9 +383,7 @@ def run_pass(compilation, source, target, plan_file, name, bundle_file = None):
       The host object, the code object, or with rdc the bitcode.
     """
     output = _declare_for(compilation, source, name)
-
-    # Relocatable device code is bitcode, which two stages would write with other bytes. The device link is its second stage.
-    if source.file.is_directory or not compilation.speed_features.staged_compile or compilation.rdc and target != HOST:
+    if source.file.is_directory or not compilation.speed_features.staged_compile:
         return _compile(compilation, source, target, plan_file, output, bundle_file = bundle_file)
     bitcode, second_stage, generated, mark = [
         _declare_for(compilation, source, target_file_name(target) + suffix)
@@ -409,22 +407,26 @@ def run_pass(compilation, source, target, plan_file, name, bundle_file = None):
         progress_message = "Checking the code of " + source.file.short_path + _for(target),
     )
 
-def compile_assembly(compilation, source, target, plan_file):
-    """Compiles a source's device code to assembly.
+# The extension of each view's files.
+VIEWS = {"assembly": ".s", "llvm_ir": ".ll", "time_trace": ".time_trace.json"}
+
+def compile_view(compilation, source, target, plan_file, view):
+    """Runs a pass for what an output group shows of it.
 
     Args:
       compilation: the compilation.
       source: the source.
-      target: the GPU target.
-      plan_file: that target's File from plan.
+      target: a GPU target, or HOST.
+      plan_file: that pass's File from plan.
+      view: a key of VIEWS.
 
     Returns:
       The File.
     """
-    output = _declare_for(compilation, source, target_file_name(target) + ".s")
+    output = _declare_for(compilation, source, target_file_name(target) + VIEWS[view])
     args = _start(compilation, "compile", output)
     _add_file(args, "plan", plan_file)
-    args.add("--assembly")
+    args.add(view, format = "--view=%s")
     return _run_with_headers(
         compilation,
         args,
@@ -432,8 +434,8 @@ def compile_assembly(compilation, source, target, plan_file):
         [source.file, plan_file],
         _add_header_check(args, compilation, output),
         _compiler_pool(compilation, source),
-        mnemonic = "HipDeviceAssembly",
-        progress_message = "Compiling {} to assembly{}".format(source.file.short_path, _for(target)),
+        mnemonic = "HipDeviceAssembly" if view == "assembly" else "HipView",
+        progress_message = "Compiling {} to {}{}".format(source.file.short_path, view, _for(target)),
     )
 
 def compile_all(compilation, source, name, device_only = False):
@@ -574,7 +576,9 @@ def link(compilation, target, bitcode, libraries, assembly = False):
     _add_switch(args, "assembly", assembly)
     args.add("--").add_all(bitcode)
     message = "Linking the device code of " + compilation.user_label + _for(target)
-    return _run_without_headers(compilation, args, [output], bitcode, mnemonic = "HipDeviceLink", progress_message = message)
+    toolchain = compilation.toolchain
+    inputs = depset([compilation.translation, toolchain.settings], transitive = [bitcode, toolchain.compiler_files])
+    return _run(compilation.actions, toolchain, args, [output], inputs, mnemonic = "HipDeviceLink", progress_message = message)
 
 def link_all(compilation, objects, libraries):
     """Device-links relocatable code for all GPU targets in one call of clang.

@@ -17,8 +17,8 @@ import (
 
 // kernelsCommand prints the kernels of the files that it can read, and fails if a file cannot be read.
 type kernelsCommand struct {
-	filter, target, blockSize string
-	json, failOnSpills        bool
+	filter, target, blockSize      string
+	json, failOnSpills, byTemplate bool
 }
 
 func (c *kernelsCommand) declare(flags *pflag.FlagSet) {
@@ -26,6 +26,7 @@ func (c *kernelsCommand) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&c.target, "target", "", "list only the kernels for this GPU `TARGET`")
 	flags.StringVar(&c.blockSize, "block-size", "", "compute the occupancy for launches with `N` threads in a block")
 	flags.BoolVar(&c.failOnSpills, "fail-on-spills", false, "exit with 1 if a kernel spills registers")
+	flags.BoolVar(&c.byTemplate, "by-template", false, "add up the code of each template's instances, and list the largest first")
 	flags.BoolVar(&c.json, "json", false, "print the list as JSON")
 }
 
@@ -47,11 +48,7 @@ func (c *kernelsCommand) run(m *machine, files []string) exitStatus {
 		}
 	}
 	found := list.WorstFirst()
-	if c.json {
-		err = kernels.WriteJSON(os.Stdout, found, result == exitOK)
-	} else if len(found) > 0 {
-		err = kernels.WriteTable(os.Stdout, found)
-	}
+	err = c.write(found, result == exitOK)
 	spilling := slices.DeleteFunc(slices.Clone(found), func(k *kernels.Kernel) bool { return !k.Spills() })
 	switch {
 	case err != nil:
@@ -65,6 +62,20 @@ func (c *kernelsCommand) run(m *machine, files []string) exitStatus {
 		return failure(fmt.Errorf("registers are spilled in %d of %d kernels; the worst is %q for %s", len(spilling), len(found), spilling[0].Name, spilling[0].Target))
 	}
 	return result
+}
+
+func (c *kernelsCommand) write(found []*kernels.Kernel, isComplete bool) error {
+	switch {
+	case c.json && c.byTemplate:
+		return kernels.WriteTemplateJSON(os.Stdout, kernels.ByTemplate(found), isComplete)
+	case c.json:
+		return kernels.WriteJSON(os.Stdout, found, isComplete)
+	case len(found) == 0:
+		return nil
+	case c.byTemplate:
+		return kernels.WriteTemplateTable(os.Stdout, kernels.ByTemplate(found))
+	}
+	return kernels.WriteTable(os.Stdout, found)
 }
 
 func (c *kernelsCommand) query(m *machine) (query kernels.Query, err error) {

@@ -18,12 +18,9 @@ var (
 // besideCMake builds the same sources with the rules and with CMake and Ninja, on the ROCm in /usr.
 func besideCMake(b *bench) error {
 	return b.withBazel(7, func(bazel *offline.Bazel) error {
-		many, one, heavy := library{name: "many"}, library{"one", []string{"one"}}, library{"heavy", []string{"heavy"}}
-		files := map[string]string{"common.h": commonHeader, "one.hip": smallKernel(0, 2), "heavy.hip": heavyKernels(1)}
-		for i := 1; i <= 24; i++ {
-			many.sources = append(many.sources, fmt.Sprint("k", i))
-			files[fmt.Sprint("k", i, ".hip")] = smallKernel(i, 2)
-		}
+		many, files := smallKernels()
+		one, heavy := library{"one", []string{"one"}, fourTargets}, library{"heavy", []string{"heavy"}, fourTargets}
+		files["one.hip"], files["heavy.hip"] = smallKernel(0, 2), heavyKernels(1)
 		libraries := []library{many, one, heavy}
 		w, err := b.newWorkspace(bazel, "kernels", "ROCM_PATH=/usr")
 		if err := errors.Join(err, writeFiles(w.dir, files), writeFiles(b.path("cmake"), files)); err != nil {
@@ -50,10 +47,7 @@ func besideCMake(b *bench) error {
 			{"Host code edited in a source with heavy kernels", []project{plain}, editedBuild(heavy, "heavy.hip", heavyKernels)},
 			{"Clean, one source alone", []project{plain}, cleanBuild(one)},
 		} {
-			c := comparison{title: work.title, rounds: max(b.rounds/40, 1), wall: true, isWarm: true, agree: func(_, peer, ours string) bool { return peer == ours }}
-			for _, p := range append([]project{peer}, work.ours...) {
-				c.sides = append(c.sides, side{p.name, func() (sample, error) { return work.scenario.round(p) }})
-			}
+			c := b.compare(row{work.title, work.scenario}, append([]project{peer}, work.ours...))
 			if b.work.MatchString(work.title) {
 				if err := errors.Join(work.scenario.prepare(append(work.ours, peer)), c.run()); err != nil {
 					return err
@@ -62,6 +56,15 @@ func besideCMake(b *bench) error {
 		}
 		return nil
 	})
+}
+
+func smallKernels() (library, map[string]string) {
+	l, files := library{name: "many", targets: fourTargets}, map[string]string{"common.h": commonHeader}
+	for i := 1; i <= 24; i++ {
+		l.sources = append(l.sources, fmt.Sprint("k", i))
+		files[fmt.Sprint("k", i, ".hip")] = smallKernel(i, 2)
+	}
+	return l, files
 }
 
 // A scenario is some work on a project.
@@ -92,7 +95,7 @@ func cleanBuild(l library) scenario {
 		if err := p.clean(); err != nil {
 			return sample{}, err
 		}
-		return p.build(l, fourTargets)
+		return p.build(l, l.targets)
 	}}
 }
 
@@ -104,7 +107,7 @@ func editedBuild(l library, file string, text func(round int) string) scenario {
 		if err := offline.WriteFile(filepath.Join(p.dir, file), text(10+rounds[p.name])); err != nil {
 			return sample{}, err
 		}
-		return p.build(l, fourTargets)
+		return p.build(l, l.targets)
 	}}
 }
 
@@ -112,7 +115,7 @@ func fifthTarget(l library) scenario {
 	return scenario{round: func(p project) (sample, error) {
 		err := p.clean()
 		if p.hasServer && err == nil { // Ninja keeps nothing of a build for other targets, since each command changes
-			_, err = p.build(l, fourTargets)
+			_, err = p.build(l, l.targets)
 		}
 		if err != nil {
 			return sample{}, err

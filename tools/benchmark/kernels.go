@@ -55,3 +55,47 @@ void LaunchEach(const float* a, const float* b, float* c) { ((Multiply<N><<<%d, 
 void Launch(const float* a, const float* b, float* c) { LaunchEach<8, 12, 16, 20, 24, 32, 36, 40, 44, 48>(a, b, c); }
 `, blocks)
 }
+
+// templateHeader returns the header of the project with heavy templates. Another number is one more declaration.
+func templateHeader(declarations int) string {
+	text := commonHeader + `
+__device__ inline float Twice(float x) {
+  float sum;
+  asm volatile("v_add_f32 %0, %1, %1" : "=v"(sum) : "v"(x));
+  return sum;
+}
+`
+	for i := range declarations {
+		text += fmt.Sprintf("int Declared%d(int);\n", i)
+	}
+	return text
+}
+
+// templateKernels returns a source that instantiates an unrolled product for three types and six sizes, and launches each.
+// Another scale is an edit of the kernels.
+func templateKernels(number, scale int) string {
+	return fmt.Sprintf(`#include "common.h"
+
+template <typename T, int N>
+__global__ void Attend%[1]d(const T* query, const T* keys, float* out) {
+  float scores[N] = {};
+#pragma unroll
+  for (int k = 0; k < N; k++)
+#pragma unroll
+    for (int j = 0; j < N; j++) scores[j] += float(query[threadIdx.x * N + k]) * float(keys[k * N + j]);
+#pragma unroll
+  for (int j = 0; j < N; j++) out[threadIdx.x * N + j] = Twice(expf(scores[j] * %[2]d.0f));
+}
+
+template <typename T, int... N>
+void LaunchSizes%[1]d(const void* query, const void* keys, float* out) {
+  ((Attend%[1]d<T, N><<<1, N>>>(static_cast<const T*>(query), static_cast<const T*>(keys), out)), ...);
+}
+
+void Launch%[1]d(const void* query, const void* keys, float* out) {
+  LaunchSizes%[1]d<float, 8, 12, 16, 20, 24, 32>(query, keys, out);
+  LaunchSizes%[1]d<__half, 8, 12, 16, 20, 24, 32>(query, keys, out);
+  LaunchSizes%[1]d<short, 8, 12, 16, 20, 24, 32>(query, keys, out);
+}
+`, number, scale)
+}

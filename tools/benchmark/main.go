@@ -40,6 +40,8 @@ func sections() []section {
 		{"kernel", kernel},
 		{"bazel", underBazel},
 		{"cmake", besideCMake},
+		{"ccache", besideCCache},
+		{"shortcuts", shortcuts},
 		{"analysis", analysis},
 		{"source", fromSource},
 	}
@@ -65,7 +67,7 @@ func main() {
 		return err
 	})
 	flag.IntVar(&b.rounds, "rounds", 200, "rounds of the quick measurements; the slow ones take fewer")
-	flag.Func("work", "a regular expression that chooses among the titles of the cmake section", func(value string) (err error) {
+	flag.Func("work", "a regular expression that chooses among the titles of the sections cmake, ccache and shortcuts", func(value string) (err error) {
 		b.work, err = regexp.Compile(value)
 		return err
 	})

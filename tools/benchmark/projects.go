@@ -16,6 +16,7 @@ import (
 type library struct {
 	name    string
 	sources []string
+	targets []string
 }
 
 // A project is one side's way of building the libraries.
@@ -51,7 +52,7 @@ func bazelProject(w workspace, name, attributes string, libraries []library) pro
 }
 
 // cmakeProject compiles with the flags that the rules use. Configuring is not timed.
-func cmakeProject(dir, clang string, flags []string, libraries []library) (project, error) {
+func cmakeProject(dir, clang string, flags []string, libraries []library, settings ...string) (project, error) {
 	text := []byte("cmake_minimum_required(VERSION 3.21)\nproject(kernels HIP)\n")
 	for _, l := range libraries {
 		text = fmt.Appendf(text, "add_library(%s STATIC %s.hip)\n", l.name, strings.Join(l.sources, ".hip "))
@@ -60,7 +61,9 @@ func cmakeProject(dir, clang string, flags []string, libraries []library) (proje
 			text = fmt.Appendf(text, "set_source_files_properties(%s.hip PROPERTIES COMPILE_OPTIONS -cuid=%x)\n", source, id[:8])
 		}
 	}
-	run := func(args ...string) (sample, error) { return program{args: args, dir: dir}.run() }
+	run := func(args ...string) (sample, error) {
+		return program{args: args, dir: dir, env: []string{"CCACHE_DIR=" + dir + "/cache"}}.run()
+	}
 	configured := ""
 	return project{
 		name: "CMake and Ninja", dir: dir,
@@ -73,8 +76,10 @@ func cmakeProject(dir, clang string, flags []string, libraries []library) (proje
 		},
 		build: func(l library, targets []string) (sample, error) {
 			if list := strings.Join(targets, ";"); list != configured {
-				if _, err := run("cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_HIP_COMPILER="+clang, "-DCMAKE_HIP_ARCHITECTURES="+list,
-					"-DCMAKE_HIP_FLAGS=-O3 -DNDEBUG -std=c++17 -fPIC "+strings.Join(flags, " ")); err != nil {
+				if _, err := run(append([]string{
+					"cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_HIP_COMPILER=" + clang, "-DCMAKE_HIP_ARCHITECTURES=" + list,
+					"-DCMAKE_HIP_FLAGS=-O3 -DNDEBUG -std=c++17 -fPIC " + strings.Join(flags, " "),
+				}, settings...)...); err != nil {
 					return sample{}, err
 				}
 				configured = list

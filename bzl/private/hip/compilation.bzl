@@ -113,4 +113,5 @@ def new_compilation(
         user_label = user_label(ctx),  # For messages.
         uses_openmp = uses_openmp(host_command.arguments + copts + host_copts),
         verifies = toolchain.verifies,
+        views = {},  # hip_common.compile fills in the files of the output groups llvm_ir and time_trace, by GPU target.
     )

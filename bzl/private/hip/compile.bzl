@@ -166,6 +166,7 @@ def compile(
         hip_info = merge_hip_infos([own_info, deps_info])
     else:
         hip_info = with_fields(HipInfo, deps_info, assembly = _files_by_target(compiled_sources, "assembly"), code_objects = device_code)
+    compilation.views.update({view: _files_by_target(compiled_sources, view) for view in ["llvm_ir", "time_trace"]})
     target_lists = depset([tuple(compilation.targets)] if sources.hip else [], order = "preorder", transitive = [deps_info.target_lists])
     toolkits = depset([toolkit], transitive = [deps_info.toolkits])
     return struct(

@@ -143,7 +143,9 @@ hip_library = rule(
     | Output group | Holds |
     |---|---|
     | `code_objects`, `assembly` | The `.hsaco` and `.s` files of every GPU target. They are empty if clang cannot compile each GPU target separately |
-    | `code_objects_TARGET`, `assembly_TARGET` | Those of one GPU target. A `:` in its ID becomes `_` |
+    | `llvm_ir` | The optimised IR of each source and GPU target |
+    | `time_trace` | Clang's profile of each pass of each source, for Perfetto or `chrome://tracing` |
+    | `code_objects_TARGET`, `assembly_TARGET`, `llvm_ir_TARGET`, `time_trace_TARGET` | Those of one GPU target. A `:` in its ID becomes `_`. There is also `time_trace_host` |
     | `resources` | A list of each kernel's registers, LDS, scratch and spills, as text and as JSON |
     """,
     attrs = COMPILE_ATTRS | hip_common.attrs | {

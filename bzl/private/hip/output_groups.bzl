@@ -28,7 +28,7 @@ def output_groups(compilation, hip_info, files_with_device_code, validation = []
       An OutputGroupInfo.
     """
     groups = {"_validation": depset(validation)}
-    for kind, by_target in {"assembly": hip_info.assembly, "code_objects": hip_info.code_objects}.items():
+    for kind, by_target in ({"assembly": hip_info.assembly, "code_objects": hip_info.code_objects} | compilation.views).items():
         groups[kind] = depset([file for files in by_target.values() for file in files])
         groups |= {"{}_{}".format(kind, target_file_name(target)): depset(files) for target, files in by_target.items()}
     return OutputGroupInfo(resources = _list_kernel_resources(compilation, groups["code_objects"].to_list() or files_with_device_code), **groups)

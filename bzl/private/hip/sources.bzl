@@ -1,6 +1,6 @@
 """Declares the actions that turn each HIP source into a host object and device code."""
 
-load(":private/actions.bzl", "HOST", "bundle", "compile_all", "compile_assembly", "join", "plan", "run_pass", "target_file_name", "verify")
+load(":private/actions.bzl", "HOST", "bundle", "compile_all", "compile_view", "join", "plan", "run_pass", "target_file_name", "verify")
 
 visibility("private")
 
@@ -56,11 +56,11 @@ def compile_source(compilation, source, split = True, with_host = True):
       with_host: whether the rule uses the host object.
 
     Returns:
-      A struct of `object`; `device_code` and `assembly`, which are dicts by GPU target; and `validations`, a list of Files.
+      A struct of `object`; `device_code`, `assembly`, `llvm_ir` and `time_trace`, which are dicts by GPU target; and `validations`, a list of Files.
       The device code is a code object, or with rdc bitcode. The dicts are empty if clang cannot compile each target separately.
     """
     if not compilation.supports_split_compile:
-        return struct(assembly = {}, device_code = {}, object = _one_call(compilation, source), validations = [])
+        return struct(assembly = {}, device_code = {}, llvm_ir = {}, time_trace = {}, object = _one_call(compilation, source), validations = [])
     plans = plan(compilation, source)
     extension = ".bc" if compilation.rdc else ".hsaco"
     device_code = {
@@ -74,12 +74,12 @@ def compile_source(compilation, source, split = True, with_host = True):
 
     # One call is the plain call, and with coverage the two would write the same notes.
     verifies = compilation.verifies and not is_one_call and not source.file.is_directory and compilation.gcov_notes == None
+    view = lambda name, passes: {target: compile_view(compilation, source, target, plans[target], name) for target in passes}
     return struct(
-        assembly = {
-            target: compile_assembly(compilation, source, target, plans[target])
-            for target in ([] if compilation.rdc else compilation.targets)
-        },
+        assembly = view("assembly", [] if compilation.rdc else compilation.targets),
         device_code = device_code,
+        llvm_ir = view("llvm_ir", compilation.targets),
+        time_trace = view("time_trace", compilation.targets + ([HOST] if with_host else [])),
         object = host_object,
         validations = [verify(compilation, source, plans, device_code, host_object)] if verifies else [],
     )

@@ -16,8 +16,7 @@ import (
 type compile struct {
 	withToolkit
 	headerCheck
-	planFile, bundle, manifestFile, secondStageFile, gcovNotes string
-	isAssembly                                                 bool
+	planFile, bundle, manifestFile, secondStageFile, gcovNotes, view string
 }
 
 func (v *compile) declare(flags *pflag.FlagSet) {
@@ -28,7 +27,7 @@ func (v *compile) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&v.manifestFile, "precompiled", "", "the manifest of a precompiled header, which is used only if it fits")
 	flags.StringVar(&v.secondStageFile, "second-stage", "", "an output for the jobs that are left for codegen")
 	flags.StringVar(&v.gcovNotes, "gcov-notes", "", "the .gcno file of a coverage build")
-	flags.BoolVar(&v.isAssembly, "assembly", false, "write assembly")
+	flags.StringVar(&v.view, "view", "", "one of the views, to write in place of the code")
 }
 
 func (v *compile) run(a *action) error {
@@ -82,8 +81,12 @@ func (v *compile) runPass(a *action, p pass, scratch string) ([]string, error) {
 			return nil, a.report(result, err)
 		}
 		if !readsFilesInAssembly(bitcode) {
-			err := errors.Join(a.report(result, nil), os.Rename(r.path(inputFile), a.output))
-			return read, errors.Join(err, writeJSON(v.secondStageFile, secondStage(r.pipeline)))
+			second := secondStage(r.pipeline)
+			if silencesFailures(r.Jobs[0], read) {
+				second.Jobs[0] = second.Jobs[0].recordingFailures()
+			}
+			err := errors.Join(a.report(result, nil), r.withStableLocations(bitcode), os.Rename(r.path(inputFile), a.output))
+			return read, errors.Join(err, writeJSON(v.secondStageFile, second))
 		}
 	}
 	if v.secondStageFile != "" {
@@ -93,8 +96,8 @@ func (v *compile) runPass(a *action, p pass, scratch string) ([]string, error) {
 	}
 	r.Jobs = slices.Concat([]job{r.Jobs[0].listingHeaders()}, r.Jobs[1:])
 	output := outputOf(p.Member, a.output)
-	if v.isAssembly {
-		err = r.runToAssembly(output)
+	if v.view != "" {
+		err = r.writeView(v.view, output)
 	} else if err = r.runJobs(r.Jobs); err == nil {
 		err = r.deliver(output)
 	}

@@ -104,7 +104,7 @@ func (v *link) run(a *action) error {
 		}
 		r.Jobs = slices.Concat([]job{withInputs(r.Jobs[1], r.Jobs[0].output(), a.args)}, r.Jobs[2:])
 		if v.isAssembly {
-			return r.runToAssembly(a.output)
+			return r.writeView("assembly", a.output)
 		}
 		if err := r.runJobs(r.Jobs); err != nil {
 			return err

@@ -143,36 +143,3 @@ func (r runner) readHeaders() ([]string, error) {
 func withoutTemporaries(files []string, scratch string) []string {
 	return slices.DeleteFunc(files, func(file string) bool { return file == os.DevNull || strings.HasPrefix(path.Clean(file), scratch+"/") })
 }
-
-// runToAssembly runs the pipeline with its linker, or else its compiler, told to write assembly.
-func (r runner) runToAssembly(output string) error {
-	jobs, last := slices.Clone(r.Jobs), len(r.Jobs)-1
-	switch {
-	case slices.Contains(jobs[0], "-emit-obj"):
-		jobs = []job{jobs[0].withAction(scratchMark+"/result.s", "-S")}
-	case jobs[last].mentions("--emit-fatbin-only"):
-		jobs[last] = append(slices.Clip(jobs[last]), "--device-linker=--lto-emit-asm")
-	default:
-		jobs[last] = append(jobs[last].replace(jobs[last].output(), scratchMark+"/result.s"), "--lto-emit-asm")
-	}
-	if err := r.runJobs(jobs); err != nil {
-		return err
-	}
-	// With --lto-partitions, lld writes a file for each partition, and its releases differ in how they name them.
-	entries, err := os.ReadDir(r.scratch)
-	var assembly []byte
-	for _, entry := range entries {
-		if name := entry.Name(); err == nil && (strings.HasSuffix(name, ".s") || strings.HasPrefix(name, "result.s")) {
-			var part []byte
-			part, err = os.ReadFile(path.Join(r.scratch, name))
-			assembly = append(assembly, part...)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(path.Dir(output), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(output, assembly, 0o666)
-}

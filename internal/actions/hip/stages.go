@@ -62,6 +62,8 @@ func (v *codegen) declare(flags *pflag.FlagSet) {
 type mark struct {
 	// Warnings are the options, such as "pass-failed", that control its warnings. It has "" for a warning without one.
 	Warnings []string `json:"warnings,omitempty"`
+	// Functions are the symbols of all functions with the warning passFailed, or nil if they are not known.
+	Functions []string `json:"functions,omitempty"`
 	// Failed is set after an error. There is then no result.
 	Failed bool `json:"failed,omitempty"`
 }
@@ -91,6 +93,7 @@ func (v *codegen) run(a *action) error {
 				m.Warnings = append(m.Warnings, match[1])
 			}
 		}
+		m.Functions = r.failedFunctions(result.Stderr)
 		if !m.Failed {
 			err = r.runJobs(p.Jobs[1:])
 		}
@@ -149,7 +152,7 @@ func (v *finish) run(a *action) error {
 
 func (v *finish) diagnose(r runner, m mark) error {
 	if !m.Failed {
-		isSilenced, err := areSilenced(r, m.Warnings)
+		isSilenced, err := areSilenced(r, m)
 		if err != nil || isSilenced {
 			return errors.Join(err, copyFile(v.generated, r.output))
 		}
@@ -170,25 +173,6 @@ func (v *finish) diagnose(r runner, m mark) error {
 		return err
 	}
 	return r.deliver(r.output)
-}
-
-// areSilenced reports whether the command line turns all these warnings off, and no pragma may turn one on again.
-func areSilenced(r runner, warnings []string) (bool, error) {
-	options := r.Jobs[0].options().With(clangopt.Warning).Words()
-	for _, warning := range warnings {
-		last := ""
-		for _, option := range options {
-			if strings.HasSuffix(option, warning) && !strings.HasPrefix(option, "-Wno-error") || option == "-Weverything" {
-				last = option
-			}
-		}
-		if last != "-Wno-"+warning && !slices.Contains(options, "-w") {
-			return false, nil
-		}
-	}
-	result, err := r.try(r.Jobs[0].withAction("-", "-E", "-w"))
-	enabling := regexp.MustCompile(`diagnostic (warning|error|fatal) "-W(everything|` + strings.Join(warnings, "|") + `)`)
-	return !result.Refused && !enabling.MatchString(result.Stdout), err
 }
 
 func copyFile(from, to string) error {

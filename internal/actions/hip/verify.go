@@ -146,11 +146,14 @@ func (v *verify) compareDeviceCode(plain plainResult, scratch string) error {
 			return err
 		}
 		var fix string
+		isPlain := func(code []byte) bool {
+			return bytes.Equal(code, want) || v.isRDC && generateTheSame(v.devicePlans[i], code, want, scratch)
+		}
 		switch {
 		case !isEmbedded && bundled == nil:
 			continue
-		case !bytes.Equal(got, want):
-			fix, err = v.blame(v.devicePlans[i], scratch, func(code []byte) bool { return bytes.Equal(code, want) })
+		case !isPlain(got):
+			fix, err = v.blame(v.devicePlans[i], scratch, isPlain)
 		case bundled != nil && !bytes.Equal(bundled[target], want):
 			fix = turnOff("--features=-hip_parallel_host")
 		default:
@@ -159,6 +162,26 @@ func (v *verify) compareDeviceCode(plain plainResult, scratch string) error {
 		return errors.Join(fmt.Errorf("%s: the device code for %s differs from that of one plain call of clang\n%s", v.given.label, target, fix), err)
 	}
 	return nil
+}
+
+// generateTheSame compares relocatable bitcode by the code that it gives. Two stages leave names on its values, and other !srcloc nodes.
+func generateTheSame(planFile string, a, b []byte, scratch string) bool {
+	passes, err := readJSON[[]pass](planFile)
+	if err != nil {
+		return false
+	}
+	r := runner{&action{messages: io.Discard}, secondStage(passes[0].pipeline), scratch}
+	generate := func(bitcode []byte) []byte {
+		const object = scratchMark + "/generated.o"
+		cc1 := slices.DeleteFunc(r.Jobs[0].withAction(object, "-emit-obj", "-disable-llvm-passes"), func(word string) bool { return strings.HasPrefix(word, "-flto") })
+		if os.WriteFile(r.path(inputFile), bitcode, 0o666) != nil || r.runJobs([]job{cc1}) != nil {
+			return nil
+		}
+		code, _ := os.ReadFile(r.path(object)) // nil differs from all code
+		return code
+	}
+	code := generate(a)
+	return code != nil && bytes.Equal(code, generate(b))
 }
 
 func (v *verify) compareHostCode(plain plainResult, scratch string) error {

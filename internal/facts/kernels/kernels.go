@@ -32,6 +32,7 @@ type Kernel struct {
 	VGPRSpills    int    `json:"vgpr_spills"`
 	SGPRSpills    int    `json:"sgpr_spills"`
 	WavefrontSize int    `json:"wavefront_size"`
+	CodeSize      int    `json:"code_size"`
 	// BlockSize is the number of threads in a block that Occupancy assumes.
 	BlockSize int        `json:"block_size"`
 	Occupancy *Occupancy `json:"occupancy"`
@@ -152,7 +153,7 @@ func (v *visitor) Kernel(at codeobject.Location, k codeobject.Kernel) error {
 	l.kernels = append(l.kernels, &Kernel{
 		Name: name.demangled, Symbol: name.symbol, Target: at.Target, File: v.file, Member: at.Member,
 		VGPRs: k.VGPRs, AGPRs: k.AGPRs, SGPRs: k.SGPRs, VGPRSpills: k.VGPRSpills, SGPRSpills: k.SGPRSpills,
-		LDS: k.LDS, Scratch: k.Scratch, DynamicStack: k.DynamicStack,
+		LDS: k.LDS, Scratch: k.Scratch, DynamicStack: k.DynamicStack, CodeSize: k.CodeSize,
 		WavefrontSize: k.WavefrontSize, BlockSize: blockSize, Occupancy: occupancy(at.Target, k, blockSize),
 	})
 	return nil

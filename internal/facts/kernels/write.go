@@ -32,6 +32,7 @@ func columns(kernels []*Kernel) []column {
 		{"WAVE", func(k *Kernel) string { return strconv.Itoa(k.WavefrontSize) }, false},
 		{"BLOCK", func(k *Kernel) string { return strconv.Itoa(k.BlockSize) }, false},
 		{"OCCUPANCY", occupancyCell, true},
+		{"CODE", func(k *Kernel) string { return strconv.Itoa(k.CodeSize) }, false},
 	}
 	if slices.ContainsFunc(kernels, func(k *Kernel) bool { return k.File != kernels[0].File || k.Member != kernels[0].Member }) {
 		all = append(all, column{"FILE", fileCell, true})

@@ -21,7 +21,9 @@ type Kernel struct {
 	// LDS is the static LDS of a block, and Scratch the private memory of a lane, both in bytes.
 	LDS, Scratch int
 	// DynamicStack is set if a lane may need more than Scratch, as with recursion.
-	DynamicStack  bool
+	DynamicStack bool
+	// CodeSize is the bytes of its instructions, without those of functions that it calls. It is 0 if the symbols do not say.
+	CodeSize      int
 	WavefrontSize int
 	MaxBlockSize  int
 	// CUMode is set if the kernel was built with -mcumode, which keeps a block on one compute unit of a

@@ -109,14 +109,17 @@ func (s *scanner) visitCodeObject(target string, code *io.SectionReader) error {
 	if err != nil {
 		return err
 	}
-	hasMetadata, unread := false, code.Size()
+	hasMetadata, unread, sizes := false, code.Size(), functionSizes(code, header)
 	err = eachNoteArea(code, header, func(notes *io.SectionReader) error {
 		if unread -= notes.Size(); unread < 0 {
 			return errors.New("its notes overlap: the file is damaged")
 		}
 		return eachMetadata(notes, func(metadata io.Reader) error {
 			hasMetadata = true
-			return eachKernel(metadata, func(k Kernel) error { return s.visitor.Kernel(Location{s.member, target}, k) })
+			return eachKernel(metadata, func(k Kernel) error {
+				k.CodeSize = sizes[k.Symbol]
+				return s.visitor.Kernel(Location{s.member, target}, k)
+			})
 		})
 	})
 	if err == nil && !hasMetadata {
