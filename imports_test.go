@@ -9,7 +9,7 @@ import (
 const internal = "rules_rocm/internal/"
 
 // mayImport gives, for each folder of internal, the other folders that its packages may
-// import. docs/architecture.md draws the same graph. Inside a folder, Go itself forbids cycles.
+// import. docs/internals.md draws the same graph. Inside a folder, Go itself forbids cycles.
 var mayImport = map[string][]string{
 	"problem":  nil,
 	"format":   nil,
@@ -37,7 +37,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		from := folderOf(packageOf(file))
 		allowed, known := mayImport[from]
 		if from != "" && !known {
-			t.Errorf("%s is in no known folder: add %q to mayImport and to docs/architecture.md", file, from)
+			t.Errorf("%s is in no known folder: add %q to mayImport and to docs/internals.md", file, from)
 		}
 		for _, imported := range imports {
 			if to := folderOf(imported); known && to != "" && to != from && !slices.Contains(allowed, to) {

@@ -55,7 +55,7 @@ rocm = module_extension(
 
     | Repository | Holds |
     |---|---|
-    | `rocm` | [The hub](#the-hub): the libraries and conditions of the toolkit that the `toolkit` flag selects |
+    | `rocm` | [The libraries](#the-repository-rocm) and conditions of the toolkit that the `toolkit` flag selects |
     | `local_config_rocm` | The default toolkit, with the names that TensorFlow, XLA and JAX use |
     | `config_rocm_hipcc` | The default toolkit, with the names that rules_ml_toolchain uses |
     """,

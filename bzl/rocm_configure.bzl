@@ -57,7 +57,7 @@ def rocm_configure(name, toolkits = [], hub = None, libraries = [], **kwargs):
       name: The repository's name. The usual one, `local_config_rocm`, makes it the default toolkit of the HIP rules, and also
         creates `@config_rocm_hipcc`. Only that call takes `toolkits` and `hub`.
       toolkits: Further toolkits, from [`rocm_toolkit`](#rocm_toolkit).
-      hub: The name under which to create [the hub](#the-hub). With `toolkits`, the default is `rocm`. Without, there is no hub
+      hub: The name under which to create [`@rocm`](#the-repository-rocm). With `toolkits`, the default is `rocm`. Without, there is no hub
         by default, because the workspace may have another repository of that name.
       libraries: Further libraries for every toolkit, from [`rocm_component`](#rocm_component).
       **kwargs: The attributes of [`rocm.configure`](#rocmconfigure).

@@ -34,7 +34,7 @@ func pages(t *testing.T) map[string]string {
 }
 
 // TestSamplesAreTrue runs each sample command that reads a machine in testdata, and compares its output
-// with the page, ignoring line breaks. It skips a sample that ends in "...". The tutorial has a test of its own, in tools/e2e.
+// with the page, ignoring line breaks. It skips a sample that ends in "...". The tutorial has a test of its own, in tools/manual.
 func TestSamplesAreTrue(t *testing.T) {
 	sample := regexp.MustCompile("(?ms)^```console\n\\$ (?:go run \\./)?(rocm_config [^\n]*--root testdata/[^\n]*)\n(.*?)^```")
 	count := 0
@@ -102,6 +102,28 @@ func TestTheReadmeListsEveryPage(t *testing.T) {
 	for page := range all {
 		if name := filepath.Base(page); filepath.Dir(page) == filepath.Join(root, "docs") && !strings.Contains(readme, "(docs/"+name+")") {
 			t.Errorf("README.md has no link to docs/%s", name)
+		}
+	}
+}
+
+// TestEveryPageHasASampleThatRuns checks that each block which names the file that CI runs it in has only lines of that file.
+func TestEveryPageHasASampleThatRuns(t *testing.T) {
+	if os.Getenv("TEST_WORKSPACE") != "" {
+		t.Skip("needs the whole checkout")
+	}
+	quoted := regexp.MustCompile("(?ms)^<!-- CI runs this in (\\S+) -->\n```\\w*\n(.*?)^```")
+	for page, text := range pages(t) {
+		matches := quoted.FindAllStringSubmatch(text, -1)
+		if filepath.Base(filepath.Dir(page)) == "docs" && filepath.Base(page) != "api.md" && matches == nil && !strings.Contains(text, "```console") {
+			t.Errorf("%s has no sample that CI runs", page)
+		}
+		for _, match := range matches {
+			source, err := os.ReadFile(filepath.Join(fixture.Root(t), match[1]))
+			for line := range strings.Lines(match[2]) {
+				if err != nil || !strings.Contains(string(source), line) {
+					t.Errorf("%s: %s lacks the line %q (%v)", page, match[1], line, err)
+				}
+			}
 		}
 	}
 }

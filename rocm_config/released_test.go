@@ -114,7 +114,7 @@ func TestReleasedVariablesAreTested(t *testing.T) {
 
 // A test of the package finding ties that page to the codes in the program.
 func TestReleasedFindingsKeepTheirCodes(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(fixture.Root(t), "docs/findings.md"))
+	page, err := os.ReadFile(filepath.Join(fixture.Root(t), "docs/troubleshooting.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

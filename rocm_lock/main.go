@@ -1,4 +1,4 @@
-// Rocm_lock writes a lock of ROCm's packages in apt repositories. docs/lock.md is its manual.
+// Rocm_lock writes a lock of ROCm's packages in apt repositories. docs/downloads.md is its manual.
 //
 // It is a program of its own, so that rocm_config holds no network or OpenPGP code.
 package main

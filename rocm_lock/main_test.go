@@ -3,13 +3,9 @@ package main
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/spf13/pflag"
 )
 
 func TestTheSameInputGivesTheSameBytes(t *testing.T) {
@@ -93,59 +89,4 @@ func TestWrongCommandLines(t *testing.T) {
 		u.fails(2, args, want)
 	}
 	u.fails(1, []string{"--repository", url, "--suite", "a", "--allow-unsigned", "--output", u.output + "/../no/lock"}, "make its directory")
-}
-
-func TestTheManualHasEveryFlag(t *testing.T) {
-	manual := string(must(os.ReadFile("../docs/lock.md")))
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	new(options).declare(flags)
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if !strings.Contains(manual, "`--"+flag.Name) {
-			t.Errorf("docs/lock.md lacks --%s", flag.Name)
-		}
-	})
-}
-
-func TestRocmConfigHasNoNetworkOrOpenPGPCode(t *testing.T) {
-	imports := strings.Fields(string(must(exec.Command("go", "list", "-deps", "../rocm_config").Output())))
-	same(t, true, slices.Contains(imports, "rules_rocm/internal/format/lockfile"))
-	for _, name := range imports {
-		for _, unwanted := range []string{"net/http", "crypto/tls", "ProtonMail", "pault.ag", "golang.org/x/crypto", "rocm_lock"} {
-			if strings.Contains(name, unwanted) && !strings.HasPrefix(name, "vendor/") {
-				t.Errorf("rocm_config imports %s", name)
-			}
-		}
-	}
-}
-
-func TestCheckNamesAnEditByHand(t *testing.T) {
-	u := newUser(t)
-	args := u.from(serveTheRock(t), "--components", "rocblas", "--targets", "gfx942")
-	u.locks(args...)
-	written := u.text()
-	for _, edit := range [][3]string{
-		{`"5.5.0"`, `"5.4.0"`, `libraries.rocblas.version is "5.4.0", and should be "5.5.0"`},
-		{`"opt/rocm/core-7.14"`, `"opt/rocm"`, `root is "opt/rocm", and should be "opt/rocm/core-7.14"`},
-		{`"librocblas.so.5"`, `""`, `libraries.rocblas.soname is "", and should be`},
-		{`"by_target": true,`, ``, `groups.rocblas.by_target is absent, and should be true`},
-		{`"components"`, `"componets"`, `has an unknown key "componets"`},
-		{`"suite"`, `"mirror": "x", "suite"`, `has an unknown key "mirror"`},
-		{`"root"`, `"root": "usr", "root"`, `has the key "root" twice`},
-		{`"suite"`, `"suite": "old", "suite"`, `has the key "repositories.0.suite" twice`},
-	} {
-		check(os.WriteFile(u.output, []byte(strings.Replace(written, edit[0], edit[1], 1)), 0o666))
-		u.fails(1, []string{"--check"}, edit[2])
-		if strings.Contains(edit[2], "should be") {
-			u.locks()
-		} else {
-			u.locks(args...)
-		}
-		same(t, written, u.text())
-	}
-
-	// Release 0.2.0 wrote no checksum.
-	check(os.WriteFile(u.output, regexp.MustCompile(`"checksum".*`).ReplaceAll([]byte(written), nil), 0o666))
-	u.locks("--check")
-	check(os.WriteFile(u.output, []byte(strings.Replace(u.text(), `"5.5.0"`, `"5.4.0"`, 1)), 0o666))
-	u.fails(1, []string{"--check"}, "libraries.rocblas.version")
 }

@@ -17,7 +17,7 @@ debian_packages=(
   libc++-15-dev libc++abi-15-dev libomp-15-dev llvm-15
   g++-aarch64-linux-gnu
   bazel-rules-cc bazel-skylib
-  git patchelf shellcheck
+  git patchelf python3-dev shellcheck
 )
 
 # require PROGRAM ADVICE

@@ -22,7 +22,7 @@ body:
         ```
 
         It works on a broken machine too. User names, the host name and GPU serial numbers are replaced, but other words in paths stay,
-        so read the file first. `docs/snapshots.md` lists what it holds. If you cannot share one, say so and paste the output of `rocm_config doctor`.
+        so read the file first. `docs/troubleshooting.md` lists what it holds. If you cannot share one, say so and paste the output of `rocm_config doctor`.
     validations:
       required: true
   - type: input

@@ -163,6 +163,84 @@ def probe_bundle(actions, toolchain, output, translation):
     inputs = depset([translation], transitive = [toolchain.files])
     return _run(actions, toolchain, args, [output], inputs, mnemonic = "HipBundleLayout", progress_message = "Reading clang's offload bundles")
 
+def write_cuda_headers(actions, toolchain, output, library, arch, rocm_headers):
+    """Derives the headers of one of CUDA's libraries.
+
+    Args:
+      actions: ctx.actions.
+      toolchain: the HIP toolchain.
+      output: the directory to write.
+      library: a key of CUDA_LIBRARIES.
+      arch: the compute capability, such as 61.
+      rocm_headers: the Files that they are derived from.
+    """
+    args = _arguments(actions, "cuda-headers", output)
+    args.add(library, format = "--library=%s")
+    args.add(arch, format = "--arch=%s")
+    args.add("--").add_all(rocm_headers)
+    _run(actions, toolchain, args, [output], rocm_headers, mnemonic = "HipCudaHeaders", progress_message = "Deriving the headers of " + library)
+
+def check_runtime(actions, tools, output, library, major):
+    """Copies the user's HIP runtime, unless it is of another major version.
+
+    Args:
+      actions: ctx.actions.
+      tools: a struct of the File `action`.
+      output: the File for the copy.
+      library: the runtime's File.
+      major: the major version of the toolkit's HIP.
+    """
+    args = _arguments(actions, "check-runtime", output)
+    _add_file(args, "library", library)
+    args.add(major, format = "--major=%s")
+    _run(actions, tools, args, [output], [library], mnemonic = "HipCheckRuntime", progress_message = "Checking " + library.short_path)
+
+def relocate(actions, toolchain, output, job):
+    """Writes the directory of a rocm_relocatable.
+
+    Args:
+      actions: ctx.actions.
+      toolchain: the HIP toolchain.
+      output: the directory.
+      job: a struct of the rule's `label`, `rpaths`, `bundle` and GPU `targets`; the File `binary`; the list of the project's `own`
+        shared libraries; the dict of `rocm`'s files by name; and `validations`, Files that must have been built.
+    """
+    uses_system = job.bundle and toolchain.is_local
+    args = _arguments(actions, "relocate", output)
+    args.add(job.label, format = "--label=%s")
+    _add_file(args, "binary", job.binary)
+    _add_switch(args, "bundle", job.bundle)
+    _add_switch(args, "system", uses_system)
+    for flag, values in {"name": job.rocm.keys(), "own": job.own, "rocm": job.rocm.values(), "rpath": job.rpaths, "target": job.targets}.items():
+        _add_each(args, flag, values)
+    _run(
+        actions,
+        toolchain,
+        args,
+        [output],
+        [job.binary] + job.own + job.rocm.values() + job.validations,
+        execution_requirements = {"no-cache": "1", "no-remote": "1"} if uses_system else {},  # This machine's libraries are not in its key.
+        mnemonic = "RocmRelocate",
+        progress_message = "Relocating " + job.binary.short_path,
+        use_default_shell_env = False,
+    )
+
+def check_assembly(actions, toolchain, output, files):
+    """Refuses a GPU's assembly among the host's.
+
+    Args:
+      actions: ctx.actions.
+      toolchain: the HIP toolchain.
+      output: the File that the assembler's actions wait for.
+      files: the assembly Files.
+
+    Returns:
+      output.
+    """
+    args = _arguments(actions, "check-assembly", output)
+    args.add("--").add_all(files)
+    return _run(actions, toolchain, args, [output], files, mnemonic = "HipCheckAssembly", progress_message = "Checking the assembly of %{label}")
+
 # What the actions of a compilation share.
 
 def _declare(compilation, name, is_directory = False):
@@ -182,6 +260,11 @@ def _add_request(args, compilation, targets, side = None):
     _add_each(args, "copt", compilation.copts)
     _add_each(args, "host-copt", compilation.host_copts if side != "device" else [])
     _add_each(args, "device-copt", compilation.device_copts if side != HOST else [])
+    if side == "device":
+        _add_each(args, "device-copt", compilation.target_copts.get(targets[0], []))
+    elif not side and compilation.target_copts:
+        args.add(json.encode(compilation.target_copts), format = "--target-copts=%s")
+    _add_switch(args, "cuda", compilation.cuda)
     _add_switch(args, "optimise", compilation.optimises)
     _add_switch(args, "rdc", compilation.rdc)
     _add_switch(args, "compress", compilation.compress and not side)
@@ -268,7 +351,7 @@ def precompile(compilation, target, shared = None, is_shared = False):
     unused = _add_header_check(args, compilation, header)
     _add_clang_arguments(args, compilation)
     shared_inputs = shared.inputs if shared else []
-    subject = compilation.precompiled_header.short_path if compilation.precompiled_header else "hip_runtime.h"
+    subject = compilation.precompiled_header.short_path if compilation.precompiled_header and not compilation.cuda else "hip_runtime.h"
     _run_with_headers(
         compilation,
         args,
@@ -510,6 +593,7 @@ def bundle(compilation, subject, code_objects, output, host_object = None):
     _add_each(args, "code-object", code_objects.values())
     _add_each(args, "copt", compilation.copts)
     _add_switch(args, "compress", compilation.compress)
+    _add_switch(args, "narrowed", len(code_objects) < len(compilation.served_targets))
     inputs = depset(_present(layout, host_object) + code_objects.values())
     message = "Bundling the device code of " + subject
     return _run_without_headers(compilation, args, [output], inputs, _pool(compilation), mnemonic = "HipBundle", progress_message = message)
@@ -555,7 +639,7 @@ def _start_link(compilation, verb, output, targets, libraries = []):
     args = _start(compilation, verb, output)
     _add_file(args, "translation", compilation.translation)
     _add_each(args, "target", targets)
-    _add_each(args, "library", [json.encode({"label": label, "options": options}) for label, options in libraries])
+    _add_each(args, "library", [json.encode({"cuda": compiled.cuda, "label": label, "options": compiled.options}) for label, compiled in libraries])
     return args
 
 def link(compilation, target, bitcode, libraries, assembly = False):
@@ -580,11 +664,12 @@ def link(compilation, target, bitcode, libraries, assembly = False):
     inputs = depset([compilation.translation, toolchain.settings], transitive = [bitcode, toolchain.compiler_files])
     return _run(compilation.actions, toolchain, args, [output], inputs, mnemonic = "HipDeviceLink", progress_message = message)
 
-def link_all(compilation, objects, libraries):
+def link_all(compilation, targets, objects, libraries):
     """Device-links relocatable code for all GPU targets in one call of clang.
 
     Args:
       compilation: the compilation.
+      targets: the GPU targets.
       objects: a depset of objects that hold relocatable bitcode.
       libraries: as for link.
 
@@ -592,31 +677,92 @@ def link_all(compilation, objects, libraries):
       One plain object with the host code and the device code.
     """
     output = _declare(compilation, "_linked/device_link.o")
-    args = _start_link(compilation, "link-all", output, compilation.targets, libraries)
+    args = _start_link(compilation, "link-all", output, targets, libraries)
     _add_switch(args, "compress", compilation.compress)
     args.add("--").add_all(objects)
     message = "Linking the device code of " + compilation.user_label
     return _run_without_headers(compilation, args, [output], objects, mnemonic = "HipDeviceLink", progress_message = message)
 
-def embed(compilation, code_objects, host_objects):
+def embed(compilation, code_objects, host_objects, symbols):
     """Gives relocatable host objects their linked device code.
 
     Args:
       compilation: the compilation.
       code_objects: a dict from each GPU target to the result of link.
       host_objects: a depset of Files.
+      symbols: a depset of further symbols to define.
 
     Returns:
       The object that holds the bundle.
     """
     bundle_file = bundle(compilation, compilation.user_label, code_objects, _declare(compilation, "_linked/bundle.hipfb"))
     output = _declare(compilation, "_linked/device_link.o")
-    args = _start_link(compilation, "embed", output, compilation.targets[:1])
+    args = _start_link(compilation, "embed", output, code_objects.keys()[:1])
+    _add_each(args, "symbol", symbols)
     _add_file(args, "bundle", bundle_file)
     args.add("--").add_all(host_objects)
     inputs = depset([bundle_file], transitive = [host_objects])
     message = "Embedding the device code of " + compilation.user_label
     return _run_without_headers(compilation, args, [output], inputs, mnemonic = "HipEmbed", progress_message = message)
+
+def unpack_archive(compilation, archive):
+    """Takes a prebuilt archive of relocatable device code apart.
+
+    Args:
+      compilation: the compilation.
+      archive: the File.
+
+    Returns:
+      The directory of its objects, and a dict from each GPU target to the directory of its bitcode.
+    """
+    objects = _declare(compilation, "_unpacked/objects.o", is_directory = True)
+    bitcode = {target: _declare(compilation, "_unpacked/{}.bc".format(target_file_name(target)), is_directory = True) for target in compilation.targets}
+    args = _start_link(compilation, "unpack-archive", objects, compilation.targets)
+    args.add(compilation.user_label, format = "--label=%s")
+    _add_file(args, "archive", archive)
+    _add_each(args, "bitcode", bitcode.values())
+    message = "Unpacking " + archive.short_path
+    return _run_without_headers(compilation, args, [objects] + bitcode.values(), depset([archive]), mnemonic = "HipUnpack", progress_message = message), bitcode
+
+def gather(compilation, files):
+    """Makes code objects from assembly and prebuilt files, each of which names its GPU target.
+
+    Args:
+      compilation: the compilation.
+      files: the Files.
+
+    Returns:
+      A dict from each GPU target to its code object.
+    """
+    outputs = {target: _declare(compilation, "_linked/{}.hsaco".format(target_file_name(target))) for target in compilation.targets}
+    args = _start(compilation, "gather", outputs.values()[0])
+    args.add(compilation.user_label, format = "--label=%s")
+    _add_request(args, compilation, compilation.targets)
+    _add_each(args, "file", files)
+    _add_each(args, "code-object", outputs.values())
+    _add_clang_arguments(args, compilation)
+    inputs = depset(files, transitive = [compilation.inputs])
+    message = "Gathering the code objects of " + compilation.user_label
+    _run_without_headers(compilation, args, outputs.values(), inputs, mnemonic = "HipGather", progress_message = message)
+    return outputs
+
+def define_symbol(compilation, bundle_file, symbol):
+    """Puts a bundle into a host object.
+
+    Args:
+      compilation: the compilation.
+      bundle_file: the File.
+      symbol: the name of the pointer to it. That of its size ends in "_size".
+
+    Returns:
+      The object.
+    """
+    output = _declare(compilation, symbol + ".o")
+    args = _start_link(compilation, "define-symbol", output, compilation.targets)
+    _add_file(args, "bundle", bundle_file)
+    args.add(symbol, format = "--symbol=%s")
+    message = "Embedding " + bundle_file.short_path
+    return _run_without_headers(compilation, args, [output], depset([bundle_file]), mnemonic = "HipEmbed", progress_message = message)
 
 def check_prebuilt(compilation, files):
     """Declares a validation action that refuses prebuilt relocatable device code, which no device link would see.
@@ -634,19 +780,19 @@ def check_prebuilt(compilation, files):
     message = "Checking the prebuilt libraries of " + compilation.user_label
     return _run(compilation.actions, compilation.toolchain, args, [output], files, mnemonic = "HipCheckPrebuilt", progress_message = message)
 
-def list_resources(compilation, names_by_file, text_file, json_file):
+def list_resources(compilation, files, names, text_file, json_file):
     """Lists the kernels of some files.
 
     Args:
       compilation: the compilation.
-      names_by_file: a dict from each File to its name in the list.
+      files: a depset of Files.
+      names: a function that returns a File's name in the list.
       text_file: the File for the table.
       json_file: the File for the same as JSON.
     """
     args = _arguments(compilation.actions, "resources", text_file)
     _add_file(args, "json", json_file)
-    _add_each(args, "file", names_by_file.keys())
-    _add_each(args, "name", names_by_file.values())
+    _add_each(args, "file", files)
+    args.add_all(files, allow_closure = True, expand_directories = False, format_each = "--name=%s", map_each = names)
     message = "Listing the kernels of " + compilation.user_label
-    outputs = [text_file, json_file]
-    _run(compilation.actions, compilation.toolchain, args, outputs, names_by_file.keys(), mnemonic = "HipResources", progress_message = message)
+    _run(compilation.actions, compilation.toolchain, args, [text_file, json_file], files, mnemonic = "HipResources", progress_message = message)

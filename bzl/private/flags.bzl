@@ -23,6 +23,17 @@ def _flag_impl(ctx):
 
 bool_flag = rule(implementation = _flag_impl, attrs = _ATTRS, build_setting = config.bool(flag = True))
 
+int_flag = rule(implementation = _flag_impl, attrs = _ATTRS, build_setting = config.int(flag = True))
+
 string_flag = rule(implementation = _flag_impl, attrs = _ATTRS | {"values": attr.string_list()}, build_setting = config.string(flag = True))
 
 repeated_flag = rule(implementation = _flag_impl, attrs = _ATTRS, build_setting = config.string(flag = True, allow_multiple = True))
+
+def _has_label_impl(ctx):
+    return [config_common.FeatureFlagInfo(value = str(ctx.attr.flag.label == ctx.attr.expected.label))]
+
+has_label = rule(
+    implementation = _has_label_impl,
+    doc = "Tells a config_setting whether a label_flag has some value. By itself that fails if the value is a file.",
+    attrs = {"expected": attr.label(), "flag": attr.label(allow_files = True)},
+)

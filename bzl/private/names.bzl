@@ -13,6 +13,9 @@ HUB_REPOSITORY = "local_config_rocm_hub"
 # The tag of a toolkit's cc_library targets. The HIP rules use it to tell which toolkits a target depends on.
 TOOLKIT_TAG = "rocm_toolkit"
 
+# The values of the flag rocm_path_type.
+RPATH_TYPES = ["hermetic", "link_only", "multiple", "system"]
+
 # Files of a toolkit's //crosstool package. The compiler driver and the program of the HIP rules' actions are links to rocm_config.
 DRIVER = "clang/bin/crosstool_wrapper_driver_is_not_gcc"
 ACTION = "clang/bin/rocm_action"

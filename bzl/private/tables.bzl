@@ -125,13 +125,21 @@ VERSION_FILES = [
     "include/rocprofiler-sdk/version.h",
     "include/rocprim/rocprim_version.hpp",
     "include/hipcub/hipcub_version.hpp",
+    "include/thrust/rocthrust_version.hpp",
+    "include/rocwmma/rocwmma-version.hpp",
+    "include/ck/version.h",
+    "include/hipsparselt/hipsparselt-version.h",
+    "include/hiptensor/internal/hiptensor-version.h",
 ]
 
 REPLY_LAYOUT = 3
 
+RPATH_DEPTHS = 32
+
 LIBRARY_NAMES = [
     "amd_comgr",
     "amdsmi",
+    "composable_kernel",
     "hip",
     "hipblas",
     "hipblaslt",
@@ -143,6 +151,8 @@ LIBRARY_NAMES = [
     "hiprtc",
     "hipsolver",
     "hipsparse",
+    "hipsparselt",
+    "hiptensor",
     "hsa_runtime",
     "hsakmt",
     "miopen",
@@ -156,10 +166,13 @@ LIBRARY_NAMES = [
     "rocprofiler_sdk",
     "rocprofiler_sdk_roctx",
     "rocrand",
+    "rocshmem",
     "rocsolver",
     "rocsparse",
+    "rocthrust",
     "roctracer",
     "roctx",
+    "rocwmma",
     "smi",
 ]
 
@@ -230,6 +243,261 @@ PROCESSORS = [
     "gfx11-7-generic",
     "gfx12-5-generic",
 ]
+
+RELOCATABLE_LIBRARIES = ["rocshmem"]
+
+CUDA_LIBRARIES = {
+    "cub": struct(
+        deps = [
+            "cuda_runtime",
+            "hipcub",
+            "rocprim",
+        ],
+        dirs = ["hipcub"],
+    ),
+    "cublas": struct(
+        deps = [
+            "cuda_runtime",
+            "hipblas",
+        ],
+        dirs = [
+            "hipblas",
+            "hipblas-common",
+        ],
+    ),
+    "cublaslt": struct(
+        deps = [
+            "cublas",
+            "hipblaslt",
+        ],
+        dirs = ["hipblaslt"],
+    ),
+    "cuda_runtime": struct(
+        deps = ["hip"],
+        dirs = ["hip"],
+    ),
+    "cufft": struct(
+        deps = [
+            "cuda_runtime",
+            "hipfft",
+        ],
+        dirs = ["hipfft"],
+    ),
+    "curand": struct(
+        deps = [
+            "cuda_runtime",
+            "hiprand",
+            "rocrand",
+        ],
+        dirs = ["hiprand"],
+    ),
+    "cusolver": struct(
+        deps = [
+            "cublas",
+            "cusparse",
+            "hipsolver",
+        ],
+        dirs = ["hipsolver"],
+    ),
+    "cusparse": struct(
+        deps = [
+            "cuda_runtime",
+            "hipsparse",
+        ],
+        dirs = ["hipsparse"],
+    ),
+    "nccl": struct(
+        deps = [
+            "cuda_runtime",
+            "rccl",
+        ],
+        dirs = ["rccl"],
+    ),
+    "nvrtc": struct(
+        deps = [
+            "cuda_runtime",
+            "hiprtc",
+        ],
+        dirs = ["hip"],
+    ),
+    "thrust": struct(
+        deps = [
+            "cuda_runtime",
+            "rocthrust",
+        ],
+        dirs = ["thrust"],
+    ),
+}
+
+FAMILIES = {
+    "dcgpu-all": [
+        "gfx908",
+        "gfx90a",
+        "gfx942",
+        "gfx950",
+        "gfx1250",
+    ],
+    "dgpu-all": [
+        "gfx900",
+        "gfx906",
+        "gfx1010",
+        "gfx1011",
+        "gfx1012",
+        "gfx1030",
+        "gfx1031",
+        "gfx1032",
+        "gfx1034",
+        "gfx1100",
+        "gfx1101",
+        "gfx1102",
+        "gfx1200",
+        "gfx1201",
+    ],
+    "gfx101x-all": [
+        "gfx1010",
+        "gfx1011",
+        "gfx1012",
+    ],
+    "gfx101x-dgpu": [
+        "gfx1010",
+        "gfx1011",
+        "gfx1012",
+    ],
+    "gfx103x-all": [
+        "gfx1030",
+        "gfx1031",
+        "gfx1032",
+        "gfx1033",
+        "gfx1034",
+        "gfx1035",
+        "gfx1036",
+    ],
+    "gfx103x-dgpu": [
+        "gfx1030",
+        "gfx1031",
+        "gfx1032",
+        "gfx1034",
+    ],
+    "gfx103x-igpu": [
+        "gfx1033",
+        "gfx1035",
+        "gfx1036",
+    ],
+    "gfx110x-all": [
+        "gfx1100",
+        "gfx1101",
+        "gfx1102",
+        "gfx1103",
+    ],
+    "gfx110x-dgpu": [
+        "gfx1100",
+        "gfx1101",
+        "gfx1102",
+    ],
+    "gfx110x-igpu": ["gfx1103"],
+    "gfx115x-all": [
+        "gfx1150",
+        "gfx1151",
+        "gfx1152",
+        "gfx1153",
+    ],
+    "gfx115x-igpu": [
+        "gfx1150",
+        "gfx1151",
+        "gfx1152",
+        "gfx1153",
+    ],
+    "gfx120x-all": [
+        "gfx1200",
+        "gfx1201",
+    ],
+    "gfx120x-dgpu": [
+        "gfx1200",
+        "gfx1201",
+    ],
+    "gfx125x-all": ["gfx1250"],
+    "gfx125x-dcgpu": ["gfx1250"],
+    "gfx900-all": ["gfx900"],
+    "gfx900-dgpu": ["gfx900"],
+    "gfx906-all": ["gfx906"],
+    "gfx906-dgpu": ["gfx906"],
+    "gfx908-all": ["gfx908"],
+    "gfx908-dcgpu": ["gfx908"],
+    "gfx90a-all": ["gfx90a"],
+    "gfx90a-dcgpu": ["gfx90a"],
+    "gfx90c-all": ["gfx90c"],
+    "gfx90c-igpu": ["gfx90c"],
+    "gfx94x-all": ["gfx942"],
+    "gfx94x-dcgpu": ["gfx942"],
+    "gfx950-all": ["gfx950"],
+    "gfx950-dcgpu": ["gfx950"],
+    "igpu-all": [
+        "gfx90c",
+        "gfx1033",
+        "gfx1035",
+        "gfx1036",
+        "gfx1103",
+        "gfx1150",
+        "gfx1151",
+        "gfx1152",
+        "gfx1153",
+    ],
+}
+
+GENERIC_TARGETS = {
+    "gfx10-1-generic": [
+        "gfx1010",
+        "gfx1011",
+        "gfx1012",
+        "gfx1013",
+    ],
+    "gfx10-3-generic": [
+        "gfx1030",
+        "gfx1031",
+        "gfx1032",
+        "gfx1033",
+        "gfx1034",
+        "gfx1035",
+        "gfx1036",
+    ],
+    "gfx11-7-generic": [
+        "gfx1170",
+        "gfx1171",
+        "gfx1172",
+    ],
+    "gfx11-generic": [
+        "gfx1100",
+        "gfx1101",
+        "gfx1102",
+        "gfx1103",
+        "gfx1150",
+        "gfx1151",
+        "gfx1152",
+        "gfx1153",
+        "gfx1154",
+    ],
+    "gfx12-5-generic": [
+        "gfx1250",
+        "gfx1251",
+    ],
+    "gfx12-generic": [
+        "gfx1200",
+        "gfx1201",
+    ],
+    "gfx13-generic": ["gfx1310"],
+    "gfx9-4-generic": [
+        "gfx942",
+        "gfx950",
+    ],
+    "gfx9-generic": [
+        "gfx900",
+        "gfx902",
+        "gfx904",
+        "gfx906",
+        "gfx909",
+        "gfx90c",
+    ],
+}
 
 HIP_EXTENSIONS = [
     ".hip",

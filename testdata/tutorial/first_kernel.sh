@@ -12,6 +12,6 @@ awk '
 ' "$RULES/docs/tutorial.md"
 
 cat >>.bazelrc <<END
-build --@rules_rocm//bzl:targets=gfx90a --@rules_rocm//bzl:gpu=true
+build --@rules_rocm//bzl:targets=gfx90a --@rules_rocm//bzl:gpu=true --disk_cache=
 test --run_under=$RULES/tools/simulate/run --test_env=RULES_ROCM_TOOLS=$TOOLS
 END

@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 const commonHeader = `#pragma once
 #include <hip/hip_fp16.h>
@@ -58,17 +61,17 @@ void Launch(const float* a, const float* b, float* c) { LaunchEach<8, 12, 16, 20
 
 // templateHeader returns the header of the project with heavy templates. Another number is one more declaration.
 func templateHeader(declarations int) string {
-	text := commonHeader + `
+	lines := []string{commonHeader + `
 __device__ inline float Twice(float x) {
   float sum;
   asm volatile("v_add_f32 %0, %1, %1" : "=v"(sum) : "v"(x));
   return sum;
 }
-`
+`}
 	for i := range declarations {
-		text += fmt.Sprintf("int Declared%d(int);\n", i)
+		lines = append(lines, fmt.Sprintf("int Declared%d(int);\n", i))
 	}
-	return text
+	return strings.Join(lines, "")
 }
 
 // templateKernels returns a source that instantiates an unrolled product for three types and six sizes, and launches each.

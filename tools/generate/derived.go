@@ -3,20 +3,22 @@ package main
 import (
 	"path"
 	"slices"
-	"strings"
 
+	"rules_rocm/internal/actions/cuda"
 	"rules_rocm/internal/facts/install"
 	"rules_rocm/internal/facts/loader"
 	"rules_rocm/internal/format/starlark"
 	"rules_rocm/internal/output/repository"
+	"rules_rocm/internal/policy/placement"
 	"rules_rocm/internal/tables/clangopt"
 	"rules_rocm/internal/tables/envvar"
 	"rules_rocm/internal/tables/filetype"
+	"rules_rocm/internal/tables/gfx"
 )
 
 // derivedFiles maps the paths of the files that are derived from Go's tables to their text.
 func derivedFiles() map[string]string {
-	files := map[string]string{"bzl/private/tables.bzl": tables(), "docs/variables.md": variables()}
+	files := map[string]string{"bzl/private/tables.bzl": tables()}
 	for name, text := range repository.Off() {
 		files["bzl/private/off/"+path.Base(name)] = text
 	}
@@ -60,10 +62,35 @@ func tables() string {
 	forC := slices.DeleteFunc(clangopt.Spellings(clangopt.Macro|clangopt.SearchDir), func(word string) bool {
 		return clangopt.One(word).Has(clangopt.BuiltInDir|clangopt.ChoosesLibrary) || word == "-cxx-isystem"
 	})
+	var relocatable []string
+	for _, c := range install.Components() {
+		if c.IsRelocatable {
+			relocatable = append(relocatable, c.Name)
+		}
+	}
+	cudaLibraries, families, generics := map[string]cuda.Library{}, map[string][]string{}, map[string][]string{}
+	for _, l := range cuda.Libraries() {
+		cudaLibraries[l.Name] = l
+	}
+	for _, f := range gfx.Families() {
+		families[f.Name] = f.Members
+	}
+	for _, p := range gfx.Processors() {
+		if p.Generic != "" {
+			generics[p.Generic] = append(generics[p.Generic], p.Name)
+		}
+	}
 	return starlark.PrivateFile(`Rows of rocm_config's tables. Written by tools/generate.sh.`, append(watched(),
 		starlark.Set("REPLY_LAYOUT", starlark.Int(repository.Layout)),
+		starlark.Set("RPATH_DEPTHS", starlark.Int(placement.PackageDepths)),
 		starlark.Set("LIBRARY_NAMES", starlark.Strings(repository.LibraryNames())),
 		starlark.Set("PROCESSORS", starlark.Strings(repository.Processors(nil))),
+		starlark.Set("RELOCATABLE_LIBRARIES", starlark.Strings(relocatable)),
+		starlark.Set("CUDA_LIBRARIES", starlark.Dict(cudaLibraries, func(l cuda.Library) starlark.Value {
+			return starlark.Struct(starlark.Set("deps", starlark.Strings(l.Deps)), starlark.Set("dirs", starlark.Strings(l.Dirs)))
+		})),
+		starlark.Set("FAMILIES", starlark.Dict(families, starlark.Strings)),
+		starlark.Set("GENERIC_TARGETS", starlark.Dict(generics, starlark.Strings)),
 		starlark.Set("HIP_EXTENSIONS", starlark.Strings(filetype.HIP)),
 		starlark.Set("C_EXTENSIONS", starlark.Strings(filetype.C)),
 		starlark.Set("STANDALONE_HEADER_EXTENSIONS", starlark.Strings(filetype.Headers)),
@@ -71,30 +98,4 @@ func tables() string {
 		starlark.Set("OPTIONS_FOR_C", starlark.Strings(forC)),
 		starlark.Set("OPTIONS_WITH_VALUE", starlark.Strings(clangopt.SpellingsWithValue())),
 	)...)
-}
-
-// variables returns the text of docs/variables.md.
-func variables() string {
-	var text strings.Builder
-	text.WriteString("<!-- Written by tools/generate.sh from internal/tables/envvar. -->\n# Environment variables\n\n" +
-		"A flag or a rule's attribute overrides a variable, and a variable overrides detection. Under Bazel, set a variable in `.bazelrc`:\n\n" +
-		"    build --repo_env=ROCM_PATH=/opt/rocm-6.4.1\n\n" +
-		"Use `--repo_env`, not `--action_env`: newer versions of Bazel hide the latter from repository rules.\n")
-	for _, section := range []struct {
-		reader envvar.Reader
-		title  string
-	}{
-		{envvar.Configure, "Read when configuring\n\nBazel configures again when one of these changes."},
-		{envvar.Rule, "Read by the repository rules\n\nBazel also configures again when one of these changes."},
-		{envvar.Action, "Read by the compiler driver\n\nSet these with `--action_env`."},
-		{envvar.Command, "Read only by the command line"},
-	} {
-		text.WriteString("\n## " + section.title + "\n\n| Variable | Meaning |\n|---|---|\n")
-		for _, v := range envvar.All() {
-			if v.Reader == section.reader {
-				text.WriteString("| `" + string(v.Name) + "` | " + v.Meaning + " |\n")
-			}
-		}
-	}
-	return text.String()
 }

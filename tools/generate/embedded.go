@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -22,13 +23,14 @@ func embedList() (string, error) {
 		return "", err
 	}
 	names = append(names, "LICENSE", "go.mod", "go.sum", embedListFile)
-	err = fs.WalkDir(os.DirFS("."), "bzl", func(name string, entry fs.DirEntry, err error) error {
+	add := func(name string, entry fs.DirEntry, err error) error {
 		// Editors leave hidden files and backups beside the sources.
 		if err == nil && entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), ".") && !strings.HasSuffix(name, "~") {
 			names = append(names, name)
 		}
 		return err
-	})
+	}
+	err = errors.Join(fs.WalkDir(os.DirFS("."), "bzl", add), fs.WalkDir(os.DirFS("."), "internal/actions/cuda/include", add))
 	slices.Sort(names)
 
 	var text strings.Builder

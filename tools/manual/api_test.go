@@ -37,10 +37,11 @@ type apiSection struct {
 }
 
 var apiSections = []apiSection{
-	{heading: "HIP rules", file: rulesPackage + "defs.bzl", first: []string{"hip_library", "hip_binary", "hip_test", "hip_code_object"}},
+	{heading: "HIP rules", file: rulesPackage + "defs.bzl", first: []string{"hip_library", "hip_binary", "hip_test", "hip_code_object", "hip_import", "rocm_relocatable"}},
+	{heading: "Rules of rules_cuda", file: rulesPackage + "cuda.bzl", first: []string{"cuda_library", "cuda_objects"}},
 	{heading: "hip_common", file: rulesPackage + "private/hip/common.bzl", first: []string{"hip_common.compile", "hip_common.create_library"}},
 	{heading: "Flags and targets", file: rulesPackage + "BUILD.bazel"},
-	{heading: "The hub", file: rulesPackage + "private/hub_package.bzl", docstringOnly: true},
+	{heading: "The repository rocm", file: rulesPackage + "private/hub_package.bzl", docstringOnly: true},
 	{heading: "Module extension", file: rulesPackage + "extensions.bzl", first: []string{"rocm", "rocm.configure", "rocm.toolkit"}},
 	{heading: "WORKSPACE macros", file: rulesPackage + "rocm_configure.bzl", first: []string{"rocm_configure", "rocm_toolkit"}},
 	{heading: "Remote execution", file: rulesPackage + "remote_rocm_configure.bzl"},

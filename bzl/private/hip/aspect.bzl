@@ -2,7 +2,7 @@
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
 load(":private/hip/project_headers.bzl", "project_headers")
-load(":private/hip/providers.bzl", "HipInfo", "RdcInfo", "with_fields")
+load(":private/hip/providers.bzl", "HipInfo", "RdcInfo", "merge_device_code", "with_fields")
 load(":private/names.bzl", "TOOLKIT_TAG", "repository_of")
 load(":private/toolkit/runfiles.bzl", "LibraryKernelsInfo")
 
@@ -29,6 +29,7 @@ def merge_hip_infos(infos, prebuilt = [], toolkits = [], library_kernels = []):
     """
     rdcs = [info.rdc for info in infos if info.rdc]
     return HipInfo(
+        all_code = merge_device_code([info.all_code for info in infos]),
         assembly = {},
         bitcode = {
             target: depset(transitive = [info.bitcode[target] for info in infos if target in info.bitcode])
@@ -40,9 +41,15 @@ def merge_hip_infos(infos, prebuilt = [], toolkits = [], library_kernels = []):
         prebuilt = depset(prebuilt, transitive = [info.prebuilt for info in infos]),
         rdc = RdcInfo(
             device_links = list({link: None for rdc in rdcs for link in rdc.device_links}),
-            device_options = _merge_dicts([rdc.device_options for rdc in rdcs]),
+            device_options = {
+                target: _merge_dicts([rdc.device_options.get(target, {}) for rdc in rdcs])
+                for target in _merge_dicts([rdc.device_options for rdc in rdcs])
+            },
+            link_symbols = depset(transitive = [rdc.link_symbols for rdc in rdcs]),
+            linked_code = merge_device_code([rdc.linked_code for rdc in rdcs]),
             objects = depset(transitive = [rdc.objects for rdc in rdcs]),
             other_linker_inputs = None,
+            pulled_links = depset(order = "topological", transitive = [rdc.pulled_links for rdc in rdcs]),
             target_lists = _merge_dicts([rdc.target_lists for rdc in rdcs]),
         ) if rdcs else None,
         target_lists = depset(order = "preorder", transitive = [info.target_lists for info in infos]),

@@ -12,18 +12,19 @@ _PREBUILT_EXTENSIONS = [".a", ".lo", ".o", ".so"]
 # The attributes whose targets $(location) may name. Bazel adds srcs and deps.
 _LOCATION_ATTRS = ["additional_compiler_inputs", "additional_linker_inputs", "data", "hdrs", "implementation_deps", "textual_hdrs"]
 
-def expand_attribute(ctx, attribute):
+def expand_attribute(ctx, attribute, texts = None):
     """Expands the locations and Make variables in a list of strings, and splits it as a shell would.
 
     Args:
       ctx: the rule context.
       attribute: the attribute's name.
+      texts: the strings, if they are only a part of its value.
 
     Returns:
       A list of strings.
     """
     targets = {target.label: target for name in _LOCATION_ATTRS for target in getattr(ctx.attr, name, [])}.values()
-    texts = [ctx.expand_location(text, targets) if "$(" in text else text for text in getattr(ctx.attr, attribute)]
+    texts = [ctx.expand_location(text, targets) if "$(" in text else text for text in (getattr(ctx.attr, attribute) if texts == None else texts)]
     return [word for text in texts for word in ctx.tokenize(ctx.expand_make_variables(attribute, text, {}))]
 
 def include_dirs(ctx, includes):

@@ -21,6 +21,7 @@ visibility("private")
 hip_common = struct(
     aspect = hip_aspect,
     attrs = TOOLCHAIN_ATTRS | {
+        "_hip_cuda": attr.label(default = hub_label("cuda/cuda_runtime"), aspects = [hip_aspect], providers = [cc.info]),
         "_hip_host": attr.label(default = hub_label("host_toolchain"), providers = [HostToolchainInfo]),
         "_hip_precompiled": attr.label(default = hub_label("precompiled_headers"), providers = [PrecompiledHeadersInfo]),
         "_hip_runtime": attr.label(default = hub_label("runtime"), providers = [cc.info]),

@@ -1,9 +1,10 @@
 """hip_common.compile, which declares the compile actions of every HIP rule."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
+load(":private/actions.bzl", "check_assembly", "join", "unpack_archive")
 load(":private/hip/aspect.bzl", "merge_hip_infos")
 load(":private/hip/attributes.bzl", "classify_sources", "include_dirs", "is_cc_header")
-load(":private/hip/compilation.bzl", "new_compilation")
+load(":private/hip/compilation.bzl", "choose_targets", "new_compilation")
 load(":private/hip/find_toolchains.bzl", "find_cc_toolchain", "find_hip_toolchain", "has_registered_hip_toolchain")
 load(":private/hip/options.bzl", "options_for_c")
 load(":private/hip/precompiled_headers.bzl", "precompiled_headers")
@@ -40,6 +41,34 @@ def _check_single_toolkit(ctx, toolchain, hip_info):
                 "depend on the libraries of @rocm, which follow the toolkit flag",
             )
 
+def _with_own_code(compilation, deps_info, objects, device_code, assembly = {}):
+    """Adds a library's own objects, and its lists of files by GPU target, to the HipInfo of its dependencies."""
+    target_lists = depset([tuple(compilation.served_targets)], order = "preorder", transitive = [deps_info.target_lists])
+    if not compilation.rdc:
+        return with_fields(HipInfo, deps_info, assembly = assembly, code_objects = device_code, target_lists = target_lists)
+    bitcode = {target: depset(files) for target, files in device_code.items()}
+    own_info = with_fields(HipInfo, merge_hip_infos([]), bitcode = bitcode, rdc = own_rdc_info(compilation, objects))
+    return with_fields(HipInfo, merge_hip_infos([own_info, deps_info]), headers = deps_info.headers, target_lists = target_lists, targets = deps_info.targets)
+
+def with_archive(compiled, archive):
+    """Adds a prebuilt archive to the result of compile.
+
+    Args:
+      compiled: that result, for no sources.
+      archive: the File.
+
+    Returns:
+      An argument for create_library.
+    """
+    compilation, hip_info = compiled._compilation, compiled.hip_info
+    if not compilation.rdc:
+        return with_fields(struct, compiled, _archives = [archive], hip_info = with_fields(HipInfo, hip_info, prebuilt = depset([archive], transitive = [hip_info.prebuilt])))
+    directory, bitcode = unpack_archive(compilation, archive)
+    joined = join(compilation, struct(dir = "_unpacked", file = archive), directory, archive.basename + ".o")
+    objects = [joined if compilation.supports_split_compile else directory]
+    hip_info = _with_own_code(compilation, hip_info, objects, {target: [files] for target, files in bitcode.items()})
+    return with_fields(struct, compiled, hip_info = hip_info, objects = objects)
+
 def compile(
         ctx,
         *,
@@ -53,6 +82,7 @@ def compile(
         copts = [],
         host_copts = [],
         device_copts = [],
+        target_copts = {},
         conlyopts = [],
         defines = [],
         local_defines = [],
@@ -60,6 +90,8 @@ def compile(
         include_prefix = "",
         strip_include_prefix = "",
         targets = [],
+        only_targets = [],
+        cuda = False,
         rdc = False,
         split = True,
         compress = False,
@@ -81,6 +113,7 @@ def compile(
       copts: Options for host and device code.
       host_copts: Options for host code only.
       device_copts: Options for device code only.
+      target_copts: A dict from patterns to options for the device code of the GPU targets that match.
       conlyopts: Options for C and assembly sources.
       defines: Macros for these sources and for dependents.
       local_defines: Macros for these sources only.
@@ -88,6 +121,8 @@ def compile(
       include_prefix: A prefix to add to the paths of `hdrs`.
       strip_include_prefix: A prefix to remove from the paths of `hdrs`.
       targets: The GPU targets. The default is those of the `targets` flag, or else of the toolkit.
+      only_targets: Patterns that narrow the GPU targets.
+      cuda: Whether the sources are CUDA.
       rdc: Whether the device code is relocatable.
       split: Whether each GPU target is compiled in an action of its own.
       compress: Whether the offload bundles are compressed.
@@ -99,11 +134,16 @@ def compile(
     """
     name = name or ctx.label.name
     toolchain, cc_kwargs = find_hip_toolchain(ctx), find_cc_toolchain(ctx)
+    deps = deps + [ctx.attr._hip_cuda] if cuda else deps
     all_deps = deps + implementation_deps
     deps_info = merge_hip_infos([dep[HipInfo] for dep in all_deps if HipInfo in dep])
     _check_single_toolkit(ctx, toolchain, deps_info)
 
-    sources = classify_sources(ctx, srcs)
+    sources, chosen = classify_sources(ctx, srcs), choose_targets(ctx, toolchain, targets, only_targets)
+    if chosen.is_empty:
+        sources, defines = with_fields(struct, sources, c = [], hip = []), []
+    host_assembly = [file for file in sources.c if file.extension != "c"]
+    checks = [check_assembly(ctx.actions, toolchain, ctx.actions.declare_file(name + ".assembly_checked"), host_assembly)] if host_assembly else []
     private_headers = sources.headers + ([precompiled_header] if precompiled_header and precompiled_header not in hdrs + sources.headers else [])
     toolkit = repository_of(toolchain.runtime.label)
 
@@ -130,7 +170,7 @@ def compile(
         name + ".implementation" if implementation_deps else name,
         all_deps,
         srcs = sources.c,
-        additional_inputs = additional_compiler_inputs,
+        additional_inputs = additional_compiler_inputs + checks,
         local_defines = local_defines + _runfiles_defines(ctx, all_deps),
         user_compile_flags = options_for_c(copts + host_copts) + conlyopts,
     )
@@ -144,35 +184,34 @@ def compile(
         cc_kwargs,
         context,
         headers.without_rocm if deps_info.toolkits.to_list() in [[], [toolkit]] else None,
+        chosen,
         additional_inputs = additional_compiler_inputs,
         compress = compress,
         copts = copts,
+        cuda = cuda,
         dep_contexts = [dep[cc.info].compilation_context for dep in all_deps],
         device_copts = device_copts,
         host_copts = host_copts,
+        is_final = not with_host or getattr(ctx.attr, "part_of", "") != "",
         precompiled_header = precompiled_header,
         rdc = rdc,
-        targets = targets,
+        target_copts = target_copts,
     )
     compilation.pch_by_target.update(precompiled_headers(ctx, compilation, len(sources.hip)))
 
     hip_sources = describe_sources(compilation, sources.hip)
     compiled_sources = [compile_source(compilation, source, split, with_host) for source in hip_sources]
     objects = [compiled.object for compiled in compiled_sources if compiled.object]
-    device_code = _files_by_target(compiled_sources, "device_code")
-    if rdc and sources.hip:
-        bitcode = {target: depset(files) for target, files in device_code.items()}
-        own_info = with_fields(HipInfo, merge_hip_infos([]), bitcode = bitcode, rdc = own_rdc_info(compilation, objects))
-        hip_info = merge_hip_infos([own_info, deps_info])
-    else:
-        hip_info = with_fields(HipInfo, deps_info, assembly = _files_by_target(compiled_sources, "assembly"), code_objects = device_code)
+    hip_info = deps_info
+    if sources.hip:
+        hip_info = _with_own_code(compilation, deps_info, objects, *[_files_by_target(compiled_sources, field) for field in ["device_code", "assembly"]])
     compilation.views.update({view: _files_by_target(compiled_sources, view) for view in ["llvm_ir", "time_trace"]})
-    target_lists = depset([tuple(compilation.targets)] if sources.hip else [], order = "preorder", transitive = [deps_info.target_lists])
     toolkits = depset([toolkit], transitive = [deps_info.toolkits])
     return struct(
         compilation_context = public_context,
-        hip_info = with_fields(HipInfo, hip_info, headers = public_headers, target_lists = target_lists, targets = compilation.targets, toolkits = toolkits),
+        hip_info = with_fields(HipInfo, hip_info, headers = public_headers, targets = compilation.targets, toolkits = toolkits),
         objects = objects,
+        _archives = [],
         _c_outputs = c_outputs,
         _compilation = compilation,
         _deps = all_deps,

@@ -5,9 +5,10 @@ load(":private/hip/gpu_targets.bzl", "GpuTargetsInfo", "processor_of")
 
 visibility("private")
 
-def _declare_condition(name, value_rule, **kwargs):
-    value_rule(name = name + "_value", visibility = ["//visibility:private"], **kwargs)
-    native.config_setting(name = name, flag_values = {name + "_value": "True"})
+def declare_condition(name, value_rule, visibility = None, tags = [], **kwargs):
+    """Declares a config_setting that holds when a target of value_rule, with the attributes kwargs, gives the value "True"."""
+    value_rule(name = name + "_value", tags = tags, visibility = ["//visibility:private"], **kwargs)
+    native.config_setting(name = name, flag_values = {name + "_value": "True"}, visibility = visibility)
 
 def _has_processor_impl(ctx):
     processors = [processor_of(target) for target in ctx.attr.gpu_targets[GpuTargetsInfo].chosen]
@@ -25,7 +26,7 @@ def processor_condition(name, gpu_targets):
       name: the processor.
       gpu_targets: the label of the toolkit's gpu_targets target.
     """
-    _declare_condition(name, _has_processor, gpu_targets = gpu_targets, processor = name)
+    declare_condition(name, _has_processor, gpu_targets = gpu_targets, processor = name)
 
 def _has_gpu_impl(ctx):
     found = ctx.attr.found or ctx.attr._emulator[FlagInfo].value
@@ -43,4 +44,4 @@ _has_gpu = rule(
 
 def gpu_condition(name, found):
     """Declares a config_setting that holds when tests have a GPU. found says whether configuring found one."""
-    _declare_condition(name, _has_gpu, found = found)
+    declare_condition(name, _has_gpu, found = found)

@@ -2,10 +2,12 @@
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
 load(":private/actions.bzl", "check_prebuilt")
+load(":private/hip/bundle_placement.bzl", "has_linker_script")
 load(":private/hip/find_toolchains.bzl", "has_feature")
-load(":private/hip/output_groups.bzl", "output_groups")
-load(":private/hip/providers.bzl", "HipInfo", "HostToolchainInfo", "RdcInfo", "with_fields")
+load(":private/hip/output_groups.bzl", "device_code", "output_groups")
+load(":private/hip/providers.bzl", "HipInfo", "HostToolchainInfo", "RdcInfo", "merge_device_code", "with_fields")
 load(":private/hip/rdc.bzl", "device_link")
+load(":private/tables.bzl", "RPATH_DEPTHS")
 load(":private/toolkit/runfiles.bzl", "kernel_runfiles")
 
 visibility("private")
@@ -48,6 +50,36 @@ def _toolchain_linker_inputs(ctx, compilation):
         targets.append(toolchain.runtime)
     return [linker_input for target in targets for linker_input in _linker_inputs(target).to_list()]
 
+def _replace_device_links(ctx, compilation, hip_info, rdc, joins_rdc):
+    """Declares one device link for all relocatable code so far. Returns the new RdcInfo, and the dicts of code objects and assembly.
+
+    In rules_cuda, a cc_binary may depend on both a library and its dependency, and so gets both of their device links. The link of a
+    cuda_library is therefore an ordinary archive that a symbol pulls in. The dependent's comes first and defines both symbols.
+    """
+    letters = "".join([letter for letter in compilation.name.elems() if letter.isalnum()])
+    symbol = "rocm_device_link_{}_{}".format(letters, hash(str(ctx.label) + compilation.name) & 0xffffffff)
+    rdc = with_fields(RdcInfo, rdc, link_symbols = depset([symbol], transitive = [rdc.link_symbols]))
+    linked, code_objects, assembly = device_link(compilation, rdc, hip_info.bitcode)
+    is_pulled = compilation.cuda and joins_rdc and compilation.supports_split_compile
+    archive = _link_objects(compilation, compilation.name + "_rdc", [linked], alwayslink = not is_pulled, disallow_dynamic_library = True)
+    link = cc.common.create_linker_input(owner = ctx.label, libraries = depset(archive), user_link_flags = ["-Wl,-u," + symbol] if is_pulled else [])
+    pulled_links = _topological([link] if is_pulled else [], [rdc.pulled_links])
+    rdc = with_fields(RdcInfo, rdc, device_links = [link], linked_code = device_code(assembly, code_objects, [linked]), pulled_links = pulled_links)
+    return rdc, code_objects, assembly
+
+def _without_bundle_placement(ctx, linker_inputs):
+    placing = _linker_inputs(ctx.attr._hip_host).to_list()
+    others = [linker_input for linker_input in linker_inputs.to_list() if linker_input not in placing]
+    return _topological(others + [ctx.attr._hip_host[HostToolchainInfo].plain_linker_input], [])
+
+def _rpaths_for_deep_package(ctx, targets):
+    """Returns the options that extend the toolkit's run paths to a package that lies deeper than they reach."""
+    depth = len(ctx.label.package.split("/")) + len(ctx.label.name.split("/")) + 2  # Another repository's outputs are two levels deeper.
+    if depth < RPATH_DEPTHS:
+        return []
+    flags = [flag for linker_input in _topological([], [_linker_inputs(target) for target in targets]).to_list() for flag in linker_input.user_link_flags]
+    return [flag.replace("$ORIGIN/", "$ORIGIN/" + "../" * (depth + 1 - RPATH_DEPTHS)) for flag in flags if "$ORIGIN/" in flag and "/rocm/rocm" in flag]
+
 def create_library(ctx, compiled, *, linkopts = [], additional_linker_inputs = [], alwayslink = False, linkstatic = False, joins_rdc = False):
     """Archives and links the objects of `hip_common.compile`, and declares the device link if one is needed.
 
@@ -64,11 +96,12 @@ def create_library(ctx, compiled, *, linkopts = [], additional_linker_inputs = [
 
     Returns:
       A struct. The rule should return its providers `cc_info`, `hip_info` and `output_groups`. The other fields are `files`, a depset of the
-      libraries; `runfiles`, those of the dependencies and the HIP runtime; and `gcov_notes`, the `metadata_files` for `InstrumentedFilesInfo`.
+      libraries; `own_files`, the same without the device link; `runfiles`, those of the dependencies and the HIP runtime; and `gcov_notes`, the `metadata_files` for `InstrumentedFilesInfo`.
     """
     compilation, deps, hip_info = compiled._compilation, compiled._deps, compiled.hip_info
     has_rdc_sources = compilation.rdc and len(compiled.objects) > 0
-    builtins = ctx.attr._hip_host[HostToolchainInfo].builtins
+    host = ctx.attr._hip_host[HostToolchainInfo]
+    linkopts = linkopts + _rpaths_for_deep_package(ctx, deps + [compilation.toolchain.runtime])
     toolchain_inputs = _toolchain_linker_inputs(ctx, compilation)
 
     # Relocatable host objects refer to the device link by hidden symbols, so they cannot be in a shared library of their own.
@@ -77,11 +110,15 @@ def create_library(ctx, compiled, *, linkopts = [], additional_linker_inputs = [
         compilation.name,
         [] if has_rdc_sources and not compilation.supports_split_compile else compiled.objects,  # The device link's object then holds the host code too.
         compiled._c_outputs,
-        additional_inputs = additional_linker_inputs + [builtins],
+        additional_inputs = additional_linker_inputs + [host.builtins] + host.placement.inputs,
         alwayslink = alwayslink or has_rdc_sources,
         disallow_dynamic_library = linkstatic or has_rdc_sources or not has_feature(compilation.cc_kwargs, "supports_dynamic_linker"),
-        user_link_flags = linkopts + [builtins.path],
-    )
+        user_link_flags = linkopts + [host.builtins.path] + ([] if has_linker_script(linkopts) else host.placement.linkopts),
+    ) + [
+        cc.common.create_library_to_link(alwayslink = alwayslink, static_library = archive, **compilation.cc_kwargs)
+        for archive in compiled._archives
+    ]
+    own_files = [file for library in libraries for file in _library_files(library)]
 
     # The options go with the library, since cc_shared_library drops a linker input that has none.
     direct_inputs = [cc.common.create_linker_input(
@@ -94,27 +131,24 @@ def create_library(ctx, compiled, *, linkopts = [], additional_linker_inputs = [
     if compilation.toolchain.runtime.label == ctx.attr._hip_runtime.label or not direct_inputs:
         implicit_inputs.insert(0, _linker_inputs(compilation.toolchain.runtime))
 
-    files_with_device_code = [] if has_rdc_sources else compiled.objects
+    own_code = device_code(hip_info.assembly, hip_info.code_objects, [] if has_rdc_sources else compiled.objects + compiled._archives)
+    hip_info = with_fields(HipInfo, hip_info, all_code = merge_device_code([own_code, hip_info.all_code]))
     linker_inputs = _topological(direct_inputs, [_linker_inputs(dep) for dep in deps] + implicit_inputs)
 
     # A program needs exactly one device link. A library that makes one therefore drops those of its dependencies.
     if hip_info.rdc:
-        rdc = with_fields(
-            RdcInfo,
-            hip_info.rdc,
-            other_linker_inputs = _topological(direct_inputs, [_without_device_links(dep) for dep in deps] + implicit_inputs),
-        )
+        below = [_without_device_links(dep) for dep in deps] + implicit_inputs
+        rdc = with_fields(RdcInfo, hip_info.rdc, other_linker_inputs = _topological(direct_inputs, below))
         if has_rdc_sources or (compilation.rdc or joins_rdc) and len(rdc.device_links) > 1:
-            linked, code_objects, assembly = device_link(compilation, rdc, hip_info.bitcode)
-            archive = _link_objects(compilation, compilation.name + "_rdc", [linked], alwayslink = True, disallow_dynamic_library = True)
-            device_link_input = cc.common.create_linker_input(owner = ctx.label, libraries = depset(archive))
-            libraries = libraries + archive
-            linker_inputs = _topological([device_link_input], [rdc.other_linker_inputs])
-            rdc = with_fields(RdcInfo, rdc, device_links = [device_link_input])
+            rdc, code_objects, assembly = _replace_device_links(ctx, compilation, hip_info, rdc, joins_rdc)
+            libraries = libraries + list(rdc.device_links[0].libraries)
+            linker_inputs = _topological(direct_inputs, [_topological(rdc.device_links, [rdc.pulled_links] + below)])
             if compilation.rdc:
-                files_with_device_code = [linked]
+                own_code = rdc.linked_code
                 hip_info = with_fields(HipInfo, hip_info, assembly = assembly, code_objects = code_objects)
         hip_info = with_fields(HipInfo, hip_info, rdc = rdc)
+    if has_linker_script(linkopts):
+        linker_inputs = _without_bundle_placement(ctx, linker_inputs)
 
     checks = [check_prebuilt(compilation, hip_info.prebuilt)] if hip_info.prebuilt and (compilation.rdc or joins_rdc) else []
     runtimes = [compilation.toolchain.runtime] + ([compilation.toolchain.openmp] if compilation.uses_openmp else [])
@@ -133,6 +167,7 @@ def create_library(ctx, compiled, *, linkopts = [], additional_linker_inputs = [
         files = depset([file for library in libraries for file in _library_files(library)]),
         gcov_notes = compilation.gcov_notes or [],
         hip_info = hip_info,
-        output_groups = output_groups(compilation, hip_info, files_with_device_code, checks + compiled._validations),
+        output_groups = output_groups(compilation, hip_info, own_code, checks + compiled._validations),
+        own_files = depset(own_files),
         runfiles = ctx.runfiles().merge_all(runfiles),
     )

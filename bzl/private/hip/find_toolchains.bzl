@@ -6,28 +6,29 @@ load(":private/names.bzl", "hub_label")
 
 visibility("private")
 
-_HIP_TOOLCHAIN_TYPE = Label(":toolchain_type")
+HIP_TOOLCHAIN_TYPE = Label(":toolchain_type")
 _CC_TOOLCHAIN_TYPE = Label("@bazel_tools//tools/cpp:toolchain_type")
 
-TOOLCHAINS = [config_common.toolchain_type(kind, mandatory = False) for kind in [_HIP_TOOLCHAIN_TYPE, _CC_TOOLCHAIN_TYPE]]
+TOOLCHAINS = [config_common.toolchain_type(kind, mandatory = False) for kind in [HIP_TOOLCHAIN_TYPE, _CC_TOOLCHAIN_TYPE]]
 
-TOOLCHAIN_ATTRS = {
+CC_TOOLCHAIN_ATTRS = {
     "_cc_toolchain": attr.label(default = cc.legacy_toolchain),
-    "_hip_toolchain": attr.label(default = hub_label("compiler")),
     # The actions use both toolchains, so they need one execution platform.
     "_use_auto_exec_groups": attr.bool(default = False),
 }
+
+TOOLCHAIN_ATTRS = CC_TOOLCHAIN_ATTRS | {"_hip_toolchain": attr.label(default = hub_label("compiler"))}
 
 # gcc cannot parse a header with kernels, and HIP sources use no C++ modules.
 _UNSUPPORTED_FEATURES = ["header_modules", "parse_headers", "use_header_modules"]
 
 def find_hip_toolchain(ctx):
     """Returns the registered HIP toolchain, or else that of the toolkit that the flag selects."""
-    return ctx.toolchains[_HIP_TOOLCHAIN_TYPE] or ctx.attr._hip_toolchain[platform_common.ToolchainInfo]
+    return ctx.toolchains[HIP_TOOLCHAIN_TYPE] or ctx.attr._hip_toolchain[platform_common.ToolchainInfo]
 
 def has_registered_hip_toolchain(ctx):
     """Returns whether toolchain resolution found a HIP toolchain."""
-    return ctx.toolchains[_HIP_TOOLCHAIN_TYPE] != None
+    return ctx.toolchains[HIP_TOOLCHAIN_TYPE] != None
 
 def find_cc_toolchain(ctx, more_unsupported_features = []):
     """Finds the C++ toolchain, and configures its features for the rule.

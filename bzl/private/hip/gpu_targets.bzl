@@ -9,8 +9,11 @@ GpuTargetsInfo = provider(
     "The GPU targets of a toolkit.",
     fields = {
         "chosen": "The target IDs of the flag, or else the configured ones.",
+        "gpus": "The target ID of each of this machine's GPUs that a test may get.",
+        "hip_major": "The major version of HIP.",
         "processors": "Every processor that is known, whether or not the toolkit can build for it.",
         "spellings": "Maps each entry that a list may have, in lower case, to the target IDs that it stands for.",
+        "variables": "The masks and overrides that those GPUs were found with, as a dict.",
     },
 )
 
@@ -18,7 +21,8 @@ def processor_of(target):
     """Returns the processor of a target ID: "gfx90a" for "gfx90a:xnack+"."""
     return target.partition(":")[0]
 
-def _split_list(text):
+def split_list(text):
+    """Returns the entries of a list of GPU targets, in lower case."""
     for separator in [";", " ", "\t", "\n", "\r"]:
         text = text.replace(separator, ",")
     return [entry for entry in text.lower().split(",") if entry]
@@ -44,7 +48,7 @@ def expand_gpu_targets(info, text, source):
     Returns:
       The IDs, in order and without repeats.
     """
-    entries = _split_list(text)
+    entries = split_list(text)
     if not entries:
         return info.chosen
     wanted, removed = {}, []
@@ -59,7 +63,7 @@ def expand_gpu_targets(info, text, source):
     return targets
 
 def _gpu_targets_impl(ctx):
-    table = {"processors": ctx.attr.processors, "spellings": ctx.attr.spellings}
+    table = {name: getattr(ctx.attr, name) for name in ["gpus", "hip_major", "processors", "spellings", "variables"]}
     flag = ctx.attr._targets
     configured = GpuTargetsInfo(chosen = ctx.attr.configured, **table)
     chosen = expand_gpu_targets(configured, flag[FlagInfo].value if ctx.attr.enabled else "", flag_name(flag.label))
@@ -71,8 +75,11 @@ gpu_targets = rule(
     attrs = {
         "configured": attr.string_list(doc = "The targets that were named or detected."),
         "enabled": attr.bool(doc = "Whether ROCm is on. If not, there is no table, and the flag is ignored."),
+        "gpus": attr.string_list(doc = "As in GpuTargetsInfo."),
+        "hip_major": attr.int(doc = "As in GpuTargetsInfo."),
         "processors": attr.string_list(doc = "As in GpuTargetsInfo."),
         "spellings": attr.string_list_dict(doc = "As in GpuTargetsInfo."),
+        "variables": attr.string_dict(doc = "As in GpuTargetsInfo."),
         "_targets": attr.label(default = Label(":targets")),
     },
 )

@@ -3,6 +3,7 @@
 load("@local_config_rocm_hub//:cc.bzl", "cc")
 load(":private/actions.bzl", "hash_headers", "probe_bundle", "translate")
 load(":private/fingerprint.bzl", "declare_fingerprint")
+load(":private/hip/bundle_placement.bzl", "bundle_placement")
 load(":private/hip/find_toolchains.bzl", "TOOLCHAINS", "TOOLCHAIN_ATTRS", "find_cc_toolchain", "find_hip_toolchain")
 load(":private/hip/project_headers.bzl", "without_rocm")
 load(":private/hip/providers.bzl", "HostToolchainInfo")
@@ -62,9 +63,13 @@ def _host_toolchain_impl(ctx):
     translation = translate(ctx.actions, toolchain, declare("options.json"), command, cc_files, builtins)
 
     # The builtins are linked after all libraries, so they supply only the helpers that clang's code calls and an older libgcc lacks.
-    builtins_input = cc.common.create_linker_input(
+    libraries = depset([cc.common.create_library_to_link(pic_static_library = builtins, static_library = builtins, **cc_kwargs)])
+    placement = bundle_placement(ctx, cc_kwargs)
+    linker_input = cc.common.create_linker_input(
         owner = ctx.label,
-        libraries = depset([cc.common.create_library_to_link(pic_static_library = builtins, static_library = builtins, **cc_kwargs)]),
+        additional_inputs = depset(placement.inputs),
+        libraries = libraries,
+        user_link_flags = placement.linkopts,
     )
     headers = toolchain.runtime[cc.info].compilation_context.headers
     header_digest = None
@@ -78,10 +83,12 @@ def _host_toolchain_impl(ctx):
             files = files,
             fingerprint = fingerprint,
             header_digest = header_digest,
+            placement = placement,
+            plain_linker_input = cc.common.create_linker_input(owner = ctx.label, libraries = libraries),
             runtime_headers = depset(without_rocm(headers.to_list(), [repository_of(toolchain.runtime.label)])),
             translation = translation,
         ),
-        cc.info(linking_context = cc.common.create_linking_context(linker_inputs = depset([builtins_input]))),
+        cc.info(linking_context = cc.common.create_linking_context(linker_inputs = depset([linker_input]))),
     ]
 
 host_toolchain = rule(

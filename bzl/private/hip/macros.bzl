@@ -8,6 +8,7 @@ load("@rules_cc//cc:defs.bzl", "cc_binary")
 load(":private/hip/code_object.bzl", hip_code_object_rule = "hip_code_object")
 load(":private/hip/executable.bzl", "renamed_file", hip_binary_rule = "hip_binary", hip_test_rule = "hip_test")
 load(":private/hip/library.bzl", "COMPILE_ATTRS", "hip_library")
+load(":private/hip/program_conditions.bzl", "program_condition")
 load(":private/names.bzl", "hub_label")
 
 visibility("private")
@@ -29,9 +30,18 @@ def _exec_properties(properties, group):
         return properties
     return {key: value for key, value in properties.items() if key.partition(".")[0] == group or not key.startswith(("cpp_link.", "test."))}
 
-def _declare_program(executable_rule, name, required_condition = None, **kwargs):
+def _requiring(attrs, condition):
+    """Returns the common attributes of a target that is incompatible unless a condition holds."""
+    required = select({condition: [], "//conditions:default": [Label("@platforms//:incompatible")]})
+    return attrs | {"target_compatible_with": (attrs.get("target_compatible_with") or []) + required}
+
+def _declare_program(executable_rule, name, gpus = 0, **kwargs):
     common_attrs, action_attrs = _pop(kwargs, _COMMON_ATTRS), _pop(kwargs, _ACTION_ATTRS)
     properties = kwargs.pop("exec_properties", None)
+    target_attrs = {"only_targets": kwargs.get("only_targets"), "targets": kwargs.get("targets")}
+    if target_attrs["only_targets"]:
+        program_condition(name + ".has_targets", name, **target_attrs)
+        common_attrs = _requiring(common_attrs, name + ".has_targets")
     manual_attrs = common_attrs | {"tags": depset((common_attrs.get("tags") or []) + ["manual"]).to_list()}
 
     # A wildcard skips a test that needs a missing GPU. The library of such a test is not manual, so that its sources are still compiled.
@@ -43,7 +53,7 @@ def _declare_program(executable_rule, name, required_condition = None, **kwargs)
         linkstatic = True,
         part_of = name,
         visibility = _PRIVATE,
-        **(_pop(kwargs, COMPILE_ATTRS) | (common_attrs if required_condition else manual_attrs) | action_attrs)
+        **(_pop(kwargs, COMPILE_ATTRS) | (common_attrs if gpus else manual_attrs) | action_attrs)
     )
     link_attrs = {"deps": [name + "_hip"], "exec_properties": _exec_properties(properties, "cpp_link")} | action_attrs
     if kwargs.get("linkshared"):  # Other rules expect a shared library to be the cc_binary itself.
@@ -54,11 +64,10 @@ def _declare_program(executable_rule, name, required_condition = None, **kwargs)
     cc_binary(name = name + ".linked", visibility = _PRIVATE, **(link_attrs | manual_attrs | kwargs))
     for suffix in [".dwp", ".stripped"]:
         renamed_file(name = name + suffix, src = name + ".linked" + suffix, visibility = run_attrs.get("visibility"), **manual_attrs)
-    if required_condition:
-        common_attrs["target_compatible_with"] = (common_attrs.get("target_compatible_with") or []) + select({
-            required_condition: [],
-            "//conditions:default": [Label("@platforms//:incompatible")],
-        })
+    if gpus:
+        program_condition(name + ".has_gpus", name, gpus = gpus, **target_attrs)
+        common_attrs = _requiring(common_attrs, name + ".has_gpus")
+        run_attrs |= {"gpus": gpus, "launcher": hub_label("hub_binary")}
     executable_rule(
         name = name,
         exec_properties = _exec_properties(properties, "test"),
@@ -80,12 +89,14 @@ def hip_binary(name, **kwargs):
     """
     _declare_program(hip_binary_rule, name, **kwargs)
 
-def hip_test(name, needs_gpu = False, testonly = True, target_compatible_with = [], linkstatic = False, stamp = 0, **kwargs):
+def hip_test(name, gpus = None, needs_gpu = False, testonly = True, target_compatible_with = [], linkstatic = False, stamp = 0, **kwargs):
     """Builds a test from HIP sources. It declares the same targets as [`hip_binary`](#hip_binary).
 
     Args:
       name: The target's name.
-      needs_gpu: Skips the test where there is neither a GPU nor the emulator, as the `gpu` flag decides. A wildcard still compiles its sources.
+      gpus: The number of [GPUs that the test needs](testing.md). It is skipped where fewer fit its code, as the `gpu` flag decides, and
+        a wildcard still compiles its sources. Otherwise it waits for that many free GPUs, and sees only those.
+      needs_gpu: The same as `gpus = 1`.
       testonly: As in any rule.
       target_compatible_with: As in any rule.
       linkstatic: Links the static libraries of the dependencies. By default a test links the shared ones, as `cc_test` does.
@@ -95,8 +106,8 @@ def hip_test(name, needs_gpu = False, testonly = True, target_compatible_with = 
     _declare_program(
         hip_test_rule,
         name,
+        gpus = gpus or (1 if needs_gpu else 0),
         linkstatic = linkstatic,
-        required_condition = hub_label("has_gpu") if needs_gpu else None,
         stamp = stamp,
         target_compatible_with = target_compatible_with,
         testonly = testonly,

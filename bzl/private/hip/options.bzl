@@ -1,4 +1,4 @@
-"""The two things that analysis must know of a rule's options. All else about them is decided in the actions."""
+"""The few things that analysis must know of a rule's options. All else about them is decided in the actions."""
 
 load(":private/tables.bzl", "OPTIONS_FOR_C", "OPTIONS_WITH_VALUE")
 
@@ -23,3 +23,7 @@ def uses_openmp(words):
     """Returns whether host code that is compiled with these options needs the OpenMP library."""
     last = [word for word in words if word in ["-fopenmp", "-fno-openmp"] or word.startswith("-fopenmp=")][-1:]
     return last not in [[], ["-fno-openmp"]]
+
+def asks_for_debug_information(words):
+    """Returns whether any of clang's or nvcc's options may turn debug information on."""
+    return any([word.startswith(("-g", "-G", "--debug", "--device-debug", "-lineinfo", "--generate-line-info")) and word != "-g0" for word in words])

@@ -6,7 +6,7 @@ headers as text if it does not fit.
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
 load(":private/actions.bzl", "HOST", "precompile")
-load(":private/hip/compilation.bzl", "new_compilation")
+load(":private/hip/compilation.bzl", "choose_targets", "new_compilation")
 load(":private/hip/find_toolchains.bzl", "TOOLCHAINS", "TOOLCHAIN_ATTRS", "find_cc_toolchain", "find_hip_toolchain")
 load(":private/hip/providers.bzl", "HostToolchainInfo", "PrecompiledHeadersInfo")
 load(":private/names.bzl", "hub_label")
@@ -41,8 +41,8 @@ def precompiled_headers(ctx, compilation, source_count):
     pch_by_target = {}
     for target in compilation.targets + [HOST]:
         pch = shared.headers.get(target)
-        side_copts = compilation.host_copts if target == HOST else compilation.device_copts
-        if source_count >= _MIN_SOURCES_TO_PRECOMPILE and compilation.precompiled_header:
+        side_copts = compilation.host_copts if target == HOST else compilation.device_copts + compilation.target_copts.get(target, [])
+        if source_count >= _MIN_SOURCES_TO_PRECOMPILE and compilation.precompiled_header and not compilation.cuda:
             pch = precompile(compilation, target)
         elif source_count >= _MIN_SOURCES_TO_PRECOMPILE and (has_own_options or side_copts or not pch):
             pch = precompile(compilation, target, shared = pch)
@@ -57,6 +57,7 @@ def _shared_precompiled_headers_impl(ctx):
         ctx.label.name,
         toolchain,
         find_cc_toolchain(ctx),
+        chosen = choose_targets(ctx, toolchain),
         context = toolchain.runtime[cc.info].compilation_context,
         project_headers = ctx.attr._hip_host[HostToolchainInfo].runtime_headers,
     )

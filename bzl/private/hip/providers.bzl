@@ -5,6 +5,7 @@ visibility("private")
 HipInfo = provider(
     "The device code of a HIP target. The HIP rules provide it beside `CcInfo`.",
     fields = {
+        "all_code": "Internal. The DeviceCodeInfo of this target and its dependencies, without that of their device links.",
         "assembly": "A dict from each target ID to the list of this target's own assembly files.",
         "bitcode": "A dict from each target ID to a depset of the relocatable bitcode of this target and its dependencies.",
         "code_objects": "A dict from each target ID to the list of this target's own code objects.",
@@ -18,13 +19,29 @@ HipInfo = provider(
     },
 )
 
+DeviceCodeInfo = provider(
+    "Depsets of the files that the output groups show.",
+    fields = {
+        "assembly": "The assembly files.",
+        "code_objects": "The code objects.",
+        "with_kernels": "The code objects or, where clang makes none apart, the objects that hold them.",
+    },
+)
+
+def merge_device_code(infos):
+    """Returns the DeviceCodeInfo with the files of all in a list."""
+    return DeviceCodeInfo(**{field: depset(transitive = [getattr(info, field) for info in infos]) for field in ["assembly", "code_objects", "with_kernels"]})
+
 RdcInfo = provider(
     "The relocatable device code of a target and its dependencies.",
     fields = {
         "device_links": "The linker inputs that hold a device link of this code. A program must get exactly one.",
-        "device_options": "Maps each distinct tuple of options for device code to the label of the first library that has it.",
+        "device_options": "For each GPU target, maps each distinct struct of `options` and `cuda` to the label of the first library that has it.",
+        "link_symbols": "A depset of one symbol for each device link so far. A link defines those of all that it replaces.",
+        "linked_code": "The DeviceCodeInfo of the device links.",
         "objects": "A depset of host objects. Where clang cannot compile each GPU target separately, they hold the bitcode too.",
         "other_linker_inputs": "A depset of all linker inputs of the target's CcInfo except the device links.",
+        "pulled_links": "A depset of those of all device links so far that a symbol pulls in, each before the ones that it replaces.",
         "target_lists": "Maps each distinct tuple of target IDs to the label of the first library that is compiled for it.",
     },
 )
@@ -38,6 +55,8 @@ HostToolchainInfo = provider(
         "files": "A file that lists the C++ toolchain's files.",
         "fingerprint": "A file that changes whenever the host compiler or a system header does.",
         "header_digest": "A file that changes whenever one of ROCm's headers does, or None if those must be inputs themselves.",
+        "placement": "The result of bundle_placement.",
+        "plain_linker_input": "The target's linker input without that placement.",
         "runtime_headers": "A depset of the HIP runtime's headers that the digest does not cover.",
         "translation": "A file of the toolchain's options, translated for clang's host and device passes.",
     },

@@ -67,7 +67,7 @@ def compile_source(compilation, source, split = True, with_host = True):
         target: run_pass(compilation, source, target, plans[target], target_file_name(target) + extension)
         for target in compilation.targets
     }
-    is_one_call = not compilation.rdc and (not split or source.file.is_directory)
+    is_one_call = not compilation.rdc and (not (split or compilation.target_copts or compilation.is_narrowed) or source.file.is_directory)
     host_object = None
     if with_host:
         host_object = _one_call(compilation, source) if is_one_call else _host_object(compilation, source, plans[HOST], device_code)

@@ -3,7 +3,7 @@
 load(":private/names.bzl", "ACTION", "DRIVER")
 load(":private/repositories/added_libraries.bzl", "added_library_names")
 load(":private/repositories/attributes.bzl", "CONFIGURE_RULE_ATTRS")
-load(":private/repositories/context.bzl", "getenv", "is_remote", "is_rocm_enabled", "write_file")
+load(":private/repositories/context.bzl", "bazel_at_least", "getenv", "is_remote", "is_rocm_enabled", "write_file")
 load(":private/repositories/download.bzl", "read_group")
 load(":private/repositories/reply.bzl", "REPLY_FILE", "reply_of_config_repo", "run_configure")
 load(":private/repositories/siblings.bzl", "TOOLKIT_NAME_ATTR", "toolkit_canonical_name", "toolkit_name")
@@ -50,6 +50,7 @@ def _environment_bzl(ctx, system_includes_hash):
         "RBE_POOL": getenv(ctx, "TF_ROCM_RBE_POOL") or "default",
         "RBE_SINGLE_GPU_POOL": getenv(ctx, "TF_ROCM_RBE_SINGLE_GPU_POOL") or "linux_x64_gpu",
         "SYSTEM_INCLUDES_HASH": system_includes_hash,
+        "TAKES_FLAG_ALIASES": bazel_at_least(7, 1),
     }
     lines = ["\"\"\"Written by rocm_configure.\"\"\"", ""] + ["{} = {}".format(name, repr(value)) for name, value in constants.items()]
     return "\n".join(lines) + "\n"

@@ -45,7 +45,7 @@ def _run_locally(ctx, binary, arguments):
 
 def _run_on_executor(ctx, arguments):
     if ctx.attr.distro_url or ctx.attr.lock:
-        fail_to_configure("remote_rocm_configure describes the executor's own ROCm", "for a pinned toolkit use rocm_configure, whose actions run anywhere")
+        fail_to_configure("remote_rocm_configure describes the executor's own ROCm", "for a downloaded toolkit use rocm_configure, whose actions run anywhere")
     if ctx.attr.xla:
         fail_to_configure(
             "remote_rocm_configure runs on the executor, which cannot read the repository that xla names",

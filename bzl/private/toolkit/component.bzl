@@ -1,7 +1,8 @@
 """The targets of one ROCm library."""
 
 load("@rules_cc//cc:defs.bzl", "cc_import", "cc_library")
-load(":private/names.bzl", "TOOLKIT_TAG")
+load(":private/names.bzl", "TOOLKIT_TAG", "hub_label")
+load(":private/tables.bzl", "RELOCATABLE_LIBRARIES")
 load(":private/toolkit/link_options.bzl", "declare_link_options")
 load(":private/toolkit/runfiles.bzl", "library_runfiles")
 
@@ -53,10 +54,16 @@ def component_library(name, library, unwanted_kernels, link_options, headers, ru
       runfiles_visibility: the visibility of the filegroup NAME_runfiles.
     """
     data = library_runfiles(name, library, unwanted_kernels, runfiles_visibility)
+    if name in RELOCATABLE_LIBRARIES:  # The hub imports it. The library here has only the headers.
+        native.filegroup(name = name + "_archive", srcs = [library.archive] if library.archive else [])
     if library.missing:
         _declare_missing_library(name, library.missing, headers)
         return
     declare_link_options(link_options, name + "_linkopts", library.linkopts, library.link_inputs)
+    linked = [name + "_linkopts"] + ([_declare_import(name + "_import", library.imported)] if library.imported else [])
+    if name == "hip":
+        data = select({Label(":uses_toolkit_runtime"): data, "//conditions:default": []})
+        linked = select({Label(":uses_toolkit_runtime"): linked, "//conditions:default": [hub_label("hub_user_runtime")]})
     cc_library(
         name = name,
         data = data,
@@ -64,5 +71,5 @@ def component_library(name, library, unwanted_kernels, link_options, headers, ru
         includes = library.includes,
         tags = [TOOLKIT_TAG],
         textual_hdrs = [":headers"],  # With layering_check, this library must offer the headers directly.
-        deps = [name + "_linkopts", headers] + library.deps + ([_declare_import(name + "_import", library.imported)] if library.imported else []),
+        deps = linked + [headers] + library.deps,
     )

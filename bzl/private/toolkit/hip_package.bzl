@@ -2,7 +2,7 @@
 
 | Target | Kind | Meaning |
 |---|---|---|
-| `has_gpu`, `gfx90a`, `gfx1100`, ... | condition | As in [the hub](#the-hub), for this toolkit |
+| `has_gpu`, `gfx90a`, `gfx1100`, ... | condition | As in [`@rocm`](#the-repository-rocm), for this toolkit |
 | `toolchain` | toolchain | The toolchain of type `@rules_rocm//bzl:toolchain_type`. It need not be registered |
 """
 
@@ -32,14 +32,17 @@ def hip_package(name, enabled, configured_targets, hip, system_includes_hash, cp
         name = "gpu_targets",
         configured = configured_targets,
         enabled = enabled,
+        gpus = hip.gpus,
+        hip_major = hip.major,
         processors = hip.processors,
         spellings = hip.spellings,
-        visibility = ["//rocm:__pkg__"],
+        variables = hip.variables,
     )
     gpu_condition(name = "has_gpu", found = hip.has_gpu)
     for processor in hip.processors:
         processor_condition(name = processor, gpu_targets = ":gpu_targets")
 
+    native.alias(name = "action", actual = "//crosstool:" + ACTION if enabled else ":gpu_targets", tags = ["manual"])
     native.alias(name = "runtime", actual = "//rocm:hip")
 
     # With ROCm off these are incompatible, and so is every rule that would use them.
@@ -68,6 +71,7 @@ def hip_package(name, enabled, configured_targets, hip, system_includes_hash, cp
         openmp = "//rocm:openmp",
         runtime = ":runtime",
         settings = "//crosstool:" + SETTINGS if enabled else None,
+        strips = select({Label(":strips_always"): True, "//conditions:default": False}),
         supports_split_compile = hip.supports_split_compile,
         system_includes_hash = system_includes_hash,
         target_compatible_with = compatible_with,

@@ -11,7 +11,8 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load(":private/flags.bzl", "bool_flag", "string_flag")
-load(":private/names.bzl", "TOOLKIT_TAG", "canonical_label", "display_repository")
+load(":private/names.bzl", "RPATH_TYPES", "TOOLKIT_TAG", "canonical_label", "display_repository")
+load(":private/tables.bzl", "RELOCATABLE_LIBRARIES")
 load(":private/toolkit/component.bzl", "component_library")
 load(":private/toolkit/crosstool_check.bzl", "crosstool_check")
 load(":private/toolkit/group_package.bzl", "GROUP_HEADERS")
@@ -22,10 +23,13 @@ visibility("private")
 
 _PRIVATE = ["//visibility:private"]
 
-def _declare_flags():
+def _declare_flags(takes_flag_aliases):
     native.config_setting(name = "using_hipcc", define_values = {"using_rocm_hipcc": "true"})
     bool_flag(name = "use_rocm_hermetic_rpath", build_setting_default = False)
-    string_flag(name = "rocm_path_type", build_setting_default = "system", values = ["hermetic", "link_only", "multiple", "system"])
+    if takes_flag_aliases:  # One flag then serves all toolkits, and none has to fetch another to read it.
+        native.alias(name = "rocm_path_type", actual = Label(":rocm_path_type"))
+    else:
+        string_flag(name = "rocm_path_type", build_setting_default = "system", values = RPATH_TYPES)
     for name, flag, value in [
         ("hermetic_by_rpath", ":use_rocm_hermetic_rpath", "True"),
         ("hermetic_by_type", ":rocm_path_type", "hermetic"),
@@ -84,6 +88,8 @@ def _declare_group_library(name, library, groups, core_headers):
     group = groups[library.group]
     needed = [groups[other] for other in group.needs]
     native.alias(name = name + "_runfiles", actual = _group_labels([group], name + "_runfiles")[0], tags = ["manual"], visibility = _PRIVATE)
+    if name in RELOCATABLE_LIBRARIES:
+        native.alias(name = name + "_archive", actual = _group_labels([group], name + "_archive")[0], tags = ["manual"])
     cc_library(
         name = name,
         defines = library.defines,
@@ -110,7 +116,7 @@ def _declare_filegroups(rocm, libraries, headers):
         srcs = [":toolchain_data"] + headers + _group_labels(rocm.groups.values(), "headers") + [name + "_runfiles" for name in libraries],
     )
 
-def rocm_package(name, rocm, libraries, added_libraries, link_options, rbe_image, rbe_pool):
+def rocm_package(name, rocm, libraries, added_libraries, link_options, rbe_image, rbe_pool, takes_flag_aliases):
     """Declares the targets of a toolkit's //rocm package.
 
     Args:
@@ -121,6 +127,7 @@ def rocm_package(name, rocm, libraries, added_libraries, link_options, rbe_image
       link_options: the rule from link_options_rule.
       rbe_image: the container image of the remote executors, or "".
       rbe_pool: the pool of the remote executors.
+      takes_flag_aliases: whether this Bazel takes an alias of a flag on its command line.
     """
     native.exports_files(["build_defs.bzl", "config.bzl"])
     native.exports_files(["environment.bzl"], visibility = _PRIVATE)  # The API reference is extracted from files that load it.
@@ -131,7 +138,7 @@ def rocm_package(name, rocm, libraries, added_libraries, link_options, rbe_image
     if not rocm.enabled:  # rocm_config has not run, so the added libraries get an empty entry, as HIP has.
         libraries = {added: libraries["hip"] for added in added_libraries} | libraries
     headers = native.glob(["rocm/include/**"], exclude = INVALID_LABEL_PATTERNS, allow_empty = True)
-    _declare_flags()
+    _declare_flags(takes_flag_aliases)
     core_headers, all_header_files = _declare_headers(rocm, headers, link_options), _header_files(rocm.groups.values())
     native.alias(name = "gpu_targets", actual = "//hip:gpu_targets", tags = ["manual"], visibility = None if rocm.groups else _PRIVATE)
     _declare_filegroups(rocm, libraries, headers)

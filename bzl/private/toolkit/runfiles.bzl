@@ -3,6 +3,7 @@
 load(":private/hip/gpu_targets.bzl", "GpuTargetsInfo", "processor_of")
 load(":private/messages.bzl", "declare_failing_action")
 load(":private/names.bzl", "repository_of")
+load(":private/tables.bzl", "GENERIC_TARGETS", "PROCESSORS")
 
 visibility("private")
 
@@ -48,11 +49,12 @@ def kernel_runfiles(ctx, name, libraries, targets):
       A runfiles object.
     """
     processors = {processor_of(target): None for target in targets}
-    needs_all = not processors or any([_is_portable(processor) for processor in processors])
+    needs_all = not processors or "amdgcnspirv" in processors
+    served = {member: None for processor in processors for member in GENERIC_TARGETS.get(processor, [processor])}
     files, links = [], {}
     for kernels in libraries:
         for entry in kernels.files:
-            if entry.processor and entry.processor not in processors and not needs_all:
+            if entry.processor and entry.processor not in served and not needs_all:
                 continue
             if entry.link:
                 links[entry.link] = entry.file
@@ -94,6 +96,14 @@ _library_kernels = rule(
     },
 )
 
+def _processor_in(path):
+    """Returns the processor that a file is named after, or "", as ProcessorIn of internal/facts/install does."""
+    rest = path.partition("gfx")[2]
+    word = "gfx" + rest[:len(rest) - len(rest.lstrip("0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"))]
+    if word.startswith("gfx9") and len(word) >= len("gfx90a68"):
+        word = word[:len("gfx90a")]
+    return word if word in PROCESSORS else ""
+
 def library_runfiles(name, library, unwanted_kernels, visibility):
     """Declares NAME_runfiles, a filegroup of a library's run-time files.
 
@@ -108,7 +118,8 @@ def library_runfiles(name, library, unwanted_kernels, visibility):
     """
     patterns = [directory + "/**" for directory in library.data_dirs]
     found = native.glob(patterns, exclude = unwanted_kernels + INVALID_LABEL_PATTERNS, allow_empty = True) if patterns else []
-    special = library.special_data
+    by_processor = {file: struct(name = file, processor = _processor_in(file)) for file in found if library.follows_targets and _processor_in(file)}
+    special, found = by_processor | library.special_data, [file for file in found if file not in by_processor]
     kernels = [name + "_special"] if special or library.locked_targets else []
     if kernels:
         _library_kernels(

@@ -46,7 +46,7 @@ func unseenArchives(s *toolkit.Settings, options clangopt.List) map[int]string {
 	}
 	for i, option := range options {
 		var candidates []string
-		if name, isFileName := strings.CutPrefix(option.Value, ":"); option.Name == "-l" && isFileName {
+		if name, isFileName := strings.CutPrefix(strings.Join(option.Words, ""), "-l:"); isFileName {
 			for _, dir := range options.Values("-L") {
 				candidates = append(candidates, path.Join(dir, name))
 			}

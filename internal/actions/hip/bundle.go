@@ -1,13 +1,12 @@
 package hip
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -71,7 +70,7 @@ type bundle struct {
 	withToolkit
 	layoutFile, hostObject, label string
 	targets, codeObjects, copts   []string
-	compresses                    bool
+	compresses, isNarrowed        bool
 }
 
 func (v *bundle) declare(flags *pflag.FlagSet) {
@@ -82,6 +81,7 @@ func (v *bundle) declare(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&v.targets, "target", nil, "a GPU target")
 	flags.StringArrayVar(&v.codeObjects, "code-object", nil, "the code for the --target at the same position")
 	flags.StringArrayVar(&v.copts, "copt", nil, "an option of the compile")
+	flags.BoolVar(&v.isNarrowed, "narrowed", false, "only_targets has left some of the build's GPU targets out")
 	flags.BoolVar(&v.compresses, "compress", false, "compress the bundle")
 }
 
@@ -90,52 +90,56 @@ func (v *bundle) run(a *action) error {
 	if err := errors.Join(err, v.load()); err != nil {
 		return err
 	}
-	entries, err := v.entries(layout)
-	if err != nil {
-		return err
-	}
 	compression, err := v.compressionFlags()
 	if err != nil {
 		return err
 	}
-	data := codeobject.WriteBundle(entries)
-	if compression != nil {
-		if data, err = v.runBundler(a, entries, compression); err != nil {
-			return err
+	return withScratch(a.output, func(scratch string) error {
+		ids, files, err := v.entries(layout, scratch)
+		if err == nil && compression != nil {
+			files, err = v.runBundler(a, ids, files, compression, scratch)
 		}
-	}
-	if v.hostObject != "" {
-		object, err := os.ReadFile(v.hostObject)
 		if err != nil {
 			return err
 		}
-		if data, err = codeobject.AttachBundle(object, data); err != nil {
-			return problem.New(fmt.Errorf("cannot put the device code into %s: %w", v.hostObject, err),
-				"build with --features=-hip_parallel_host")
-		}
-	}
-	return os.WriteFile(a.output, data, 0o666)
+		return withContents(files, func(contents []codeobject.Content) error {
+			if compression == nil {
+				contents[0] = codeobject.Bundled(ids, slices.Clone(contents))
+			}
+			if v.hostObject == "" {
+				return writeContent(a.output, contents[0])
+			}
+			if err := attach(v.hostObject, contents[0], a.output); err != nil {
+				return problem.New(fmt.Errorf("cannot put the device code into %s: %w", v.hostObject, err), "build with --features=-hip_parallel_host")
+			}
+			return nil
+		})
+	})
 }
 
-// entries reads the code objects, and refuses one whose own target is not that of its entry.
-func (v *bundle) entries(layout bundleLayout) ([]codeobject.Entry, error) {
-	var entries []codeobject.Entry
-	for i, target := range v.targets {
-		code, err := os.ReadFile(v.codeObjects[i])
-		if err != nil {
-			return nil, err
-		}
-		if actual := codeobject.Mislabelled(target, bytes.NewReader(code), int64(len(code))); actual != "" {
-			return nil, problem.New(fmt.Errorf("%s: the code that was compiled for %s is code for %s", v.label, target, actual),
-				"remove the option that chooses another processor, and use the targets attribute")
-		}
-		entries = append(entries, codeobject.Entry{ID: layout.DevicePrefix + target, Content: code})
-	}
-	slices.SortFunc(entries, func(a, b codeobject.Entry) int { return strings.Compare(a.ID, b.ID) })
+// entries returns the ID and the file of each entry, in the bundle's order. It refuses a code object whose own target is not that of its entry.
+func (v *bundle) entries(layout bundleLayout, scratch string) (ids, files []string, err error) {
+	targets := slices.Sorted(slices.Values(v.targets))
 	if layout.IsDescending {
-		slices.Reverse(entries)
+		slices.Reverse(targets)
 	}
-	return slices.Insert(entries, 0, codeobject.Entry{ID: layout.HostEntry}), nil
+	ids, files = []string{layout.HostEntry}, []string{os.DevNull}
+	if v.isNarrowed {
+		files[0] = path.Join(scratch, "mark")
+		err = os.WriteFile(files[0], []byte(codeobject.OnlyTargetsMark), 0o666)
+	}
+	for _, target := range targets {
+		name := v.codeObjects[slices.Index(v.targets, target)]
+		ids, files = append(ids, layout.DevicePrefix+target), append(files, name)
+		err = errors.Join(err, withFile(name, func(code io.ReaderAt, size int64) error {
+			if actual := codeobject.Mislabelled(target, code, size); actual != "" {
+				return problem.New(fmt.Errorf("%s: the code that was compiled for %s is code for %s", v.label, target, actual),
+					"remove the option that chooses another processor, and use the targets attribute")
+			}
+			return nil
+		}))
+	}
+	return ids, files, err
 }
 
 // compressionFlags returns the options that make the bundler compress, or nil if the bundle stays plain.
@@ -157,23 +161,28 @@ func (v *bundle) compressionFlags() ([]string, error) {
 	return flags, nil
 }
 
-func (v *bundle) runBundler(a *action, entries []codeobject.Entry, flags []string) (data []byte, err error) {
-	err = withScratch(a.output, func(scratch string) error {
-		output := path.Join(scratch, "bundle")
-		call := append([]string{v.Tools.Bundler, "-type=o", fmt.Sprint("-bundle-align=", codeobject.BundleAlignment), "-output=" + output}, flags...)
-		var ids []string
-		for i, entry := range entries {
-			input := path.Join(scratch, strconv.Itoa(i))
-			if err := os.WriteFile(input, entry.Content, 0o666); err != nil {
-				return err
-			}
-			ids, call = append(ids, entry.ID), append(call, "-input="+input)
-		}
-		if err := a.report(v.Command(append(call, "-targets="+strings.Join(ids, ","))...).Run()); err != nil {
-			return err
-		}
-		data, err = os.ReadFile(output)
+// runBundler returns a list of the one file that it writes.
+func (v *bundle) runBundler(a *action, ids, files, flags []string, scratch string) ([]string, error) {
+	output := path.Join(scratch, "bundle")
+	call := append([]string{v.Tools.Bundler, "-type=o", fmt.Sprint("-bundle-align=", codeobject.BundleAlignment), "-output=" + output}, flags...)
+	for _, file := range files {
+		call = append(call, "-input="+file)
+	}
+	return []string{output}, a.report(v.Command(append(call, "-targets="+strings.Join(ids, ","))...).Run())
+}
+
+// attach writes a host object with a bundle in the place of its own.
+func attach(hostObject string, bundle codeobject.Content, output string) error {
+	object, err := os.ReadFile(hostObject)
+	if err != nil {
 		return err
-	})
-	return data, err
+	}
+	attached, err := codeobject.AttachBundle(object, bundle)
+	if err == nil {
+		err = writeContent(output, attached)
+	}
+	if err != nil {
+		return err
+	}
+	return patch(output, codeobject.MarkBundleLarge)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"rules_rocm/internal/actions/cuda"
 	"rules_rocm/internal/actions/pch"
 	"rules_rocm/internal/actions/process"
 )
@@ -57,6 +58,9 @@ func (v *compile) run(a *action) error {
 func (p pass) withHint(a *action, err error) error {
 	if errors.Is(err, process.ErrReported) {
 		fmt.Fprint(a.messages, p.Hint)
+		if p.IsCUDA {
+			fmt.Fprint(a.messages, cuda.Explain(a.diagnostics.String()))
+		}
 	}
 	return err
 }
@@ -98,7 +102,7 @@ func (v *compile) runPass(a *action, p pass, scratch string) ([]string, error) {
 	output := outputOf(p.Member, a.output)
 	if v.view != "" {
 		err = r.writeView(v.view, output)
-	} else if err = r.runJobs(r.Jobs); err == nil {
+	} else if err = r.placingAssemblyErrors(r.runJobs(r.Jobs)); err == nil {
 		err = r.deliver(output)
 	}
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 
 	"rules_rocm/internal/actions/hostcc"
 	"rules_rocm/internal/actions/toolkit"
+	"rules_rocm/internal/format/codeobject"
+	"rules_rocm/internal/problem"
 	"rules_rocm/internal/tables/gfx"
 )
 
@@ -32,6 +34,10 @@ func (v *compileAll) declare(flags *pflag.FlagSet) {
 func (v *compileAll) run(a *action) error {
 	if err := v.load(a.args); err != nil {
 		return err
+	}
+	if len(v.targetsWithOptions()) > 0 {
+		return problem.New(fmt.Errorf("%s is compiled in one call of clang for all GPU targets, so it cannot have target_copts", v.given.label),
+			"list the sources as files, and not as a directory; or make a library for each family, with only_targets and device_copts")
 	}
 	return v.withHeaders(a, func() error {
 		units, err := v.units()
@@ -76,10 +82,10 @@ func (v *compileAll) compileUnit(a *action, u unit, scratch string) ([]string, e
 		return nil, fmt.Errorf("%s: %w", u.label, err)
 	}
 	result, err := runner{a, v.newPipeline(nil), scratch}.try(call)
-	if err := (pass{Hint: standardHint(call)}).withHint(a, a.report(result, err)); err != nil {
+	if err := (pass{Hint: standardHint(call), IsCUDA: v.isCUDA}).withHint(a, a.report(result, err)); err != nil {
 		return nil, err
 	}
-	return withoutTemporaries(parseDepfile(result.Stdout), scratch), nil
+	return withoutTemporaries(parseDepfile(result.Stdout), scratch), patch(output, codeobject.MarkBundleLarge)
 }
 
 // checkCall makes the checks of the verb plan, where one of them can fail.

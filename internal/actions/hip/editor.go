@@ -47,7 +47,7 @@ func (r *sourceRequest) forEditor(args []string) (EditorCall, error) {
 		return EditorCall{}, err
 	}
 	decided := prelude.Guess(r.firstFiles(r.given.source), r.search())
-	decided.LeftToSource = decided.LeftToSource || r.ruleOptions().Has(clangopt.NoRuntimeHeader)
+	decided.LeftToSource = !r.isCUDA && (decided.LeftToSource || r.ruleOptions().Has(clangopt.NoRuntimeHeader))
 	line, err := r.plainCall(hostcc.Host, r.given.label, preludeFlags(decided, ""))
 	if err != nil {
 		return EditorCall{}, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"rules_rocm/internal/actions/toolkit"
 	"rules_rocm/internal/format/codeobject"
 	"rules_rocm/internal/format/words"
 	"rules_rocm/internal/problem"
@@ -29,12 +30,14 @@ const linkedTwice = "rdc code is device-linked twice: put the rdc libraries unde
 // embed writes the object that gives a program its device-linked bundle. The arguments after "--" are the host objects.
 type embed struct {
 	request
-	bundle string
+	bundle  string
+	symbols []string
 }
 
 func (v *embed) declare(flags *pflag.FlagSet) {
 	v.request.declare(flags)
 	flags.StringVar(&v.bundle, "bundle", "", "the bundle of the device link")
+	flags.StringArrayVar(&v.symbols, "symbol", nil, "a further symbol to define, by which a link asks for the object")
 }
 
 func (v *embed) run(a *action) error {
@@ -45,23 +48,32 @@ func (v *embed) run(a *action) error {
 	if err != nil {
 		return err
 	}
+	marks := markingAssembly(v.symbols)
 	if needs.entries == "" {
-		return v.assemble(a, embeddingAssembly(v.bundle, needs.symbols), a.output)
+		return v.assembleLarge(a, marks+embeddingAssembly(v.bundle, needs.symbols))
 	}
 	return withScratch(a.output, func(scratch string) error {
 		registration, guard := path.Join(scratch, "registration.o"), path.Join(scratch, "guard.o")
 		if err := v.writeRegistration(a, needs.entries, registration, scratch); err != nil {
 			return err
 		}
-		if err := v.assemble(a, anchoringAssembly(needs.entrySymbols), guard); err != nil {
+		if err := v.assemble(a, marks+anchoringAssembly(needs.entrySymbols), guard); err != nil {
 			return err
 		}
 		return joinObjects(a, v.Settings, v.translation, []string{registration, guard})
 	})
 }
 
-func (v *embed) assemble(a *action, text, output string) error {
-	cmd := v.Command(slices.Concat([]string{v.Clang}, v.Target, []string{"-c", "-x", "assembler", "-", "-o", output})...)
+// assembleLarge writes the action's output from assembly that includes a bundle.
+func (r *request) assembleLarge(a *action, text string) error {
+	if err := r.assemble(a, text, a.output); err != nil {
+		return err
+	}
+	return patch(a.output, codeobject.MarkBundleLarge)
+}
+
+func (r *request) assemble(a *action, text, output string) error {
+	cmd := r.Command(slices.Concat([]string{r.Clang}, r.Target, []string{"-c", "-x", "assembler", "-", "-o", output})...)
 	cmd.Stdin = text
 	return a.report(cmd.Run())
 }
@@ -78,6 +90,7 @@ type registrationNeeds struct {
 
 func readRegistrationNeeds(objects []string) (registrationNeeds, error) {
 	var needs registrationNeeds
+	var ofOld, ofNew string
 	for _, object := range objects {
 		file, err := elf.Open(object)
 		if err != nil {
@@ -89,7 +102,7 @@ func readRegistrationNeeds(objects []string) (registrationNeeds, error) {
 			return s.Type == elf.SHT_PROGBITS && strings.HasSuffix(s.Name, "_entries") && strings.Contains(s.Name, "offload")
 		})
 		if entries >= 0 {
-			needs.entries = file.Sections[entries].Name
+			needs.entries, ofNew = file.Sections[entries].Name, object
 		}
 		hasKernels, known := false, len(needs.symbols)
 		for _, symbol := range symbols {
@@ -99,7 +112,7 @@ func readRegistrationNeeds(objects []string) (registrationNeeds, error) {
 			}
 			hasKernels = hasKernels || !isUndefined && strings.Contains(symbol.Name, "__device_stub__")
 			if isUndefined && (strings.HasPrefix(symbol.Name, bundleSymbol) || strings.HasPrefix(symbol.Name, handleSymbol)) {
-				needs.symbols = append(needs.symbols, symbol.Name)
+				needs.symbols, ofOld = append(needs.symbols, symbol.Name), object
 			}
 		}
 		if hasKernels && entries < 0 && len(needs.symbols) == known {
@@ -108,8 +121,8 @@ func readRegistrationNeeds(objects []string) (registrationNeeds, error) {
 		}
 	}
 	if needs.entries != "" && needs.symbols != nil {
-		return needs, problem.New(errors.New("the rdc code was compiled with both of clang's offload drivers"),
-			"give --offload-new-driver to all of it, or to none")
+		return needs, problem.New(fmt.Errorf("the rdc code was compiled with both of clang's offload drivers: %s with the old one, and %s with the new", ofOld, ofNew),
+			"compile all of it with one release of clang, and give --offload-new-driver to all of it or to none")
 	}
 	slices.Sort(needs.symbols)
 	needs.symbols = slices.Compact(needs.symbols)
@@ -140,21 +153,16 @@ func (v *embed) writeRegistration(a *action, entries, output, scratch string) er
 	if err := r.runJobs(r.Jobs); err != nil {
 		return err
 	}
-	object, objectErr := os.ReadFile(output)
-	bundle, bundleErr := os.ReadFile(v.bundle)
-	if err := errors.Join(objectErr, bundleErr); err != nil {
-		return err
+	if units, err := toolkit.ScanFile(output); err != nil || len(units) == 0 {
+		return problem.New(fmt.Errorf("clang-linker-wrapper wrote no object that registers a bundle (%w)", err), "upgrade rules_rocm, or build without rdc")
 	}
-	attached, err := codeobject.AttachBundle(object, bundle)
-	if err != nil || len(attached) < len(bundle) || slices.Equal(attached, object) {
-		return problem.New(fmt.Errorf("clang-linker-wrapper wrote no object that registers a bundle (%w)", err),
-			"upgrade rules_rocm, or build without rdc")
+	if err := withContents([]string{v.bundle}, func(contents []codeobject.Content) error { return attach(output, contents[0], output) }); err != nil {
+		return err
 	}
 	// Clang 24 gives its own, empty part of the entries' section the flag SHF_GNU_RETAIN. For gold it is then another section.
-	if err := codeobject.SetSectionFlags(attached, entries, elf.SHF_ALLOC|elf.SHF_WRITE); err != nil {
-		return err
-	}
-	return os.WriteFile(output, attached, 0o666)
+	return patch(output, func(object codeobject.Patchable) error {
+		return codeobject.SetSectionFlags(object, entries, elf.SHF_ALLOC|elf.SHF_WRITE)
+	})
 }
 
 // anchoringAssembly returns assembly that refers to each entry. The registration refers only to the ends of their
@@ -183,6 +191,15 @@ func embeddingAssembly(bundle string, symbols []string) string {
 	}
 	return ".bss\n.p2align 3\n" + handles + ".zero 8\n" +
 		".section .hip_fatbin,\"a\",%progbits\n.p2align 12\n" + bundles + ".incbin " + quoteForAssembler(bundle) + "\n" + noExecutableStack
+}
+
+// markingAssembly returns assembly that defines some symbols, for a link to ask for.
+func markingAssembly(symbols []string) string {
+	lines := []string{".section .rodata.device_link,\"a\",%progbits\n"}
+	for _, symbol := range symbols {
+		lines = append(lines, definition(symbol))
+	}
+	return strings.Join(lines, "") + ".byte 0\n"
 }
 
 func definition(symbol string) string {

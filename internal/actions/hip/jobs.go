@@ -65,6 +65,11 @@ func (j job) withAction(output string, options ...string) job {
 	return slices.Concat(j[:1], kept.Words(), options, job{"-o", output}, j[len(j)-1:])
 }
 
+// generatingCode returns a cc1 job that writes an object, even if the plain one leaves that to the linker.
+func (j job) generatingCode(object string, options ...string) job {
+	return slices.DeleteFunc(j.withAction(object, append(options, "-emit-obj")...), func(word string) bool { return strings.HasPrefix(word, "-flto") })
+}
+
 // withOptions returns a cc1 job with more options.
 func (j job) withOptions(options ...string) job {
 	return slices.Concat(j[:len(j)-1], options, j[len(j)-1:])

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"rules_rocm/internal/actions/crosstool"
+	"rules_rocm/internal/actions/cuda"
 	"rules_rocm/internal/actions/toolkit"
 	"rules_rocm/internal/format/codeobject"
 	"rules_rocm/internal/problem"
@@ -22,7 +24,10 @@ type linkedLibrary struct {
 	Label string `json:"label"`
 	// Options are all that its device code was compiled with.
 	Options []string `json:"options"`
+	IsCUDA  bool     `json:"cuda"`
 }
+
+var codeObjectConflict = regexp.MustCompile(`code_object_version': IDs have conflicting values`)
 
 // A linkRequest is a device link of some libraries. The arguments after "--" are its inputs.
 type linkRequest struct {
@@ -43,6 +48,12 @@ func (r *linkRequest) linkOptions() ([]string, error) {
 	var all clangopt.List
 	labelByWave64 := map[bool]string{}
 	for _, library := range r.libraries {
+		if library.IsCUDA {
+			var err error
+			if library.Options, _, err = cuda.Translate(library.Options); err != nil {
+				return nil, err
+			}
+		}
 		options := clangopt.Parse(library.Options)
 		for i, option := range options {
 			if option.Words[0] == clangopt.ForOnePass+"device" {
@@ -106,8 +117,11 @@ func (v *link) run(a *action) error {
 		if v.isAssembly {
 			return r.writeView("assembly", a.output)
 		}
-		if err := r.runJobs(r.Jobs); err != nil {
-			return err
+		if err := r.runJobs(r.Jobs); err != nil && codeObjectConflict.MatchString(a.diagnostics.String()) {
+			return problem.New(errors.New("the parts of the device link were compiled for different versions of the code object"),
+				"give all of them one -mcode-object-version. A prebuilt archive must have this toolkit's")
+		} else if err != nil {
+			return pass{IsCUDA: slices.ContainsFunc(v.libraries, func(l linkedLibrary) bool { return l.IsCUDA })}.withHint(a, err)
 		}
 		return r.deliver(a.output)
 	})
@@ -142,7 +156,10 @@ func (v *linkAll) run(a *action) error {
 	if err != nil {
 		return err
 	}
-	return a.report(cmd.Run())
+	if err := a.report(cmd.Run()); err != nil {
+		return err
+	}
+	return patch(a.output, codeobject.MarkBundleLarge)
 }
 
 // checkPrebuilt refuses relocatable device code that no HIP rule compiled. The program would link
@@ -159,8 +176,8 @@ func (*checkPrebuilt) run(a *action) error {
 				"upgrade rules_rocm")
 		}
 		if slices.ContainsFunc(units, codeobject.Unit.IsRelocatable) {
-			return problem.New(fmt.Errorf("%s holds relocatable device code (-fgpu-rdc), and only sources of a hip_library with rdc = True are device-linked", name),
-				"build its sources that way, or import a library that is built without -fgpu-rdc or is device-linked already")
+			return problem.New(fmt.Errorf("%s holds relocatable device code (-fgpu-rdc), which no device link would see", name),
+				"import it with hip_import and rdc = True")
 		}
 	}
 	return os.WriteFile(a.output, nil, 0o666)

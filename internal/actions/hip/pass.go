@@ -32,7 +32,8 @@ type pass struct {
 	// Prelude is the text of preludeFile.
 	Prelude string `json:"prelude,omitempty"`
 	// Hint is printed after the errors of a compile that fails.
-	Hint string `json:"hint,omitempty"`
+	Hint   string `json:"hint,omitempty"`
+	IsCUDA bool   `json:"cuda,omitempty"`
 }
 
 func (p pass) source() string { return p.Jobs[0][len(p.Jobs[0])-1] }
@@ -94,7 +95,10 @@ func (r runner) deliver(output string) error {
 		return err
 	}
 	if !last.mentions("--emit-fatbin-only") {
-		return os.Rename(r.path(last.output()), output)
+		if err := os.Rename(r.path(last.output()), output); err != nil {
+			return err
+		}
+		return patch(output, codeobject.MarkBundleLarge)
 	}
 	data, err := os.ReadFile(r.path(last.output()))
 	if err != nil {

@@ -2,6 +2,7 @@ package hip
 
 import (
 	"fmt"
+	"maps"
 	"os/exec"
 	"path"
 	"slices"
@@ -57,6 +58,13 @@ func (v *plan) planUnits(a *action, scratch string) error {
 		if err != nil {
 			return err
 		}
+		for _, target := range v.targetsWithOptions() {
+			_, own, err := v.forTarget(target).passes(a, u, decided, scratch)
+			if err != nil {
+				return err
+			}
+			maps.Copy(devices, own)
+		}
 		hostPasses = append(hostPasses, host)
 		for target, device := range devices {
 			devicePasses[target] = append(devicePasses[target], device)
@@ -91,7 +99,7 @@ func (r *request) passes(a *action, u unit, decided prelude.Prelude, scratch str
 		}
 		newPass := func(jobs []job) pass {
 			jobs[0] = jobs[0].replace(preludePath, preludeFile)
-			return pass{pipeline: r.newPipeline(jobs), Label: u.label, Member: u.member, Prelude: decided.Text, Hint: standardHint(call)}
+			return pass{pipeline: r.newPipeline(jobs), Label: u.label, Member: u.member, Prelude: decided.Text, Hint: standardHint(call), IsCUDA: r.isCUDA}
 		}
 		if side != hostcc.Device {
 			host = newPass(divided.host)

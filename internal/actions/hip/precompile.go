@@ -72,6 +72,9 @@ func (v *precompile) make(a *action, isHost bool, scratch string) (pch.Manifest,
 	if err := v.load(a.args); err != nil {
 		return pch.Manifest{}, pch.UnsafeError{Reason: err} // plan reports it
 	}
+	if v.isCUDA { // CUDA's macros come between HIP's header and the rule's
+		v.isCUDA, v.header = false, ""
+	}
 	decided := prelude.Prelude{LeftToSource: v.ruleOptions().Has(clangopt.NoRuntimeHeader)}
 	if !decided.LeftToSource && prelude.Guess(v.firstFiles(""), v.search()).LeftToSource {
 		return pch.Manifest{}, pch.UnsafeError{Reason: fmt.Errorf("%s defines a macro for HIP's headers", v.header)}

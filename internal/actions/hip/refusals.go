@@ -2,6 +2,7 @@ package hip
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +21,7 @@ func (r *request) checkOptions() error {
 		{"copts", clangopt.Parse(r.copts), false},
 		{"host_copts", clangopt.Parse(r.hostCopts), true},
 		{"device_copts", clangopt.Parse(r.deviceCopts), true},
+		{"target_copts", clangopt.Parse(slices.Concat(slices.Collect(maps.Values(r.targetCopts))...)), true},
 		{string(envvar.CompileAppend), r.appended, false},
 	} {
 		for _, given := range source.options {

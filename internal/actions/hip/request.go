@@ -1,6 +1,7 @@
 package hip
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"rules_rocm/internal/actions/cuda"
 	"rules_rocm/internal/actions/hostcc"
 	"rules_rocm/internal/actions/prelude"
 	"rules_rocm/internal/actions/toolkit"
@@ -54,10 +56,12 @@ func (t *withToolkit) withHeaders(a *action, run func() error) error {
 // A request is how a rule wants its sources compiled. The arguments after "--" are its macros and include directories.
 type request struct {
 	withToolkit
-	translationFile               string
-	targetIDs                     []string
-	copts, hostCopts, deviceCopts []string
-	optimises, isRDC, compresses  bool
+	translationFile                      string
+	targetIDs                            []string
+	copts, hostCopts, deviceCopts        []string
+	optimises, isRDC, compresses, isCUDA bool
+	// targetCopts has the further device options of some GPU targets.
+	targetCopts map[string][]string
 	// header is the rule's precompiled_header.
 	header      string
 	isForEditor bool
@@ -77,6 +81,8 @@ func (r *request) declare(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.optimises, "optimise", false, "optimise device code by default, as hipcc does")
 	flags.BoolVar(&r.isRDC, "rdc", false, "make relocatable device code")
 	flags.BoolVar(&r.compresses, "compress", false, "compress the offload bundle")
+	flags.BoolVar(&r.isCUDA, "cuda", false, "the sources are CUDA, and the options may be nvcc's")
+	flags.Func("target-copts", "a JSON object that maps GPU targets to their options", func(text string) error { return json.Unmarshal([]byte(text), &r.targetCopts) })
 	flags.StringVar(&r.header, "header", "", "a header to include before each source")
 }
 
@@ -92,6 +98,11 @@ func (r *request) load(args []string) (err error) {
 		return err
 	}
 	r.args = clangopt.Parse(args)
+	if r.isCUDA {
+		if err := r.translateFromNVCC(); err != nil {
+			return err
+		}
+	}
 	if err := r.checkOptions(); err != nil {
 		return err
 	}
@@ -102,6 +113,21 @@ func (r *request) load(args []string) (err error) {
 // ruleOptions returns the options of all passes that come from the user, and not from the C++ toolchain.
 func (r *request) ruleOptions() clangopt.List {
 	return slices.Concat(r.args, clangopt.Parse(r.copts), clangopt.Parse(r.hostCopts), clangopt.Parse(r.deviceCopts), r.appended)
+}
+
+// forTarget returns the request for the device code of one GPU target, with that target's own options.
+func (r *request) forTarget(target gfx.Target) *request {
+	one := *r
+	one.targets, one.deviceCopts = []gfx.Target{target}, slices.Concat(r.deviceCopts, r.targetCopts[target.String()])
+	if slices.ContainsFunc(r.targets, gfx.Target.IsGeneric) { // as in the call for all targets
+		one.deviceCopts = slices.Insert(one.deviceCopts, 0, fmt.Sprint("-mcode-object-version=", gfx.GenericCodeObject))
+	}
+	return &one
+}
+
+// targetsWithOptions returns the GPU targets that need a call of their own.
+func (r *request) targetsWithOptions() []gfx.Target {
+	return slices.DeleteFunc(slices.Clone(r.targets), func(t gfx.Target) bool { return len(r.targetCopts[t.String()]) == 0 })
 }
 
 // A unit is one source.
@@ -163,6 +189,9 @@ func (r *request) plainCall(side hostcc.Pass, label string, preludeFlags []strin
 		line = append(line, r.SearchFlags()...)
 	}
 	line = slices.Concat([]string{r.Clang, start}, line, []string{"-Wno-builtin-macro-redefined", end}, r.appended.Words())
+	if r.isCUDA {
+		line = append(line, "-include", cuda.LanguageHeader)
+	}
 	if r.header != "" {
 		line = append(line, "-include", r.header)
 	}
@@ -188,7 +217,8 @@ func (r *request) ownOptions(side hostcc.Pass) []hostcc.Option {
 			}
 			options = append(options, r.assign(clangopt.List{option}, pass)...)
 		}
-		return options
+		// The call has a device pass too, whose result is not used. It must still compile.
+		return append(options, r.assign(device.With(clangopt.Macro|clangopt.SearchDir), hostcc.Device)...)
 	case hostcc.Device:
 		return r.assign(slices.Concat(both, device), hostcc.Both)
 	case hostcc.Both:

@@ -72,6 +72,9 @@ func (r *request) firstFiles(source string) []string {
 
 // decidePrelude decides what a source includes first. It also returns the files that the decision depends on, or nil for all.
 func (r *request) decidePrelude(u unit, scratch string) (prelude.Prelude, []string, error) {
+	if r.isCUDA { // nvcc reads its runtime's header first, whatever the source defines
+		return prelude.Prelude{}, []string{u.source}, nil
+	}
 	if r.ruleOptions().Has(clangopt.NoRuntimeHeader) {
 		return prelude.Prelude{LeftToSource: true}, []string{u.source}, nil
 	}

@@ -2,7 +2,6 @@ package hip
 
 import (
 	"errors"
-	"io"
 	"os"
 	"regexp"
 	"slices"
@@ -97,8 +96,9 @@ func (v *codegen) run(a *action) error {
 		if !m.Failed {
 			err = r.runJobs(p.Jobs[1:])
 		}
-		// If the linker refuses the code, cc1's warnings are still due.
-		if m.Failed = m.Failed || m.Warnings != nil && errors.Is(err, process.ErrReported); m.Failed {
+		// If the linker refuses the code, cc1's warnings are still due, and so is the place of inline assembly.
+		isPlaceDue := m.Warnings != nil || strings.Contains(a.diagnostics.String(), inlineAssembly)
+		if m.Failed = m.Failed || isPlaceDue && errors.Is(err, process.ErrReported); m.Failed {
 			err = os.WriteFile(a.output, nil, 0o666)
 		} else if err == nil {
 			err = r.deliver(a.output)
@@ -145,7 +145,7 @@ func (v *finish) run(a *action) error {
 			if err != nil {
 				return err
 			}
-			return v.diagnose(r, m)
+			return p.withHint(a, v.diagnose(r, m))
 		})
 	})
 }
@@ -169,22 +169,20 @@ func (v *finish) diagnose(r runner, m mark) error {
 	if !m.Failed {
 		return copyFile(v.generated, r.output)
 	}
-	if err := r.runJobs(r.Jobs[1:]); err != nil {
+	if err := r.placingAssemblyErrors(r.runJobs(r.Jobs[1:])); err != nil {
 		return err
 	}
 	return r.deliver(r.output)
 }
 
-func copyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
+// inlineAssembly is what LLVM calls the text of an asm statement.
+const inlineAssembly = "<inline asm>"
+
+// placingAssemblyErrors passes on an error. If the linker generates the code, it cannot say where a wrong asm statement
+// is, so cc1 is then asked to generate it.
+func (r runner) placingAssemblyErrors(err error) error {
+	if errors.Is(err, process.ErrReported) && strings.Contains(r.diagnostics.String(), inlineAssembly) && !slices.Contains(r.Jobs[0], "-emit-obj") {
+		_ = r.runJobs([]job{r.Jobs[0].generatingCode(scratchMark+"/placed.o", "-w")}) // it is expected to fail
 	}
-	defer func() { _ = source.Close() }()
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
+	return err
 }

@@ -9,7 +9,6 @@
 package hip
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -45,6 +44,8 @@ var verbs = map[string]func() verb{
 	"translate":     func() verb { return new(translate) },
 	"probe-bundle":  func() verb { return new(probeBundle) },
 	"precompile":    func() verb { return new(precompile) },
+	"check-runtime": func() verb { return new(checkRuntime) },
+	"cuda-headers":  func() verb { return new(cudaHeaders) },
 	// For each source.
 	"plan":        func() verb { return new(plan) },
 	"compile":     func() verb { return new(compile) },
@@ -59,6 +60,11 @@ var verbs = map[string]func() verb{
 	"link-all":       func() verb { return new(linkAll) },
 	"embed":          func() verb { return new(embed) },
 	"check-prebuilt": func() verb { return new(checkPrebuilt) },
+	"check-assembly": func() verb { return new(checkAssembly) },
+	"gather":         func() verb { return new(gather) },
+	"define-symbol":  func() verb { return new(defineSymbol) },
+	"unpack-archive": func() verb { return new(unpackArchive) },
+	"relocate":       func() verb { return new(relocateBinary) },
 	"resources":      func() verb { return new(resources) },
 }
 
@@ -181,25 +187,4 @@ func serve(requests io.Reader, responses io.Writer) error {
 		}
 		return a.conclude(a.run(args))
 	})
-}
-
-// readJSON reads a file that an earlier action wrote. If the name is "", it returns the zero value.
-func readJSON[T any](file string) (T, error) {
-	var value T
-	if file == "" {
-		return value, nil
-	}
-	data, err := os.ReadFile(file)
-	if err == nil {
-		err = json.Unmarshal(data, &value)
-	}
-	return value, err
-}
-
-func writeJSON[T any](file string, value T) error {
-	data, err := json.MarshalIndent(value, "", " ")
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(file, append(data, '\n'), 0o666)
 }

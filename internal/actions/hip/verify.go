@@ -2,9 +2,11 @@ package hip
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -18,6 +20,7 @@ import (
 	"rules_rocm/internal/format/codeobject"
 	"rules_rocm/internal/problem"
 	"rules_rocm/internal/tables/clangopt"
+	"rules_rocm/internal/tables/gfx"
 )
 
 // verify compiles a source by the plain call, and fails if the passes' results differ from that. The output is the plain
@@ -62,40 +65,50 @@ func (v *verify) run(a *action) error {
 	})
 }
 
-// compilePlainly makes the plain call. If the rule has options for one side, it makes one for each side.
+// compilePlainly makes the plain call. Options for one side, or for one GPU target, each need a call of their own.
 func (v *verify) compilePlainly(a *action, scratch string) (plainResult, error) {
-	var plain plainResult
-	for _, side := range v.sides() {
-		result, err := v.callClang(a, side, scratch)
+	plain := plainResult{deviceCode: map[string][]byte{}}
+	call := func(r *request, side hostcc.Pass) error {
+		result, err := v.callClang(a, r, side, scratch)
 		if result.Refused {
 			err = fmt.Errorf("%s builds with the rules' shortcuts, and one plain call of clang refuses it:\n%s%s",
 				v.given.label, result.Stderr, turnOff("--features=-hip_precompile --features=-hip_staged_compile"))
 		}
 		if err != nil {
-			return plain, err
+			return err
 		}
 		object, err := os.ReadFile(v.given.object)
-		if err != nil {
-			return plain, err
-		}
-		plain.diagnostics += result.Stderr
-		if side != hostcc.Device {
+		if plain.diagnostics += result.Stderr; side != hostcc.Device {
 			plain.object = object
 		}
-		if side != hostcc.Host {
-			if plain.deviceCode, err = codeobject.CodeByTarget(object); err != nil {
-				return plain, err
-			}
+		if err != nil || side == hostcc.Host {
+			return err
 		}
+		code, err := codeobject.CodeByTarget(object)
+		maps.Copy(plain.deviceCode, code)
+		return err
 	}
-	return plain, nil
+	others := v.request
+	others.targets = slices.DeleteFunc(slices.Clone(v.targets), func(t gfx.Target) bool { return slices.Contains(v.targetsWithOptions(), t) })
+	sides := v.sides()
+	if len(others.targets) == 0 {
+		others, sides = *v.forTarget(v.targets[0]), []hostcc.Pass{hostcc.Host}
+	}
+	var err error
+	for _, side := range sides {
+		err = cmp.Or(err, call(&others, side))
+	}
+	for _, target := range v.targetsWithOptions() {
+		err = cmp.Or(err, call(v.forTarget(target), hostcc.Device))
+	}
+	return plain, err
 }
 
 // callClang compiles a source that includes hip_runtime.h as hipcc does, with nothing included first. Only a source
 // that needs the rules to include it gets their prelude.
-func (v *verify) callClang(a *action, side hostcc.Pass, scratch string) (process.Result, error) {
+func (v *verify) callClang(a *action, r *request, side hostcc.Pass, scratch string) (process.Result, error) {
 	call := func(flags []string) (process.Result, error) {
-		line, err := v.plainCall(side, v.given.label, flags)
+		line, err := r.plainCall(side, v.given.label, flags)
 		if err != nil {
 			return process.Result{}, err
 		}
@@ -173,7 +186,7 @@ func generateTheSame(planFile string, a, b []byte, scratch string) bool {
 	r := runner{&action{messages: io.Discard}, secondStage(passes[0].pipeline), scratch}
 	generate := func(bitcode []byte) []byte {
 		const object = scratchMark + "/generated.o"
-		cc1 := slices.DeleteFunc(r.Jobs[0].withAction(object, "-emit-obj", "-disable-llvm-passes"), func(word string) bool { return strings.HasPrefix(word, "-flto") })
+		cc1 := r.Jobs[0].generatingCode(object, "-disable-llvm-passes")
 		if os.WriteFile(r.path(inputFile), bitcode, 0o666) != nil || r.runJobs([]job{cc1}) != nil {
 			return nil
 		}
@@ -214,7 +227,7 @@ func (v *verify) compareDiagnostics(plain plainResult) error {
 	}
 	extra, missing := compare.DiagnosticDifference(string(ours), plain.diagnostics)
 	// A rule that builds no host code misses the host's diagnostics. With two plain calls, each has a pass that the rule lacks.
-	if v.object == "" || len(v.sides()) > 1 {
+	if v.object == "" || len(v.sides()) > 1 || len(v.targetsWithOptions()) > 0 {
 		missing = ""
 	}
 	fix := turnOff("--features=-hip_precompile, or else --features=-hip_staged_compile")

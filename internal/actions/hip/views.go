@@ -2,7 +2,6 @@ package hip
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -19,10 +18,10 @@ var views = map[string]func(runner) ([]byte, error){
 
 func (r runner) writeView(name, output string) error {
 	content, err := views[name](r)
-	if err := errors.Join(err, os.MkdirAll(path.Dir(output), 0o777)); err != nil {
+	if err != nil {
 		return err
 	}
-	return os.WriteFile(output, content, 0o666)
+	return writeFile(output, content)
 }
 
 // assembly runs the pipeline with its linker, or else its compiler, told to write assembly.

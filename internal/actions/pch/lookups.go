@@ -12,7 +12,7 @@ import (
 	"rules_rocm/internal/tables/clangopt"
 )
 
-// Lookups are names in #include and __has_include. Those in branches that were not taken are among them.
+// Lookups are the names in __has_include, and those in #include that may have led to one of the headers.
 type Lookups struct {
 	Angled []string `json:"angled"`
 	Quoted []string `json:"quoted"`
@@ -30,14 +30,17 @@ type headerText struct {
 // readHeaders scans the headers. forced are the values of the -include options.
 func readHeaders(headers, forced []string) (headerText, error) {
 	found := headerText{lookups: Lookups{Quoted: slices.Clone(forced)}}
-	hasComputedInclude := false
+	hasComputedInclude, baseNames := false, map[string]bool{}
+	for _, header := range headers {
+		baseNames[path.Base(header)] = true
+	}
 	for _, header := range headers {
 		text, err := os.ReadFile(header)
 		if err != nil {
 			return headerText{}, err
 		}
 		for line := range cpp.Lines(string(text)) {
-			hasComputedInclude = found.add(line) || hasComputedInclude
+			hasComputedInclude = found.add(line, baseNames) || hasComputedInclude
 		}
 	}
 	if hasComputedInclude { // any suffix of any header's path may have been the name
@@ -54,8 +57,8 @@ func readHeaders(headers, forced []string) (headerText, error) {
 	return found, nil
 }
 
-// add records what a line looks up or pushes, and reports whether it includes a macro.
-func (h *headerText) add(line cpp.Line) (isComputed bool) {
+// add records what a line looks up or pushes, and reports whether it includes a macro. baseNames are those of the headers that were read.
+func (h *headerText) add(line cpp.Line, baseNames map[string]bool) (isComputed bool) {
 	for i, token := range line.Tokens {
 		var function string
 		if i >= 2 && line.Tokens[i-1] == "(" {
@@ -65,6 +68,9 @@ func (h *headerText) add(line cpp.Line) (isComputed bool) {
 		case i == 0 && cpp.IsInclude(line.Directive) || strings.HasPrefix(function, "__has_include"):
 			header, isLiteral := cpp.ParseHeader(token)
 			isComputed = isComputed || !isLiteral
+			if i == 0 && isLiteral && !baseNames[path.Base(header.Name)] { // its branch was not taken, or clang would have listed the file
+				continue
+			}
 			if header.IsQuoted {
 				h.lookups.Quoted = append(h.lookups.Quoted, header.Name)
 			} else if isLiteral {

@@ -21,7 +21,8 @@ func write(t *testing.T, files map[string]string) {
 
 func TestFits(t *testing.T) {
 	write(t, map[string]string{
-		"rocm/a.h":  "#ifdef ASKED_FOR\n#  include_next<sys/b.h>\n#endif\n#if __has_include( <absent.h> )\n#include \"quoted.h\"\n#endif\n",
+		"rocm/a.h":     "#ifdef ASKED_FOR\n#  include_next<sys/b.h>\n#endif\n#if __has_include( <absent.h> )\n#include \"quoted.h\"\n#include <untaken.h>\n#endif\n",
+		"rocm/sys/b.h": "", "rocm/quoted.h": "", "other/untaken.h": "",
 		"a.pch":     "\x07make_float4\x00",
 		"other/c.h": "", "other/sys/c.h": "", "angled/sys/b.h": "", "probed/absent.h": "", "quoted/quoted.h": "", "forced/first.h": "",
 	})
@@ -29,7 +30,7 @@ func TestFits(t *testing.T) {
 	command := func(options string) Command {
 		return NewCommand(strings.Fields("clang -cc1 "+options+" a.hip"), func(dir string) bool { return dir == "rocm" })
 	}
-	text, err := readHeaders([]string{"rocm/a.h"}, []string{"first.h"})
+	text, err := readHeaders([]string{"rocm/a.h", "rocm/sys/b.h", "rocm/quoted.h"}, []string{"first.h"})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -39,6 +39,8 @@ type Part struct {
 
 	// bundleTargets holds the targets of each bundle. A GPU needs a match in every bundle.
 	bundleTargets [][]string
+	// narrowedTargets holds those of each bundle that is meant for only some GPUs.
+	narrowedTargets [][]string
 }
 
 func (e *checker) examineFile(name string) {
@@ -144,7 +146,11 @@ func partsOf(units []codeobject.Unit) []Part {
 		}
 		part := &parts[i]
 		for _, b := range unit.Bundles {
-			part.Targets, part.bundleTargets = addTargets(part.Targets, b.Targets), append(part.bundleTargets, b.Targets)
+			if part.Targets = addTargets(part.Targets, b.Targets); b.IsNarrowed && !loose {
+				part.narrowedTargets = append(part.narrowedTargets, b.Targets)
+			} else {
+				part.bundleTargets = append(part.bundleTargets, b.Targets)
+			}
 			part.Compressed, part.Relocatable = part.Compressed || b.Compressed, part.Relocatable || b.Relocatable
 			part.KernelPacks = append(part.KernelPacks, b.KernelPacks...)
 			part.Bundles++

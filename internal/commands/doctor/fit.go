@@ -35,6 +35,8 @@ type Fit struct {
 	targetID gfx.Target
 	// gaps says which parts have no code for the GPU.
 	gaps []string
+	// leavesOut is set if a library with only_targets has none, which is as its author meant.
+	leavesOut bool
 }
 
 func (f File) fit(mode gfx.Target, visible bool) Fit {
@@ -48,19 +50,28 @@ func (f File) fit(mode gfx.Target, visible bool) Fit {
 				lacking++
 			}
 		}
+		for _, ids := range part.narrowedTargets {
+			if id := loadedTarget(ids, mode); id != "" {
+				fit.Uses = addTargets(fit.Uses, []string{id})
+			} else {
+				fit.leavesOut = true
+			}
+		}
 		if name := cmp.Or(part.Member, "it"); part.KernelPacks != nil && lacking > 0 {
 			fit.gaps = append(fit.gaps, "it has kernel packs for "+cmp.Or(strings.Join(part.Targets, ", "), "no target"))
 			for _, pattern := range part.KernelPacks {
 				fit.gaps = append(fit.gaps, "looked for "+strings.ReplaceAll(pattern, binfmt.KpackTargetPlaceholder, mode.Processor))
 			}
-		} else if lacking == len(part.bundleTargets) {
+		} else if lacking > 0 && lacking == len(part.bundleTargets) {
 			fit.gaps = append(fit.gaps, name+" has "+strings.Join(part.Targets, ", "))
 		} else if lacking > 0 {
 			fit.gaps = append(fit.gaps, fmt.Sprintf("%s has none in %d of %d bundles", name, lacking, len(part.bundleTargets)))
 		}
 	}
 	if len(fit.Uses) == 0 {
-		fit.Verdict = FitsNone
+		if fit.Verdict = FitsNone; fit.gaps == nil {
+			fit.gaps = []string{"it has " + strings.Join(f.Targets, ", ")}
+		}
 	} else if fit.gaps != nil {
 		fit.Verdict = FitsSome
 	}

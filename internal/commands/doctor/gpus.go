@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"rules_rocm/internal/facts/gpu"
 	"rules_rocm/internal/facts/origin"
 	"rules_rocm/internal/output/render"
 	"rules_rocm/internal/policy/config"
@@ -17,15 +16,7 @@ import (
 )
 
 // GPU is a GPU as a program started from the user's shell would see it.
-type GPU struct {
-	config.GPU
-	// TargetID is the processor, with its xnack and sramecc settings, that the runtime matches code objects against.
-	TargetID gfx.Target
-	// Index is its index in ROCR_VISIBLE_DEVICES, or -1 if the runtime skips it.
-	Index int
-	// Visible is set if the runtime can open it and no *_VISIBLE_DEVICES variable hides it.
-	Visible bool
-}
+type GPU config.RunTimeGPU
 
 // name returns the real processor, followed by the one that an override makes it run as.
 func (g GPU) name() string {
@@ -35,44 +26,12 @@ func (g GPU) name() string {
 	return cmp.Or(g.Processor, "unknown")
 }
 
-// gpusAtRunTime returns the GPUs as the runtime sees them. Unlike a build, the runtime obeys CUDA_VISIBLE_DEVICES, and
-// a variable that hides every GPU.
-func (e *checker) gpusAtRunTime() []GPU {
-	var gpus []GPU
-	var open []gpu.GPU
-	for _, g := range e.detected.GPUs {
-		seen := GPU{GPU: g, TargetID: e.targetIDOf(g), Index: -1}
-		if !g.Unreachable {
-			seen.Index, open = len(open), append(open, g.GPU)
-		}
-		gpus = append(gpus, seen)
-	}
-	visible := open
-	if masks := e.masks(open); len(masks) > 0 {
-		visible = masks[len(masks)-1].Visible
-	}
-	for i := range gpus {
-		gpus[i].Visible = slices.Contains(visible, gpus[i].GPU.GPU)
+func (e *checker) gpusAtRunTime() (gpus []GPU) {
+	all, _ := config.AtRunTime(e.h, e.detected.GPUs)
+	for _, g := range all {
+		gpus = append(gpus, GPU(g))
 	}
 	return gpus
-}
-
-// targetIDOf assumes that XNACK is off unless HSA_XNACK is 1. On an integrated GPU the default depends on the kernel,
-// so it is left unspecified there.
-func (e *checker) targetIDOf(g config.GPU) gfx.Target {
-	p, mode := gfx.Describe(g.RunsAs), gfx.Target{Processor: g.RunsAs}
-	if p.SRAMECC {
-		mode.SRAMECC = g.SRAMECC
-	}
-	_, known := gfx.Lookup(g.RunsAs)
-	switch asked := e.h.Getenv(envvar.XNACK); {
-	case !known || !p.XNACK:
-	case asked == "1":
-		mode.XNACK = gfx.On
-	case asked == "0" || g.Kind != gfx.Integrated:
-		mode.XNACK = gfx.Off
-	}
-	return mode
 }
 
 // visibleGPUs returns the GPUs that programs see and whose processor is known.
@@ -93,7 +52,7 @@ func (e *checker) howToShowOnly(keep func(GPU) bool) string {
 		return ""
 	}
 	setting := string(envvar.ROCRVisible) + "=" + strings.Join(indices, ",")
-	if name, set := e.hipMask(); set {
+	if name, set := config.HIPMask(e.h); set {
 		setting += " and without " + config.NamesToUnset(e.h, origin.Variable(name))
 	}
 	return setting

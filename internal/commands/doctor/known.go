@@ -63,13 +63,14 @@ func knownForHeaders(e *checker) {
 func (e *checker) knownForCode(f File) {
 	facts := known.Facts{Subject: f.Path, HasCompressedBundle: slices.ContainsFunc(f.Parts, func(p Part) bool { return p.Compressed })}
 	for _, fit := range f.Fits {
+		facts.HasBundleForOthers = facts.HasBundleForOthers || fit.Visible && fit.leavesOut
 		for _, id := range fit.Uses {
 			if fit.Visible && (id == gfx.SPIRV || strings.Contains(id, "-generic")) {
 				facts.PortableTargets, facts.Processors = appendNew(facts.PortableTargets, id), appendNew(facts.Processors, fit.targetID.Processor)
 			}
 		}
 	}
-	if facts.HasCompressedBundle || facts.PortableTargets != nil {
+	if facts.HasCompressedBundle || facts.HasBundleForOthers || facts.PortableTargets != nil {
 		facts.HIP = e.hipVersion()
 		e.reportKnown(facts)
 	}

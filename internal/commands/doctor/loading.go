@@ -58,6 +58,12 @@ func missingTools(e *checker) {
 	if c == nil || e.h.RecordedBefore(firstFormatWithLibraries) {
 		return
 	}
+	const firstWithObjcopy = 16
+	if objcopy := path.Join(path.Dir(c.Probe.Tools.Bundler), install.ObjcopyPart); e.h.Live() && path.IsAbs(objcopy) && c.Major >= firstWithObjcopy &&
+		!e.h.IsFile(objcopy) && !e.h.IsFile(path.Join(path.Dir(e.h.Real(c.Probe.Tools.Bundler)), install.ObjcopyPart)) && e.h.Which(install.ObjcopyPart) == "" {
+		e.Findings.Warn(finding.NoCompiler, "clang-offload-bundler finds no llvm-objcopy, so no device code gets into an object",
+			e.Config.HowToAdd(install.ObjcopyPart), "no "+objcopy)
+	}
 	for _, tool := range []struct{ part, program, effect string }{
 		{install.LinkerPart, c.Probe.Tools.Linker, "no device code links"},
 		{install.BundlerPart, c.Probe.Tools.Bundler, "no device code gets into an object"},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rules_rocm/internal/facts/gpu"
+	"rules_rocm/internal/policy/config"
 	"rules_rocm/internal/tables/envvar"
 	"rules_rocm/internal/tables/finding"
 )
@@ -19,15 +20,6 @@ type mask struct {
 
 func (m mask) String() string { return fmt.Sprintf("%s=%.80q", m.name, m.value) }
 
-// hipMask returns the variable that HIP obeys, and whether it is set.
-func (e *checker) hipMask() (envvar.Name, bool) {
-	if _, set := e.h.LookupEnv(envvar.HIPVisible); set {
-		return envvar.HIPVisible, true
-	}
-	_, set := e.h.LookupEnv(envvar.CUDAVisible)
-	return envvar.CUDAVisible, set
-}
-
 // masks returns the masks that are in force, in the order in which they apply.
 func (e *checker) masks(gpus []gpu.GPU) []mask {
 	var all []mask
@@ -35,7 +27,7 @@ func (e *checker) masks(gpus []gpu.GPU) []mask {
 		all = append(all, mask{envvar.ROCRVisible, value, gpus, gpu.MaskROCr(gpus, value)})
 		gpus = all[0].Visible
 	}
-	if name, set := e.hipMask(); set {
+	if name, set := config.HIPMask(e.h); set {
 		value := e.h.Getenv(name)
 		all = append(all, mask{name, value, gpus, gpu.MaskHIP(gpus, value)})
 	}

@@ -72,6 +72,6 @@ func (w *rewiring) noteOwnHipcc() {
 	})
 	if w.tree.moduleRegistersHipcc() && !isReached {
 		w.note("Under Bzlmod, rules_ml_toolchain's ROCm toolchain compiles with a ROCm that it downloads itself, and not with that of @" + rocmRepo +
-			". Build with --config=" + driverConfig + ". Or, if an extension of rules_ml_toolchain makes @" + hipccRepo + ", import it and run vendor again.")
+			". Build with --config=" + driverConfig + ". Or, if its MODULE.bazel has @" + hipccRepo + " in a use_repo, copy that line and its use_extension, and run vendor again.")
 	}
 }

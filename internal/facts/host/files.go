@@ -14,7 +14,7 @@ import (
 	"rules_rocm/internal/format/version"
 )
 
-// These limits are far above real use. docs/installs.md states them.
+// These limits are far above real use. docs/limits.md states them.
 const (
 	maxFileSize     = 4 << 20
 	maxSnapshotSize = 16 << 20

@@ -16,17 +16,6 @@ import (
 	"rules_rocm/internal/format/binfmt"
 )
 
-// A snapshot is a txtar archive. Its files are the machine's text files, and its comment has a line for
-// everything else. docs/snapshots.md describes the format.
-const (
-	snapshotMagic  = "rocm_config snapshot "
-	snapshotFormat = 2
-	// endMarker is the name of an empty last file, from format 2 on. If it is missing, the snapshot was
-	// truncated.
-	endMarker     = "end of snapshot"
-	maxPathLength = 4096 // the kernel's own limit
-)
-
 var errLongPath = errors.New("a path is longer than the limit of 4096 bytes")
 
 // FromSnapshot returns the machine that a snapshot describes.

@@ -26,6 +26,10 @@ type Component struct {
 	HeadersOf []string
 	// Libraries are the names of its library, newest first. A name with ".a" is a static one.
 	Libraries []string
+	// VersionIsOnlyShown is set if nothing is decided by its version, so that one which cannot be read stops no build.
+	VersionIsOnlyShown bool
+	// IsRelocatable is set if its library is an archive of relocatable device code, which must join a device link.
+	IsRelocatable bool
 	// Dlopens names the components whose libraries it opens with dlopen.
 	Dlopens []string
 	// LibData and ShareData name the directories of its kernels and databases, under lib and share.
@@ -282,6 +286,44 @@ var components = []Component{
 		Includes: []string{"hipcub"}, HeadersOf: []string{"rocprim"},
 	},
 	{
+		Name: "rocthrust", Title: "rocThrust", VersionIsOnlyShown: true,
+		Headers:  []string{"thrust/rocthrust_version.hpp"},
+		Macros:   [3][]string{{"ROCTHRUST_VERSION_MAJOR"}, {"ROCTHRUST_VERSION_MINOR"}, {"ROCTHRUST_VERSION_PATCH"}},
+		Includes: []string{"thrust"}, HeadersOf: []string{"rocprim"},
+	},
+	{
+		Name: "rocwmma", Title: "rocWMMA", VersionIsOnlyShown: true,
+		Headers:  []string{"rocwmma/rocwmma-version.hpp"},
+		Macros:   [3][]string{{"ROCWMMA_VERSION_MAJOR"}, {"ROCWMMA_VERSION_MINOR"}, {"ROCWMMA_VERSION_PATCH"}},
+		Includes: []string{"rocwmma"},
+	},
+	{
+		Name: "composable_kernel", Title: "Composable Kernel", VersionIsOnlyShown: true,
+		Headers:  []string{"ck/version.h"},
+		Macros:   [3][]string{{"CK_VERSION_MAJOR"}, {"CK_VERSION_MINOR"}, {"CK_VERSION_PATCH"}},
+		Includes: []string{"ck", "ck_tile"},
+	},
+	{
+		Name: "hipsparselt", Title: "hipSPARSELt", VersionIsOnlyShown: true,
+		Headers:  []string{"hipsparselt/hipsparselt-version.h"},
+		Macros:   [3][]string{{"hipsparseltVersionMajor"}, {"hipsparseltVersionMinor"}, {"hipsparseltVersionPatch"}},
+		Includes: []string{"hipsparselt"}, Libraries: []string{"libhipsparselt"}, LibData: "hipsparselt",
+		HeadersOf: []string{"hipsparse"}, KernelPacks: []string{"blas"},
+	},
+	{
+		Name: "hiptensor", Title: "hipTensor", VersionIsOnlyShown: true,
+		Headers:  []string{"hiptensor/internal/hiptensor-version.h", "hiptensor/internal/hiptensor-version.hpp", "hiptensor/hiptensor-version.hpp"},
+		Macros:   [3][]string{{"HIPTENSOR_MAJOR_VERSION"}, {"HIPTENSOR_MINOR_VERSION"}, {"HIPTENSOR_PATCH_VERSION"}},
+		Includes: []string{"hiptensor"}, Libraries: []string{"libhiptensor"},
+		KernelPacks: []string{"hiptensor"},
+	},
+	{
+		Name: "rocshmem", Title: "rocSHMEM", VersionIsOnlyShown: true,
+		Headers:  []string{"rocshmem/rocshmem.hpp"},
+		Includes: []string{"rocshmem"}, Libraries: []string{"librocshmem.a"}, IsRelocatable: true,
+		Deps: []string{"hsa_runtime"},
+	},
+	{
 		Name: "hiprtc", Title: "hipRTC", Folder: "hip",
 		Libraries:   []string{"libhiprtc"},
 		Opens:       []string{"lib/libhiprtc-builtins.so*"},
@@ -327,6 +369,4 @@ var components = []Component{
 
 // otherIncludes are the entries of an include directory that belong to ROCm but to no component. libdrm is
 // here because ROCm SMI's headers include it.
-var otherIncludes = []string{
-	"ck", "ck_tile", HipBLASCommonPart, "hipsparselt", "hiptensor", "libdrm", "rocalution", "rocwmma",
-}
+var otherIncludes = []string{HipBLASCommonPart, "libdrm", "rocalution"}

@@ -34,7 +34,7 @@ type packages struct {
 	debian, fedora, arch, conda string
 }
 
-// packageTable has a row for each component and part. docs/installs.md says which names were checked against an index.
+// packageTable has a row for each component and part. docs/limits.md says which names were checked against an index.
 var packageTable = []struct {
 	part string
 	packages
@@ -60,6 +60,12 @@ var packageTable = []struct {
 	{"rocprofiler_register", packages{"rocprofiler-register", "base", "", "rocprofiler-register-devel", "rocprofiler-register", ""}},
 	{"rocprim", packages{"rocprim-dev", "ccl-dev", "librocprim-dev", "rocprim-devel", "rocprim", ""}},
 	{"hipcub", packages{"hipcub-dev", "ccl-dev", "libhipcub-dev", "hipcub-devel", "hipcub", ""}},
+	{"rocthrust", packages{"rocthrust-dev", "ccl-dev", "librocthrust-dev", "rocthrust-devel", "rocthrust", ""}},
+	{"rocwmma", packages{"rocwmma-dev", "ccl-dev", "librocwmma-dev", "rocwmma-devel", "rocwmma", ""}},
+	{"composable_kernel", packages{"composablekernel-dev", "ck", "libcomposable-kernel-dev", "composable_kernel-devel", "composable-kernel", ""}},
+	{"hipsparselt", packages{"hipsparselt-dev", "blas", "libhipsparselt-dev", "hipsparselt-devel", "hipsparselt", ""}},
+	{"hiptensor", packages{amd: "hiptensor-dev", theRock: "hiptensor"}},
+	{"rocshmem", packages{amd: "rocshmem-dev", theRock: "rocshmem"}},
 	{"hiprtc", packages{"hip-dev", "runtime", "libamdhip64-dev", "rocm-hip-devel", "hip-runtime-amd", "hip-runtime-amd"}},
 	{"hsa_runtime", packages{"hsa-rocr-dev", "runtime", "libhsa-runtime-dev", "rocm-runtime-devel", "hsa-rocr", "rocr-runtime"}},
 	{"hsakmt", packages{"hsa-rocr-dev", "runtime", "libhsakmt-dev", "rocm-runtime-devel", "hsa-rocr", "rocr-runtime"}},
@@ -114,6 +120,7 @@ var theRockGroups = []struct {
 	perTarget bool
 }{
 	{"runtime", false}, {"blas", true}, {"dnn", true}, {"fft", true}, {"rand", true}, {"rccl", true}, {"solver", true}, {"sparse", true},
+	{"hiptensor", true}, {"rocshmem", false},
 }
 
 // debianUnstable stands for testing and unstable, which have no number.
@@ -128,10 +135,12 @@ type debianRelease struct {
 	addedLater, never string
 }
 
+const onlyInExperimental = "librocwmma-dev libcomposable-kernel-dev libhipsparselt-dev"
+
 var debianReleases = []debianRelease{
 	{12, "rocm-device-libs", "libmiopen-dev libhipblaslt-dev librocblas-dev libhipblas-dev librocfft-dev libhipfft-dev libhipsolver-dev " +
-		"librocsolver-dev librccl-dev libroctx-dev libhipcub-dev libamd-smi-dev", "librocm-core-dev"},
-	{13, "rocm-device-libs-17", "libmiopen-dev libhipblaslt-dev", "librocm-core-dev"},
+		"librocsolver-dev librccl-dev libroctx-dev libhipcub-dev libamd-smi-dev librocthrust-dev", "librocm-core-dev " + onlyInExperimental},
+	{13, "rocm-device-libs-17", "libmiopen-dev libhipblaslt-dev", "librocm-core-dev " + onlyInExperimental},
 	{debianUnstable, "", "", "librocm-core-dev libhsakmt-dev"},
 }
 

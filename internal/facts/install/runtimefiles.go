@@ -169,10 +169,15 @@ func matches(pattern, name string) bool {
 	return ok
 }
 
-// ProcessorIn returns the processor that a file is named after, or "". A family, such as gfx94X, does not
-// count.
+var processorWord = regexp.MustCompile(`gfx[0-9a-zA-Z]+`)
+
+// ProcessorIn returns the processor that a file is named after, or "". A family, such as gfx94X, does not count. MIOpen
+// appends the number of compute units to a processor of gfx9, as in gfx90a68. bzl/private/toolkit/runfiles.bzl has the same function.
 func ProcessorIn(name string) string {
-	word := regexp.MustCompile(`gfx[0-9a-zA-Z]+`).FindString(name)
+	word := processorWord.FindString(name)
+	if strings.HasPrefix(word, "gfx9") && len(word) >= len("gfx90a68") {
+		word = word[:len("gfx90a")]
+	}
 	if _, known := gfx.Lookup(word); !known {
 		return ""
 	}

@@ -14,7 +14,7 @@ import (
 // behaviours attribute.
 type Behaviour string
 
-// The behaviours. docs/migration.md describes them.
+// The behaviours. docs/tensorflow.md describes them.
 const (
 	Bitcode                Behaviour = "bitcode"
 	Dialect                Behaviour = "dialect"

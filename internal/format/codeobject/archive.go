@@ -105,3 +105,21 @@ func (a *archiveReader) member() (string, *io.SectionReader, error) {
 	}
 	return strings.TrimSuffix(name, "/"), data, nil
 }
+
+// EachMember visits the members of a static archive, and stops at the first error.
+func EachMember(r io.ReaderAt, size int64, visit func(name string, data *io.SectionReader) error) error {
+	file := io.NewSectionReader(r, 0, size)
+	if f, err := sniff(file); err != nil || f != formatArchive {
+		return errors.New("it is no static archive that holds its objects")
+	}
+	for archive := (archiveReader{r: file, next: uint64(len(archiveMagic))}); archive.next < uint64(size); {
+		name, data, err := archive.member()
+		if err == nil && data != nil {
+			err = inMember(name, visit(name, data))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

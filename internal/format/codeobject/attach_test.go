@@ -2,6 +2,7 @@ package codeobject
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,7 +37,7 @@ func TestAnAttachedBundleGivesClangsOwnObject(t *testing.T) {
 		object := hostObject(t, withDeviceVariable, BundlePlaceholder, option)
 		for _, size := range []int{1, 4071, 4072, 9001} { // around a page, to which the section is aligned
 			bundle := bundleMagic + strings.Repeat("x", size)
-			got, err := AttachBundle(object, []byte(bundle))
+			got, err := attach(object, bundle)
 			if err != nil || !bytes.Equal(got, hostObject(t, withDeviceVariable, bundle, option)) {
 				t.Errorf("%s, %d bytes: the objects differ (%v)", option, size, err)
 			}
@@ -46,13 +47,21 @@ func TestAnAttachedBundleGivesClangsOwnObject(t *testing.T) {
 
 func TestOnlyAPlaceholderIsReplaced(t *testing.T) {
 	plain := hostObject(t, "int count;", BundlePlaceholder)
-	if got, err := AttachBundle(plain, []byte(bundleMagic)); err != nil || !bytes.Equal(got, plain) {
+	if got, err := attach(plain, bundleMagic); err != nil || !bytes.Equal(got, plain) {
 		t.Errorf("an object without device code was changed (%v)", err)
 	}
 	other := hostObject(t, withDeviceVariable, "something else")
 	for name, object := range map[string][]byte{"other content": other, "cut off": other[:len(other)/2], "text": []byte("text")} {
-		if _, err := AttachBundle(object, []byte(bundleMagic)); err == nil {
+		if _, err := attach(object, bundleMagic); err == nil {
 			t.Errorf("%s: no error", name)
 		}
 	}
+}
+
+func attach(object []byte, bundle string) ([]byte, error) {
+	attached, err := AttachBundle(object, InMemory([]byte(bundle)))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(attached, attached.Size))
 }

@@ -35,7 +35,7 @@ func (s *scanner) readBundles(r *io.SectionReader) ([]Bundle, error) {
 	var bundles []Bundle
 	err := eachPadded(r, "bundle", func(rest *io.SectionReader) (int64, error) {
 		bundle, size, err := s.readBundle(rest)
-		if len(bundle.Targets) > 0 {
+		if bundle.IsNarrowed = s.isNarrowed; len(bundle.Targets) > 0 {
 			bundles = append(bundles, bundle)
 		}
 		return size, err
@@ -92,6 +92,7 @@ func (s *scanner) readEntries(r io.Reader, limit uint64) (table codeTable, end u
 		return nil, 0, fmt.Errorf("the bundle claims %d entries: the file is damaged", header.Entries)
 	}
 	tableEnd := uint64(bundleHeaderSize)
+	s.isNarrowed = false
 	for range header.Entries {
 		entry, id, err := s.readEntry(r)
 		if err != nil {
@@ -111,6 +112,8 @@ func (s *scanner) readEntries(r io.Reader, limit uint64) (table codeTable, end u
 		}
 		if target != "" {
 			table = append(table, codeRange{target, entry.Offset, entry.Size})
+		} else if entry.Size == uint64(len(OnlyTargetsMark)) {
+			s.isNarrowed = true
 		}
 	}
 	return table, max(end, tableEnd), nil

@@ -53,24 +53,33 @@ func Entries(data []byte) ([]Entry, error) {
 	return entries, nil
 }
 
-// WriteBundle returns the bytes that clang-offload-bundler would write. Starting that program takes far longer than bundling.
-func WriteBundle(entries []Entry) []byte {
-	header := binary.LittleEndian.AppendUint64([]byte(bundleMagic), uint64(len(entries)))
-	headerSize := len(header)
-	for _, entry := range entries {
-		headerSize += bundleEntrySize + len(entry.ID)
-	}
-	bundle := make([]byte, headerSize)
-	for _, entry := range entries {
-		bundle = append(bundle, make([]byte, -len(bundle)&(BundleAlignment-1))...)
-		for _, field := range []int{len(bundle), len(entry.Content), len(entry.ID)} {
+// Content is bytes of a known number that are read once, so that a large bundle need not be in memory.
+type Content struct {
+	io.Reader
+	Size int64
+}
+
+// InMemory returns the Content of some bytes.
+func InMemory(data []byte) Content { return Content{bytes.NewReader(data), int64(len(data))} }
+
+// Bundled returns what clang-offload-bundler would write for entries with these IDs. Starting that program takes far longer than bundling.
+func Bundled(ids []string, contents []Content) Content {
+	header := binary.LittleEndian.AppendUint64([]byte(bundleMagic), uint64(len(ids)))
+	size := int64(len(header) + len(ids)*bundleEntrySize + len(strings.Join(ids, "")))
+	var parts []io.Reader
+	for i, content := range contents {
+		padding := -size & (BundleAlignment - 1)
+		for _, field := range []int64{size + padding, content.Size, int64(len(ids[i]))} {
 			header = binary.LittleEndian.AppendUint64(header, uint64(field))
 		}
-		header, bundle = append(header, entry.ID...), append(bundle, entry.Content...)
+		header, parts = append(header, ids[i]...), append(parts, bytes.NewReader(make([]byte, padding)), content)
+		size += padding + content.Size
 	}
-	copy(bundle, header)
-	return bundle
+	return Content{io.MultiReader(bytes.NewReader(header), io.MultiReader(parts...)), size}
 }
+
+// OnlyTargetsMark is the content of the host's entry, which the runtime ignores, in a bundle that leaves some of the build's GPU targets out on purpose.
+const OnlyTargetsMark = "only_targets"
 
 // CodeByTarget returns the code object or the bitcode of each GPU target in the object or bundle of one source.
 func CodeByTarget(data []byte) (map[string][]byte, error) {

@@ -46,6 +46,8 @@ type Bundle struct {
 	// KernelPacks are the paths at which a split library looks for its device code. Such a library has one
 	// Bundle, without targets.
 	KernelPacks []string
+	// IsNarrowed is set if it has OnlyTargetsMark.
+	IsNarrowed bool
 	// Mislabels are the targets whose code is for another processor.
 	Mislabels []Mislabel
 }
@@ -85,6 +87,8 @@ type scanner struct {
 	onCode func(target string, code *io.SectionReader) error
 	// uncompressed counts the bytes of the compressed bundles so far.
 	uncompressed uint64
+	// isNarrowed says whether the last table of a bundle had an entry of the size of OnlyTargetsMark for the host.
+	isNarrowed bool
 	// member is the name of the unit that is being read.
 	member string
 	// tableDecoder is reused for the table of each zstd bundle. It is created on first use.

@@ -1,5 +1,5 @@
-// Package lockfile is the format of a lock file, which rocm_lock writes and rocm_config reads. docs/lock.md
-// describes it. Struct fields are declared in the order of their JSON keys, so that the file has sorted keys.
+// Package lockfile is the format of a lock file, which rocm_lock writes and rocm_config reads. Every later release
+// must read format 1. Struct fields are declared in the order of their JSON keys, so that the file has sorted keys.
 package lockfile
 
 import (

@@ -9,7 +9,7 @@ var defaultOrigins = []string{
 	origin.UsualRoot:       "the usual place",
 	origin.NewestRoot:      "the newest /opt/rocm-*",
 	origin.SystemPrefix:    "a system prefix",
-	origin.PinnedToolkit:   "the pinned toolkit",
+	origin.PinnedToolkit:   "the downloaded toolkit",
 	origin.LockedToolkit:   "the lock",
 	origin.Install:         "the install",
 	origin.Detected:        "detected",

@@ -60,6 +60,8 @@ func (l library) bzl() starlark.Value {
 		stringField("missing", l.errorFile),
 		listField("linkopts", l.linkopts),
 		stringField("imported", l.imported),
+		boolField("follows_targets", l.followsTargets),
+		stringField("archive", l.archive),
 		listField("link_inputs", l.linkInputs),
 		stringField("group", l.group),
 		listField("locked_targets", l.lockedTargets),
@@ -108,6 +110,9 @@ func (h hipValues) bzl() starlark.Value {
 		boolField("supports_split_compile", h.supportsSplitCompile),
 		listField("never_split", []string{gfx.SPIRV}),
 		boolField("has_gpu", h.hasGPU),
+		starlark.Set("major", starlark.Int(h.major)),
+		listField("gpus", gfx.Strings(h.forTests.GPUs)),
+		starlark.Set("variables", starlark.Dict(h.forTests.Variables, starlark.String)),
 		boolField("is_local", h.isLocal),
 		starlark.Set("emulator", starlark.Struct(
 			stringField("library", h.emulation.library),

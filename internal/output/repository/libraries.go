@@ -18,6 +18,8 @@ type library struct {
 	// linkopts link a local library by its path. A pinned library is a declared input, and imported names it.
 	linkopts []string
 	imported string
+	// archive names relocatable device code, which the hub imports, or is "".
+	archive string
 	// linkInputs are the shared libraries that a pinned library depends on, which GNU ld reads too.
 	linkInputs []string
 	// group names the group of a lock whose repository holds the library, or is "".
@@ -87,7 +89,9 @@ func (b *builder) library(c config.Component) library {
 		return library{errorFile: file}
 	}
 	l.runfiles, l.includes = b.runfilesOf(c.Name), union(b.includeDirs(b.Compat.BareIncludesOf[c.Name]), searchDirs(c.Component))
-	if c.Library.Exists() && !slices.Contains(b.Compat.RunfilesOnly, c.Name) {
+	if c.IsRelocatable && b.place.CanLink() {
+		l.archive = path.Join(placement.DistView, "lib", linkName(c.Library))
+	} else if c.Library.Exists() && !slices.Contains(b.Compat.RunfilesOnly, c.Name) {
 		if b.place.IsInput(c.Library.Path) {
 			l.imported = path.Join(placement.DistView, "lib", linkName(c.Library))
 			l.linkInputs, l.linkopts = b.linkInputs(l.files)

@@ -18,6 +18,8 @@ const escapedDir = "escaped"
 // runfiles are what a library needs when it runs. Names are relative to //rocm.
 type runfiles struct {
 	files, dirs []string
+	// followsTargets says that a file in dirs is left out unless the build is for the processor that it is named after.
+	followsTargets bool
 	// special maps labels to the files that a filegroup cannot list: kernel files for a processor that is only a target
 	// if the targets flag says so, and files whose names are not valid in a label.
 	special map[string]specialFile
@@ -33,12 +35,12 @@ func (b *builder) builtFor(processor string) bool {
 }
 
 func (b *builder) runfilesOf(component string) runfiles {
-	r := runfiles{special: map[string]specialFile{}}
+	r := runfiles{special: map[string]specialFile{}, followsTargets: b.Compat.KernelsFollowTargets}
 	if !b.place.CanLink() {
 		return r
 	}
 	add := func(name, target, processor string) {
-		if processor != "" && b.builtFor(processor) {
+		if processor != "" && b.builtFor(processor) && !b.Compat.KernelsFollowTargets {
 			processor = ""
 		}
 		switch {
@@ -65,7 +67,7 @@ func (b *builder) runfilesOf(component string) runfiles {
 		for _, child := range b.survey(file.Path).Files {
 			if !validInLabel(path.Join(name, child)) { // The directory's glob cannot include this file.
 				processor := ""
-				if b.Compat.OnlyChosenKernels {
+				if b.Compat.OnlyChosenKernels || b.Compat.KernelsFollowTargets {
 					processor = install.ProcessorIn(child)
 				}
 				add(path.Join(name, child), path.Join(file.Path, child), processor)

@@ -37,6 +37,8 @@ type configValues struct {
 // hipValues is what the HIP rules need.
 type hipValues struct {
 	supportsSplitCompile, hasGPU, isLocal bool
+	major                                 int
+	forTests                              config.ForTests
 	targetExpansions                      map[string][]gfx.Target
 	emulation                             emulation
 }
@@ -63,7 +65,7 @@ func (b *builder) configValues(s *toolkit.Settings) configValues {
 		groups:          b.lazyGroups(),
 		resourceName:    resourceName(b.Clang.ResourceDir, b.Clang.Major),
 		crosstool:       b.crosstool(s),
-		hip:             hipValues{s.Tools.Known(), len(b.GPUs) > 0, b.place.IsLocal(), b.TargetExpansions, b.emulation()},
+		hip:             hipValues{s.Tools.Known(), len(b.GPUs) > 0, b.place.IsLocal(), b.Component(install.HIP).Found.Major, b.ForTests, b.TargetExpansions, b.emulation()},
 	}
 	v.libraries[smiTarget] = b.smi()
 	for _, c := range b.components {

@@ -59,7 +59,7 @@ func behaviourTable() map[xlatree.Behaviour]behaviourRow {
 		xlatree.HIPDisableCppFunctions: definesMacro(disableCppFunctions),
 		xlatree.HostCompiler:           oneOf(func(c *Compat, value string) { c.HostClang = value == "clang" }, "gcc", "clang"),
 		xlatree.IfROCmHipBLASLt:        boolean(func(c *Compat, on bool) { c.HideHipBLASLt = !on }),
-		xlatree.KernelFiles:            oneOf(func(c *Compat, value string) { c.OnlyChosenKernels = value == "chosen" }, "all", "chosen"),
+		xlatree.KernelFiles:            oneOf(func(c *Compat, value string) { c.OnlyChosenKernels, c.KernelsFollowTargets = value == "chosen", false }, "all", "chosen"),
 		xlatree.LibdrmHeaders: {`none|@[\w.+~@-]*//[\w./+-]*(:[\w./+-]+)?`, `"none" or a label that starts with "@"`, func(c *Compat, value string) {
 			c.LibdrmHeaders = strings.TrimPrefix(value, "none")
 		}},

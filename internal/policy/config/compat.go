@@ -37,6 +37,8 @@ type Compat struct {
 	RunfilesRoot string
 	// OnlyChosenKernels keeps the libraries' kernel files for GPUs that are not targets out of the runfiles.
 	OnlyChosenKernels bool
+	// KernelsFollowTargets leaves that choice to analysis, so that it follows the targets flag and each rule's own targets.
+	KernelsFollowTargets bool
 	// BitcodeInRunfiles ships a pinned toolkit's bitcode with HIP, because XLA reads it at run time.
 	BitcodeInRunfiles bool
 	// WarnOfBitcodeForXLA raises the note that XLA will not find the bitcode to a warning.
@@ -97,7 +99,10 @@ func CompatPresets() []Compat {
 	of2026.Defines = append(of2026.Defines, miopenBetaAPI, disableCppFunctions)
 	of2026.OnlyChosenKernels, of2026.HostClang, of2026.OldestROCm = true, true, version.Version{Major: 7, Minor: 1}
 
-	return []Compat{commonCompat(), tf215, of2025, of2026}
+	plain := commonCompat()
+	plain.KernelsFollowTargets = true
+
+	return []Compat{plain, tf215, of2025, of2026}
 }
 
 // CompatNamed returns the preset for a value of the compat attribute.

@@ -75,7 +75,11 @@ func (r *resolver) readComponents() {
 		} else if r.need.Versions.has(row) {
 			c.Found = r.Install.Version(row)
 		}
-		c.Number = r.versionNumber(row.Title, c.Found, row.Encoding)
+		if row.VersionIsOnlyShown {
+			c.Number, _ = row.Encoding.Encode(c.Found.Version) // 0 if it is malformed
+		} else {
+			c.Number = r.versionNumber(row.Title, c.Found, row.Encoding)
+		}
 		if r.need.Libraries {
 			c.Library, c.IncludeDir = r.Install.Library(row), r.Install.IncludeDir(row)
 		}

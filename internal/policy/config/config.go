@@ -35,6 +35,7 @@ type Config struct {
 
 	// GPUs are all the GPUs that were found, in the order in which the HSA runtime lists them.
 	GPUs        []GPU
+	ForTests    ForTests
 	Topology    gpu.Topology
 	WSL         bool
 	Targets     []gfx.Target

@@ -37,7 +37,7 @@ func (r *resolver) detectTargets(targetsWanted bool) []gfx.Target {
 			targets = gfx.Add(targets, gfx.Target{Processor: g.RunsAs})
 		}
 	}
-	if !targetsWanted {
+	if r.ForTests = r.forTests(); !targetsWanted {
 		return targets
 	}
 	r.noteDetectionChoices(targets, &findings)
@@ -122,7 +122,7 @@ func (r *resolver) applyMasks(all []gpu.GPU, findings *finding.List) []gpu.GPU {
 			visible, masks = mask.apply(visible, list).Visible, append(masks, fmt.Sprintf("%s=%.80q", mask.name, list))
 		}
 	}
-	if len(visible) == 0 && len(all) > 0 {
+	if r.masksHideAll = len(visible) == 0 && len(all) > 0; r.masksHideAll {
 		findings.Warn(finding.MasksHideAll, "every GPU is hidden by "+strings.Join(masks, " with ")+"; the build ignores that",
 			"programs will see no GPU until it is unset or corrected; HIP's indices count within what ROCR_VISIBLE_DEVICES leaves")
 		return all

@@ -126,7 +126,7 @@ func (r *resolver) usePinnedToolkit(dir string) {
 		r.Install.Trees = r.request.Trees
 		return
 	}
-	r.Findings.Error(finding.BadInstall, "the pinned toolkit has no HIP: "+hipMarkerFiles,
+	r.Findings.Error(finding.BadInstall, "the downloaded toolkit has no HIP: "+hipMarkerFiles,
 		"pin an archive of a whole ROCm, with its root at the top, one directory down, or in usr or opt/rocm*",
 		"its top directory has: "+strings.Join(r.h.List(dir, ""), " "))
 }

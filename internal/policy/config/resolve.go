@@ -10,6 +10,7 @@ import (
 
 // resolver fills in a Config. Each of its choose methods sets some fields and adds findings.
 type resolver struct {
+	masksHideAll bool
 	*Config
 	h          *host.Host
 	request    Request

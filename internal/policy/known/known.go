@@ -16,10 +16,12 @@ type Facts struct {
 	// HIP is the runtime's version.
 	HIP version.Version
 
-	// Subject names the file or the targets that the next three facts are about.
+	// Subject names the file or the targets that the next facts are about.
 	Subject string
 	// HasCompressedBundle is set if some offload bundle is compressed.
 	HasCompressedBundle bool
+	// HasBundleForOthers is set if some bundle is meant for other GPUs than one that is there.
+	HasBundleForOthers bool
 	// PortableTargets are the generic or SPIR-V targets that a GPU depends on, and Processors are those that could replace them.
 	PortableTargets, Processors []string
 	// ExecutableStackLibrary is a library that asks for an executable stack, and that dlopen would load with the subject.

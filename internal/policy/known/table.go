@@ -35,6 +35,16 @@ var table = []Row{
 		},
 	},
 	{
+		Severity: finding.Note,
+		Code:     finding.RuntimeTooOld,
+		Source:   "https://rocm.docs.amd.com/projects/install-on-linux/en/latest/install/3rd-party/pytorch-install.html#troubleshooting",
+		holds:    func(f Facts) bool { return f.HasBundleForOthers && f.hipIsBefore(6, 0) },
+		describe: func(f Facts) (string, string) {
+			return fmt.Sprintf("%s has a library for other GPUs only, and HIP %s may then stop with hipErrorNoBinaryForGpu", f.Subject, f.HIP),
+				"run it on ROCm 6 or later, or build it for this GPU's family alone"
+		},
+	},
+	{
 		// A Linux that has cwsr_size also checks a queue against gfx1151's true number of registers.
 		Severity: finding.Warning,
 		Code:     finding.RuntimeTooOld,

@@ -111,37 +111,38 @@ type Rpaths struct {
 }
 
 // Rpaths returns the rpaths for an install that has its libraries in libraryDirs. The runfiles hold
-// them in runfilesDir, which is a name in Package.
+// them in runfilesDir, which is a name in Package. None depends on the working directory, where anyone may have put a library.
 func (p Placement) Rpaths(libraryDirs []string, runfilesDir string) Rpaths {
 	var runfiles []string
 	if p.CanLink() {
-		runfiles = []string{p.RunfilesPath(runfilesDir)}
+		runfiles = []string{originRpaths(1, path.Join(p.Repository, Package, runfilesDir)), p.execRootRpath(runfilesDir)}
 	}
 	if p.Pinned() {
-		return Rpaths{Always: append(runfiles, p.execRootRpath(), originRpaths(1, path.Join(p.Repository, Package, runfilesDir)))}
+		return Rpaths{Always: runfiles}
 	}
 	return Rpaths{Always: libraryDirs, Hermetic: runfiles}
 }
 
-// execRootRpath returns the rpath to a pinned toolkit's libraries for a program that runs outside its runfiles: from
-// bazel-out/CONFIGURATION/bin/PACKAGE, or with the execution root as its working directory, as a genrule's tool has.
+// execRootRpath returns the rpath for a program that lies in bazel-out/CONFIGURATION/bin/PACKAGE. One that is started
+// through a link in its runfiles does too, since $ORIGIN follows that link.
 //
 // Bazel's own rpaths cannot be used. They lead to _solib directories that each hold one link. A library that is loaded
 // through such a link has that directory as its $ORIGIN, and does not find the libraries and kernel files beside it in
 // the toolkit.
-func (p Placement) execRootRpath() string {
+func (p Placement) execRootRpath(dir string) string {
 	const binDepth = 3
-	lib := p.ExecPath(DistView + "/lib")
-	return originRpaths(binDepth, lib) + ":" + lib
+	return originRpaths(binDepth, p.ExecPath(dir))
 }
+
+// PackageDepths is the number of levels of packages that an rpath serves. The HIP rules extend it for a program that lies deeper.
+const PackageDepths = 32
 
 // originRpaths returns an rpath that leads from $ORIGIN to dir. The program's repository root is the given number of
 // levels below the directory to which dir is relative: 1 in a copied runfiles tree, as an executor or a container has,
 // and 3 in bazel-out. One linkopt serves every package, so there is an entry for each depth of package.
 func originRpaths(levels int, dir string) string {
-	const packageDepths = 12
 	var dirs []string
-	for depth := range packageDepths {
+	for depth := range PackageDepths {
 		dirs = append(dirs, "$ORIGIN/"+strings.Repeat("../", levels+depth)+dir)
 	}
 	return strings.Join(dirs, ":")

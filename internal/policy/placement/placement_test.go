@@ -37,7 +37,7 @@ func TestPaths(t *testing.T) {
 func TestRpathsOfAnInstallOutsideBazel(t *testing.T) {
 	dirs := []string{"/opt/rocm/lib"}
 	for remote, want := range map[bool]Rpaths{
-		false: {Always: dirs, Hermetic: []string{"../r/rocm/rocm_dist/lib"}},
+		false: {Always: dirs, Hermetic: Placement{Repository: "r", Toolkit: "/kit"}.Rpaths(nil, "rocm_dist/lib").Always},
 		true:  {Always: dirs},
 	} {
 		place := Placement{Repository: "r", Remote: remote}
@@ -49,30 +49,24 @@ func TestRpathsOfAnInstallOutsideBazel(t *testing.T) {
 
 func TestPinnedRpathLeadsToTheLibraries(t *testing.T) {
 	rpaths := Placement{Repository: "r", Toolkit: "/cache/kit"}.Rpaths(nil, "rocm_dist/lib").Always
-	search := func(programDir, workDir string) []string {
+	search := func(programDir string) []string {
 		var dirs []string
 		for dir := range strings.SplitSeq(strings.Join(rpaths, ":"), ":") {
 			if rest, ok := strings.CutPrefix(dir, "$ORIGIN"); ok {
 				dirs = append(dirs, path.Join(programDir, rest))
 			} else {
-				dirs = append(dirs, path.Join(workDir, dir))
+				t.Errorf("%s depends on the working directory", dir)
 			}
 		}
 		return dirs
 	}
 	const bin, lib = "/exec/bazel-out/k8-opt/bin", "/exec/external/r/rocm/rocm_dist/lib"
-	for depth := range 12 {
-		if dirs := search(bin+strings.Repeat("/p", depth), "/elsewhere"); !slices.Contains(dirs, lib) {
+	for depth := range PackageDepths {
+		if dirs := search(bin + strings.Repeat("/p", depth)); !slices.Contains(dirs, lib) {
 			t.Errorf("from a package of depth %d, the loader searches %q", depth, dirs)
 		}
-		if dirs := search("/runfiles/main"+strings.Repeat("/p", depth), "/elsewhere"); !slices.Contains(dirs, "/runfiles/r/rocm/rocm_dist/lib") {
+		if dirs := search("/runfiles/main" + strings.Repeat("/p", depth)); !slices.Contains(dirs, "/runfiles/r/rocm/rocm_dist/lib") {
 			t.Errorf("from a package of depth %d in a copy of the runfiles, the loader searches %q", depth, dirs)
-		}
-	}
-	deep := bin + strings.Repeat("/p", 40)
-	for workDir, want := range map[string]string{"/exec": lib, "/runfiles/main": "/runfiles/r/rocm/rocm_dist/lib"} {
-		if dirs := search(deep, workDir); !slices.Contains(dirs, want) {
-			t.Errorf("started in %s, the loader searches %q", workDir, dirs)
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package envvar lists every environment variable that the project reads. The repository rule's environ and
-// docs/variables.md are generated from it.
+// docs/commands.md are generated from it.
 package envvar
 
 // Name is the name of a variable.
@@ -126,9 +126,9 @@ var all = []Variable{
 	{LinkAppendTypo, Configure, "TensorFlow's spelling of `HIPCC_LINK_FLAGS_APPEND`"},
 	{Verbose, Configure, "If it is 1, the compiler driver prints its commands. Also read in actions"},
 	{HIPCCVerbose, Configure, "Like `CROSSTOOL_VERBOSE`, for any value but 0"},
-	{DistroOS, Configure, "With `ROCM_VERSION`: a [download by name](remote.md#downloads-by-name), of deb packages"},
+	{DistroOS, Configure, "With `ROCM_VERSION`: a [download by name](tensorflow.md#downloads-by-name), of deb packages"},
 	{DistroRelease, Configure, "With `OS`: the release of those deb packages"},
-	{DistroName, Configure, "A [download by name](remote.md#downloads-by-name)"},
+	{DistroName, Configure, "A [download by name](tensorflow.md#downloads-by-name)"},
 
 	{"TF_NEED_ROCM", Rule, "If it is exactly 1, ROCm is on. It has no effect outside Linux"},
 	{"TF_NEED_CUDA", Rule, "Whether CUDA is on, for `if_gpu_is_configured` and `if_cuda_or_rocm`"},
@@ -147,7 +147,7 @@ var all = []Variable{
 	{HostCompiler, Action, "Replaces the configured host compiler"},
 
 	{CUDAVisible, Command, "Hides GPUs from the HIP runtime if `HIP_VISIBLE_DEVICES` is unset. Builds ignore it"},
-	{XNACK, Command, "The XNACK mode, with which `doctor` matches code to GPUs"},
+	{XNACK, Command, "The XNACK mode, with which `doctor` and the launcher of tests match code to GPUs"},
 	{LibraryPath, Command, "`doctor` searches it as the dynamic loader does"},
 	{Preload, Command, "`doctor FILE` loads these libraries before the file's dependencies"},
 	{GlibcTunables, Command, "`doctor FILE` reads whether it allows an executable stack"},

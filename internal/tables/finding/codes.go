@@ -1,7 +1,7 @@
 package finding
 
 // Code names a kind of finding. Programs match on it, so a code is never renamed or reused.
-// Each has an entry in docs/findings.md.
+// Each has an entry in docs/troubleshooting.md.
 type Code string
 
 // The install.

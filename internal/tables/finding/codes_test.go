@@ -17,7 +17,7 @@ import (
 var codesSource string
 
 func TestEachCodeHasOneEntryInTheDocs(t *testing.T) {
-	docs, err := os.ReadFile(filepath.Join(fixture.Root(t), "docs/findings.md"))
+	docs, err := os.ReadFile(filepath.Join(fixture.Root(t), "docs/troubleshooting.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,6 +31,6 @@ func TestEachCodeHasOneEntryInTheDocs(t *testing.T) {
 	}
 	declared, documented := matches(`Code = "(.*)"`, codesSource), matches("(?m)^\\| `([a-z-]+)` \\|", string(docs))
 	if diff := cmp.Diff(declared, documented); diff != "" || declared == nil {
-		t.Errorf("codes (-in codes.go +in docs/findings.md):\n%s", diff)
+		t.Errorf("codes (-in codes.go +in docs/troubleshooting.md):\n%s", diff)
 	}
 }

@@ -35,7 +35,8 @@ const (
 
 // attributeTypes has the names of the AttributeType enum's values that the rules use.
 var attributeTypes = map[uint64]string{
-	1: "name", 3: "label", 4: "string", 5: "list of strings", 7: "list of labels", 8: "boolean", 10: "dict of strings", 12: "file name",
+	1: "name", 3: "label", 4: "string", 5: "list of strings", 7: "list of labels", 8: "boolean", 10: "dict of strings", 11: "dict of lists of strings",
+	12: "file name",
 }
 
 // A message is a protocol buffer that is decoded one level deep.

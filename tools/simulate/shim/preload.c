@@ -134,6 +134,7 @@ int hipModuleLaunchKernel(void* kernel, unsigned grid_x, unsigned grid_y, unsign
 
 FORWARD(hipMalloc, (void** address, size_t size), allocate, (void**, size_t), address, size)
 FORWARD(hipHostMalloc, (void** address, size_t size), allocateOnHost, (void**, size_t), address, size)
+FORWARD(hipMallocManaged, (void** address, size_t size), allocateOnHost, (void**, size_t), address, size)
 FORWARD(hipFree, (void* address), release, (void*), address)
 FORWARD(hipHostFree, (void* address), release, (void*), address)
 FORWARD(hipMemset, (void* to, int value, size_t size), fill, (void*, int, size_t), to, value, size)
@@ -185,6 +186,60 @@ int hipStreamCreate(void** stream) {
   return kSuccess;
 }
 
+int hipStreamCreateWithFlags(void** stream) { return hipStreamCreate(stream); }
+
+// An event is over at once, and no time passes.
+int hipEventCreate(void** event) { return hipStreamCreate(event); }
+int hipEventCreateWithFlags(void** event) { return hipStreamCreate(event); }
+int hipEventRecord(void) { return kSuccess; }
+int hipEventSynchronize(void) { return kSuccess; }
+int hipEventDestroy(void) { return kSuccess; }
+int hipStreamWaitEvent(void) { return kSuccess; }
+
+int hipEventElapsedTime(float* milliseconds) {
+  *milliseconds = 0;
+  return kSuccess;
+}
+
+// The device describes itself as HIP describes a gfx90a. These are the first members of HIP 5's hipDeviceProp_t.
+int hipGetDeviceProperties(void* properties) {
+  struct {
+    char name[256];
+    size_t memory, lds;
+    int registers, lanes, block_size, block[3], grid[3], clock, memory_clock, bus_width;
+    size_t constant_memory;
+    int major, minor, compute_units;
+  } gfx90a = {"Simulated gfx90a", 1 << 30, 1 << 16, 1 << 16, 64, 1024, {1024, 1024, 1024}, {INT_MAX, INT_MAX, INT_MAX}, 0, 0, 0, INT_MAX, 9, 0, 1};
+  memcpy(properties, &gfx90a, sizeof gfx90a);
+  return kSuccess;
+}
+
+// The same from HIP 6 on, which has another structure. The name of the architecture is left empty.
+int hipGetDevicePropertiesR0600(void* properties) {
+  struct {
+    char name[256], identity[32];
+    size_t memory, lds;
+    int registers, lanes;
+    size_t pitch;
+    int block_size, block[3], grid[3], clock;
+    size_t constant_memory;
+    int major, minor;
+    char others[1104];
+  } gfx90a = {"Simulated gfx90a", "", 1 << 30, 1 << 16, 1 << 16, 64, INT_MAX, 1024, {1024, 1024, 1024}, {INT_MAX, INT_MAX, INT_MAX}, 0, INT_MAX, 9, 0, ""};
+  memcpy(properties, &gfx90a, sizeof gfx90a);
+  return kSuccess;
+}
+
+int hipDeviceGetAttribute(int* value, int attribute) {
+  enum { kMajor = 23, kBlockSize = 56, kMinor = 61, kComputeUnits = 63, kLDS = 74, kWarpSize = 87 };
+  const int known[][2] = {{kMajor, 9}, {kBlockSize, 1024}, {kMinor, 0}, {kComputeUnits, 1}, {kLDS, 1 << 16}, {kWarpSize, 64}};
+  for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+    if (known[i][0] == attribute) return *value = known[i][1], kSuccess;
+  }
+  fail("hipDeviceGetAttribute: the simulator does not know this attribute", "");
+}
+
+int hipDeviceReset(void) { return kSuccess; }
 int hipInit(void) { return kSuccess; }
 int hipStreamDestroy(void) { return kSuccess; }
 int hipStreamSynchronize(void) { return kSuccess; }

@@ -2,7 +2,7 @@
 
 load("@BZL//:private/for_generated_repositories/toolkit.bzl", "rocm_package")  # buildifier: disable=canonical-repository
 load(":config.bzl", "LIBRARIES", "ROCM")
-load(":environment.bzl", "ADDED_LIBRARIES", "RBE_IMAGE", "RBE_POOL")
+load(":environment.bzl", "ADDED_LIBRARIES", "RBE_IMAGE", "RBE_POOL", "TAKES_FLAG_ALIASES")
 load(":rules.bzl", "link_options")
 
 package(
@@ -18,4 +18,5 @@ rocm_package(
     rbe_image = RBE_IMAGE,
     rbe_pool = RBE_POOL,
     rocm = ROCM,
+    takes_flag_aliases = TAKES_FLAG_ALIASES,
 )

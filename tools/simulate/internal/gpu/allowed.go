@@ -34,8 +34,6 @@ type rule struct {
 	alwaysFlushes bool // The hardware flushes denormals whatever the kernel's mode.
 	wrongSCC      bool // MGPUSim leaves SCC wrong.
 	wrongCarry    bool // MGPUSim does not write the carry.
-	zeroExtends   bool // MGPUSim does not extend the sign of the constant.
-	ignoresOffset bool // MGPUSim does not add the offset to the address.
 }
 
 func (r *rule) usesF32() bool { return slices.Contains(r.types[:], f32) }
@@ -120,7 +118,6 @@ var allowed = map[insts.FormatType]map[insts.Opcode]rule{
 		11: {name: "s_cmp_le_u32", types: types{none, b32, b32}},
 	},
 	insts.SOPK: {
-		0:  {name: "s_movk_i32", types: types{b32}, zeroExtends: true},
 		2:  {name: "s_cmpk_eq_i32", types: types{b32}},
 		3:  {name: "s_cmpk_lg_i32", types: types{b32}},
 		15: {name: "s_mulk_i32", types: types{b32}},
@@ -188,45 +185,14 @@ var allowed = map[insts.FormatType]map[insts.Opcode]rule{
 		59: {name: "v_fmac_f32", types: types{f32, f32, f32, f32}, guard: exactProduct},
 	},
 	insts.VOPC: {
-		65:  {name: "v_cmp_lt_f32", types: types{none, f32, f32}},
-		66:  {name: "v_cmp_eq_f32", types: types{none, f32, f32}},
-		67:  {name: "v_cmp_le_f32", types: types{none, f32, f32}},
-		68:  {name: "v_cmp_gt_f32", types: types{none, f32, f32}},
-		69:  {name: "v_cmp_lg_f32", types: types{none, f32, f32}, guard: noNaN},
-		70:  {name: "v_cmp_ge_f32", types: types{none, f32, f32}},
-		193: {name: "v_cmp_lt_i32", types: types{none, b32, b32}},
-		195: {name: "v_cmp_le_i32", types: types{none, b32, b32}},
-		196: {name: "v_cmp_gt_i32", types: types{none, b32, b32}},
-		197: {name: "v_cmp_ne_i32", types: types{none, b32, b32}},
-		198: {name: "v_cmp_ge_i32", types: types{none, b32, b32}},
-		201: {name: "v_cmp_lt_u32", types: types{none, b32, b32}},
-		202: {name: "v_cmp_eq_u32", types: types{none, b32, b32}},
-		203: {name: "v_cmp_le_u32", types: types{none, b32, b32}},
-		204: {name: "v_cmp_gt_u32", types: types{none, b32, b32}},
-		205: {name: "v_cmp_ne_u32", types: types{none, b32, b32}},
-		206: {name: "v_cmp_ge_u32", types: types{none, b32, b32}},
-		233: {name: "v_cmp_lt_u64", types: types{none, b64, b64}},
-		234: {name: "v_cmp_eq_u64", types: types{none, b64, b64}},
-		235: {name: "v_cmp_le_u64", types: types{none, b64, b64}},
-		236: {name: "v_cmp_gt_u64", types: types{none, b64, b64}},
-		237: {name: "v_cmp_ne_u64", types: types{none, b64, b64}},
-		238: {name: "v_cmp_ge_u64", types: types{none, b64, b64}},
+		65: {name: "v_cmp_lt_f32", types: types{none, f32, f32}},
+		66: {name: "v_cmp_eq_f32", types: types{none, f32, f32}},
+		67: {name: "v_cmp_le_f32", types: types{none, f32, f32}},
+		68: {name: "v_cmp_gt_f32", types: types{none, f32, f32}},
+		69: {name: "v_cmp_lg_f32", types: types{none, f32, f32}, guard: noNaN},
+		70: {name: "v_cmp_ge_f32", types: types{none, f32, f32}},
 	},
 	insts.VOP3a: {
-		65:  {name: "v_cmp_lt_f32_e64", types: types{b64, f32, f32}},
-		68:  {name: "v_cmp_gt_f32_e64", types: types{b64, f32, f32}},
-		78:  {name: "v_cmp_nlt_f32_e64", types: types{b64, f32, f32}},
-		193: {name: "v_cmp_lt_i32_e64", types: types{b64, b32, b32}},
-		195: {name: "v_cmp_le_i32_e64", types: types{b64, b32, b32}},
-		196: {name: "v_cmp_gt_i32_e64", types: types{b64, b32, b32}},
-		198: {name: "v_cmp_ge_i32_e64", types: types{b64, b32, b32}},
-		201: {name: "v_cmp_lt_u32_e64", types: types{b64, b32, b32}},
-		202: {name: "v_cmp_eq_u32_e64", types: types{b64, b32, b32}},
-		203: {name: "v_cmp_le_u32_e64", types: types{b64, b32, b32}},
-		204: {name: "v_cmp_gt_u32_e64", types: types{b64, b32, b32}},
-		205: {name: "v_cmp_ne_u32_e64", types: types{b64, b32, b32}},
-		206: {name: "v_cmp_ge_u32_e64", types: types{b64, b32, b32}},
-		233: {name: "v_cmp_lt_u64_e64", types: types{b64, b64, b64}},
 		256: {name: "v_cndmask_b32_e64", types: types{b32, b32, b32, b64}},
 		258: {name: "v_sub_f32_e64", types: types{f32, f32, f32}},
 		261: {name: "v_mul_f32_e64", types: types{f32, f32, f32}},
@@ -280,7 +246,6 @@ var allowed = map[insts.FormatType]map[insts.Opcode]rule{
 		54:  {name: "ds_read_b32"},
 		55:  {name: "ds_read2_b32"},
 		78:  {name: "ds_write2_b64"},
-		118: {name: "ds_read_b64", ignoresOffset: true},
 		119: {name: "ds_read2_b64"},
 		223: {name: "ds_write_b128"},
 		255: {name: "ds_read_b128"},

@@ -49,6 +49,9 @@ func decode(code []byte) (*instruction, error) {
 	var padded [8]byte
 	copy(padded[:], code)
 	low, high := binary.LittleEndian.Uint32(padded[:]), binary.LittleEndian.Uint32(padded[4:])
+	if in := decodeOwn(low, high); in != nil {
+		return in, nil
+	}
 	in := decodeSynonym(low, high)
 	if in == nil {
 		inst, err := disassemble(padded[:])
@@ -80,10 +83,6 @@ func (in *instruction) checkEncoding(low, high uint32) error {
 		return errors.New("a literal that two operands share")
 	}
 	switch in.FormatType {
-	case insts.SOPK:
-		if in.zeroExtends && field(low, 15, 1) != 0 {
-			return errors.New("a negative constant")
-		}
 	case insts.VOP2:
 		if in.IsSdwa {
 			return errors.New("SDWA")
@@ -98,9 +97,6 @@ func (in *instruction) checkEncoding(low, high uint32) error {
 	case insts.DS:
 		if field(low, 16, 1) != 0 || field(low, 25, 1) != 0 {
 			return errors.New("GDS and accumulation registers")
-		}
-		if in.ignoresOffset && in.Offset0 != 0 {
-			return errors.New("an offset")
 		}
 	case insts.FLAT:
 		return in.checkFlat(low, high)

@@ -132,16 +132,20 @@ func (d *dispatch) packet() kernels.HsaKernelDispatchPacket {
 	}
 }
 
-// runBlock runs each wavefront to its next barrier in turn, until all have ended.
+// runBlock runs each wavefront in turn until it waits, and opens a barrier once all that have not ended are there.
 func (d *dispatch) runBlock(block Dim3) error {
-	d.alu.SetLDS(undefined(d.ldsSize()))
+	lds := undefined(d.ldsSize())
+	d.alu.SetLDS(lds)
 	var running []*wavefront
 	for first := uint64(0); first < d.Block.count(); first += lanes {
-		running = append(running, d.startWavefront(block, first))
+		w := d.startWavefront(block, first)
+		w.memory, w.lds = d.module.memory, lds
+		running = append(running, w)
 	}
 	for len(running) > 0 {
+		isOpen := !slices.ContainsFunc(running, func(w *wavefront) bool { return !w.AtBarrier })
 		for _, w := range running {
-			for w.AtBarrier = false; !w.AtBarrier && !w.Completed; {
+			for w.AtBarrier, w.sleeps = w.AtBarrier && !isOpen, false; !w.AtBarrier && !w.Completed && !w.sleeps; {
 				address := w.PC()
 				in, err := d.module.instructionAt(address)
 				if err == nil {

@@ -58,7 +58,8 @@ func newMachine() *machine {
 	var memory Memory
 	m := &machine{wavefront: newWavefront(), alu: cdna3.NewALU(storage{&memory}), global: counting(0, 256)}
 	m.address = memory.place(m.global, true)
-	m.alu.SetLDS(counting(0, 256))
+	m.memory, m.lds = &memory, counting(0, 256)
+	m.alu.SetLDS(m.lds)
 	m.SetEXEC(1<<lanes - 1)
 	return m
 }

@@ -1,6 +1,6 @@
 // Package gpu runs the kernels of a code object on MGPUSim's ALU.
 //
-// MGPUSim decodes and computes each instruction. This package gives it memory and registers, steps
+// MGPUSim decodes and computes most instructions. This package gives it memory and registers, steps
 // through the wavefronts, and refuses whatever MGPUSim would get wrong.
 package gpu
 
@@ -100,11 +100,19 @@ func (m *Memory) find(address, size uint64) (data []byte, writable bool, err err
 	return nil, false, fmt.Errorf("wild memory access: %d bytes at %#x, which is not allocated on the device", size, address)
 }
 
+func (m *Memory) forKernel(address, size uint64, writes bool) ([]byte, error) {
+	data, writable, err := m.find(address, size)
+	if err == nil && writes && !writable {
+		err = fmt.Errorf("wild memory access: a store to %#x, which is read-only", address)
+	}
+	return data, err
+}
+
 // storage is Memory as the ALU sees it. Its interface has no errors, so it panics.
 type storage struct{ *Memory }
 
 func (s storage) Read(_ vm.PID, address, size uint64) []byte {
-	data, _, err := s.find(address, size)
+	data, err := s.forKernel(address, size, false)
 	if err != nil {
 		panic(err)
 	}
@@ -112,12 +120,9 @@ func (s storage) Read(_ vm.PID, address, size uint64) []byte {
 }
 
 func (s storage) Write(_ vm.PID, address uint64, value []byte) {
-	data, writable, err := s.find(address, uint64(len(value)))
+	data, err := s.forKernel(address, uint64(len(value)), true)
 	if err != nil {
 		panic(err)
-	}
-	if !writable {
-		panic(fmt.Errorf("wild memory access: a store to %#x, which is read-only", address))
 	}
 	copy(data, value)
 }

@@ -28,6 +28,11 @@ type wavefront struct {
 	*emu.Wavefront
 	current          *instruction
 	flushesDenormals bool
+	// memory and lds are for the instructions that the simulator computes itself.
+	memory *Memory
+	lds    []byte
+	// sleeps is set by s_sleep, which lets the other wavefronts of the block run.
+	sleeps bool
 	// wrong names, by a scalar register's operand code, the instruction that left it with a wrong
 	// value. Clang seldom uses such a side result, so only reading it is refused.
 	wrong [256]string

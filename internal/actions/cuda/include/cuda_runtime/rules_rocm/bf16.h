@@ -1,0 +1,4 @@
+#ifdef RULES_ROCM_CUDA
+RULES_ROCM_SHUFFLES(__hip_bfloat16)
+RULES_ROCM_SHUFFLES(__hip_bfloat162)
+#endif

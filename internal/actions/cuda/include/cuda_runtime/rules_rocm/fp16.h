@@ -1,0 +1,4 @@
+#ifdef RULES_ROCM_CUDA
+RULES_ROCM_SHUFFLES(__half)
+RULES_ROCM_SHUFFLES(__half2)
+#endif

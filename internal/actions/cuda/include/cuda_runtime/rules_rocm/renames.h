@@ -1,0 +1,72 @@
+// The macros that make HIP the language of CUDA. ROCm's own headers are read without them.
+#define __CUDACC__ 1
+#ifdef __HIP_DEVICE_COMPILE__
+#define __CUDA_ARCH__ (RULES_ROCM_CUDA_ARCH * 10)
+#endif
+#define warpSize __cuda_warpSize
+#define __shfl __cuda_shfl
+#define __shfl_up __cuda_shfl_up
+#define __shfl_down __cuda_shfl_down
+#define __shfl_xor __cuda_shfl_xor
+#define __shfl_sync __cuda_shfl_sync
+#define __shfl_up_sync __cuda_shfl_up_sync
+#define __shfl_down_sync __cuda_shfl_down_sync
+#define __shfl_xor_sync __cuda_shfl_xor_sync
+#define __match_any_sync __cuda_match_any_sync
+#define __match_all_sync __cuda_match_all_sync
+#define __reduce_add_sync __cuda_reduce_add_sync
+#define __reduce_min_sync __cuda_reduce_min_sync
+#define __reduce_max_sync __cuda_reduce_max_sync
+#define __reduce_and_sync __cuda_reduce_and_sync
+#define __reduce_or_sync __cuda_reduce_or_sync
+#define __reduce_xor_sync __cuda_reduce_xor_sync
+#define __activemask __cuda_activemask
+#define __ballot __cuda_ballot
+#define __ballot_sync __cuda_ballot_sync
+#define __any(...) __cuda_any(__VA_ARGS__)
+#define __any_sync __cuda_any_sync
+#define __all(...) __cuda_all(__VA_ARGS__)
+#define __all_sync __cuda_all_sync
+#define __uni_sync __cuda_uni_sync
+#define __syncwarp __cuda_syncwarp
+#define __ffs __cuda_ffs
+#define __ffsll __cuda_ffsll
+#define __popc __cuda_popc
+#define __popcll __cuda_popcll
+#define __fadd_rn __cuda_fadd_rn
+#define __fsub_rn __cuda_fsub_rn
+#define __fmul_rn __cuda_fmul_rn
+#define __dadd_rn __cuda_dadd_rn
+#define __dsub_rn __cuda_dsub_rn
+#define __dmul_rn __cuda_dmul_rn
+#define __fsqrt_rn __cuda_fsqrt_rn
+#define __saturatef __cuda_saturatef
+#define __trap __cuda_trap
+#define __nanosleep __cuda_nanosleep
+#define __dp4a __cuda_dp4a
+#define __ldca __cuda_load
+#define __ldcs __cuda_load
+#define __ldlu __cuda_load
+#define __ldcg __cuda_load_coherent
+#define __ldcv __cuda_load_coherent
+#define __stcg __cuda_store
+#define __stcs __cuda_store
+#define __stwb __cuda_store
+#define __stwt __cuda_store
+#define atomicAdd_block atomicAdd
+#define atomicSub_block atomicSub
+#define atomicExch_block atomicExch
+#define atomicMin_block atomicMin
+#define atomicMax_block atomicMax
+#define atomicInc_block atomicInc
+#define atomicDec_block atomicDec
+#define atomicCAS_block atomicCAS
+#define atomicAnd_block atomicAnd
+#define atomicOr_block atomicOr
+#define atomicXor_block atomicXor
+#ifdef RULES_ROCM_HAS_COORDINATE_TYPES
+#define threadIdx __cuda_threadIdx
+#define blockIdx __cuda_blockIdx
+#define blockDim __cuda_blockDim
+#define gridDim __cuda_gridDim
+#endif
