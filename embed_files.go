@@ -10,7 +10,10 @@ import "embed"
 //go:embed bzl/cuda.bzl
 //go:embed bzl/defs.bzl
 //go:embed bzl/extensions.bzl
-//go:embed bzl/private/actions.bzl
+//go:embed bzl/private/actions/configuration.bzl
+//go:embed bzl/private/actions/core.bzl
+//go:embed bzl/private/actions/library.bzl
+//go:embed bzl/private/actions/source.bzl
 //go:embed bzl/private/fingerprint.bzl
 //go:embed bzl/private/flags.bzl
 //go:embed bzl/private/for_generated_repositories/crosstool.bzl

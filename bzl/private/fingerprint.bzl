@@ -9,7 +9,7 @@ with a link to each file would cost more than a small compile.
 """
 
 load("@local_config_rocm_hub//:bazel.bzl", "FOLLOWS_DIRECTORY_LINKS")
-load(":private/actions.bzl", "hash_files")
+load(":private/actions/configuration.bzl", "hash_files")
 
 visibility("private")
 

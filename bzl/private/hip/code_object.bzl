@@ -1,7 +1,8 @@
 """The rule behind the hip_code_object macro."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/actions.bzl", "bundle", "compile_all", "define_symbol", "gather")
+load(":private/actions/library.bzl", "bundle", "define_symbol", "gather")
+load(":private/actions/source.bzl", "compile_all")
 load(":private/hip/attributes.bzl", "HEADER_EXTENSIONS", "classify_sources", "expand_attribute")
 load(":private/hip/common.bzl", "hip_common")
 load(":private/hip/library.bzl", "COMPILE_ATTRS", "compile_arguments")

@@ -1,7 +1,7 @@
 """Gathers the settings and inputs that all actions of one call of hip_common.compile share."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/actions.bzl", "translate")
+load(":private/actions/configuration.bzl", "translate")
 load(":private/hip/find_toolchains.bzl", "has_feature")
 load(":private/hip/gpu_patterns.bzl", "matching_targets", "options_by_target")
 load(":private/hip/gpu_targets.bzl", "expand_gpu_targets")
@@ -49,7 +49,7 @@ def new_compilation(
         compress = False,
         precompiled_header = None,
         additional_inputs = []):
-    """Declares the files that all actions of a compilation read, and returns the first argument of the functions in actions.bzl.
+    """Declares the files that all actions of a compilation read, and returns the first argument of the functions in bzl/private/actions.
 
     Args:
       ctx: the rule context.

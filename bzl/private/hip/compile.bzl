@@ -1,7 +1,8 @@
 """hip_common.compile, which declares the compile actions of every HIP rule."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/actions.bzl", "check_assembly", "join", "unpack_archive")
+load(":private/actions/library.bzl", "unpack_archive")
+load(":private/actions/source.bzl", "check_assembly", "join")
 load(":private/hip/aspect.bzl", "merge_hip_infos")
 load(":private/hip/attributes.bzl", "classify_sources", "include_dirs", "is_cc_header")
 load(":private/hip/compilation.bzl", "choose_targets", "new_compilation")

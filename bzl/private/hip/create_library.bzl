@@ -1,7 +1,7 @@
 """hip_common.create_library, which turns compiled sources into a library as cc_library does."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/actions.bzl", "check_prebuilt")
+load(":private/actions/library.bzl", "check_prebuilt")
 load(":private/hip/bundle_placement.bzl", "has_linker_script")
 load(":private/hip/find_toolchains.bzl", "has_feature")
 load(":private/hip/output_groups.bzl", "device_code", "output_groups")

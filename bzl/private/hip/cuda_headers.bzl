@@ -1,7 +1,7 @@
 """The rule behind CUDA's labels in the hub. An action derives a library's headers from ROCm's, so a lock fetches nothing for it before a build needs it."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/actions.bzl", "write_cuda_headers")
+load(":private/actions/configuration.bzl", "write_cuda_headers")
 load(":private/flags.bzl", "FlagInfo", "flag_name")
 load(":private/hip/find_toolchains.bzl", "TOOLCHAINS", "TOOLCHAIN_ATTRS", "find_cc_toolchain", "find_hip_toolchain")
 load(":private/messages.bzl", "fail_with_fix")

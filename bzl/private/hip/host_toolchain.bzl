@@ -1,7 +1,7 @@
 """Passes the C++ toolchain's command line to the actions, so that host code is compiled as a C++ source would be."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/actions.bzl", "hash_headers", "probe_bundle", "translate")
+load(":private/actions/configuration.bzl", "hash_headers", "probe_bundle", "translate")
 load(":private/fingerprint.bzl", "declare_fingerprint")
 load(":private/hip/bundle_placement.bzl", "bundle_placement")
 load(":private/hip/find_toolchains.bzl", "TOOLCHAINS", "TOOLCHAIN_ATTRS", "find_cc_toolchain", "find_hip_toolchain")

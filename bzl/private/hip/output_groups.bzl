@@ -1,6 +1,7 @@
 """The output groups of the HIP rules."""
 
-load(":private/actions.bzl", "list_resources", "target_file_name")
+load(":private/actions/core.bzl", "target_file_name")
+load(":private/actions/library.bzl", "list_resources")
 load(":private/hip/providers.bzl", "DeviceCodeInfo", "merge_device_code")
 load(":private/messages.bzl", "display_label")
 

@@ -5,7 +5,8 @@ headers as text if it does not fit.
 """
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/actions.bzl", "HOST", "precompile")
+load(":private/actions/core.bzl", "HOST")
+load(":private/actions/source.bzl", "precompile")
 load(":private/hip/compilation.bzl", "choose_targets", "new_compilation")
 load(":private/hip/find_toolchains.bzl", "TOOLCHAINS", "TOOLCHAIN_ATTRS", "find_cc_toolchain", "find_hip_toolchain")
 load(":private/hip/providers.bzl", "HostToolchainInfo", "PrecompiledHeadersInfo")

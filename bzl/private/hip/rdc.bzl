@@ -4,7 +4,7 @@ A program needs exactly one device link of all its relocatable code. Each rdc li
 device-links its own bitcode with that of its dependencies, and drops their device links from its CcInfo.
 """
 
-load(":private/actions.bzl", "embed", "link", "link_all")
+load(":private/actions/library.bzl", "embed", "link", "link_all")
 load(":private/hip/providers.bzl", "RdcInfo", "merge_device_code")
 load(":private/messages.bzl", "fail_with_fix")
 

@@ -1,6 +1,6 @@
 """The rocm_relocatable rule."""
 
-load(":private/actions.bzl", "relocate")
+load(":private/actions/library.bzl", "relocate")
 load(":private/hip/aspect.bzl", "hip_aspect")
 load(":private/hip/find_toolchains.bzl", "TOOLCHAINS", "TOOLCHAIN_ATTRS", "find_hip_toolchain")
 load(":private/hip/providers.bzl", "HipInfo")

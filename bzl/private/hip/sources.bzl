@@ -1,6 +1,8 @@
 """Declares the actions that turn each HIP source into a host object and device code."""
 
-load(":private/actions.bzl", "HOST", "bundle", "compile_all", "compile_view", "join", "plan", "run_pass", "target_file_name", "verify")
+load(":private/actions/core.bzl", "HOST", "target_file_name")
+load(":private/actions/library.bzl", "bundle")
+load(":private/actions/source.bzl", "compile_all", "compile_view", "join", "plan", "run_pass", "verify")
 
 visibility("private")
 
@@ -24,7 +26,7 @@ def _describe(compilation, file, taken_dirs):
     )
 
 def describe_sources(compilation, files):
-    """Returns the sources for the functions of actions.bzl, given a list of Files."""
+    """Returns the sources for the functions of bzl/private/actions, given a list of Files."""
     taken_dirs = {}
     return [_describe(compilation, file, taken_dirs) for file in depset(files).to_list()]
 

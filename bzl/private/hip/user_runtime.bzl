@@ -1,7 +1,7 @@
 """The library that stands in for the toolkit's HIP runtime when the runtime flag is set."""
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
-load(":private/actions.bzl", "check_runtime")
+load(":private/actions/configuration.bzl", "check_runtime")
 load(":private/hip/find_toolchains.bzl", "CC_TOOLCHAIN_ATTRS", "TOOLCHAINS", "find_cc_toolchain")
 load(":private/hip/gpu_targets.bzl", "GpuTargetsInfo")
 load(":private/messages.bzl", "display_label", "fail_with_fix")

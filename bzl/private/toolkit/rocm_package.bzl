@@ -155,7 +155,8 @@ def rocm_package(name, rocm, libraries, added_libraries, link_options, rbe_image
     # Macros add these to deps. They need names of their own, because Bazel rejects a label that is in deps twice.
     cc_library(name = "implicit_headers", textual_hdrs = all_header_files, deps = [":rocm_headers"])
     cc_library(name = "implicit_hip", textual_hdrs = [":headers"], deps = [":hip"])
-    crosstool_check(name = "crosstool_check", repository = display_repository(native.repository_name().lstrip("@")), tags = ["manual"], visibility = _PRIVATE)
+    repository = native.repo_name() if hasattr(native, "repo_name") else native.repository_name().lstrip("@")
+    crosstool_check(name = "crosstool_check", repository = display_repository(repository), tags = ["manual"], visibility = _PRIVATE)
     cc_library(
         name = "implicit_crosstool_check",
         tags = ["manual"],

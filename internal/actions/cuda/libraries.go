@@ -62,7 +62,8 @@ func Libraries() []Library {
 			settings: words("HIPBLAS_V2 HIPBLAS_USE_HIP_HALF ROCM_MATHLIBS_API_USE_HIP_COMPLEX"),
 			defines:  words("CUBLAS_API_H_ CUBLAS_V2_H_ CUBLAS_VERSION=120000 CUBLAS_VER_MAJOR=12 CUBLAS_VER_MINOR=0"),
 			sources:  words("hipblas/hipblas.h hipblas-common/*"),
-			rules:    append(prefixes("hipblas", "cublas"), rule{from: `hipblas([SDCZI][a-z0-9]+|Create|Destroy|[GS]et(?:Stream|PointerMode))`, to: "cublas${1}_v2"}),
+			rules: append(prefixes("hipblas", "cublas"), rule{from: `hipblas([SDCZI][a-z0-9]+|Create|Destroy|[GS]et(?:Stream|PointerMode))`, to: "cublas${1}_v2"},
+				rule{from: `hipblas([SDCZI][a-z0-9]+)_64`, to: "cublas${1}_v2_64"}),
 			exceptions: map[string]string{
 				"cublasGetStatusString": "hipblasStatusToString", "cublasGetStatusName": "hipblasStatusToString", "cublasDataType_t": "hipDataType",
 				"CUBLAS_GEMM_DFALT": "HIPBLAS_GEMM_DEFAULT", "CUBLAS_GEMM_DEFAULT_TENSOR_OP": "HIPBLAS_GEMM_DEFAULT",
@@ -86,7 +87,7 @@ func Libraries() []Library {
 			names: words("cufft.h"), uses: words("cuda_runtime.h cuComplex.h"), reads: words("hipfft/hipfft.h"), defines: words("_CUFFT_H_ CUFFT_VERSION=11000"),
 			sources: words("hipfft/hipfft.h"), rules: prefixes("hipfft", "cufft"), exceptions: map[string]string{"CUFFT_INVERSE": "HIPFFT_BACKWARD"},
 		}, {
-			names: words("cufftXt.h"), uses: words("cufft.h"), reads: words("hipfft/hipfftXt.h"), sources: words("hipfft/hipfftXt.h"), rules: prefixes("hipfft", "cufft"),
+			names: words("cufftXt.h"), uses: words("cufft.h"), reads: words("hipfft/hipfftXt.h"), sources: words("hipfft/hipfftXt.h hipfft/hiplibxt.h"), rules: prefixes("hipfft", "cufft"),
 		}}},
 		{Name: "cusparse", Deps: words("cuda_runtime hipsparse"), Dirs: words("hipsparse"), headers: []header{{
 			names: words("cusparse.h cusparse_v2.h"), uses: words("cuda_runtime.h cuComplex.h"), reads: words("hipsparse/hipsparse.h"),
@@ -108,5 +109,5 @@ func Libraries() []Library {
 
 // prefixes returns the rules of a library whose names differ from CUDA's only in how they start.
 func prefixes(rocm, cuda string) []rule {
-	return []rule{{from: rocm + `(\w*)`, to: cuda + "$1"}, {from: strings.ToUpper(rocm) + `_(\w+)`, to: strings.ToUpper(cuda) + "_$1"}}
+	return []rule{{from: rocm + `(\w*)`, to: cuda + "$1"}, {from: strings.ToUpper(rocm) + `([A-Z]*_\w+)`, to: strings.ToUpper(cuda) + "$1"}}
 }

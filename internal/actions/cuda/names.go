@@ -22,7 +22,8 @@ func lowerFirst(name string) string { return strings.ToLower(name[:1]) + name[1:
 
 // snakeCase turns MaxThreadsPerBlock into MAX_THREADS_PER_BLOCK.
 func snakeCase(name string) string {
-	name = strings.NewReplacer("MultiProcessor", "Multiprocessor", "ReadWrite", "Readwrite", "WriteCombined", "Writecombined", "TimeOut", "Timeout").Replace(name)
+	name = strings.NewReplacer("MultiProcessor", "Multiprocessor", "ReadWrite", "Readwrite", "WriteCombined", "Writecombined", "TimeOut", "Timeout",
+		"L1Cache", "L1_cache", "L2Cache", "L2_cache").Replace(name)
 	var snake []rune
 	for i, c := range name {
 		if i > 0 && unicode.IsUpper(c) && !unicode.IsUpper(rune(name[i-1])) && !unicode.IsDigit(rune(name[i-1])) {
@@ -38,7 +39,7 @@ var (
 	notCode    = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|"[^"\n]*"|#\s*include[^\n]*`)
 	identifier = regexp.MustCompile(`\b[A-Za-z_]\w*`)
 	// plumbing matches what only ROCm's headers themselves use. Programs have macros of their own with names such as these.
-	plumbing = regexp.MustCompile(`_(H|H_|HPP_?|CHECK|EXPORT|VERSION\w*|DEPRECATED\w*|V2)$`)
+	plumbing = regexp.MustCompile(`_(H|H_|HPP_?|CHECK|EXPORT|DEPRECATED\w*|V2)$|^[A-Z]+_VERSION`)
 )
 
 // identifiers returns the set of the names in the code of some headers.

@@ -50,6 +50,8 @@ func runtimeHeaders() []header {
 			{from: `hipHostMalloc(Portable|WriteCombined)`, to: "CU_MEMHOSTALLOC_$1", shape: snakeCase},
 			{from: `hipJitOption([A-Z]\w+)`, to: "CU_JIT_$1", shape: snakeCase},
 			{from: `hipMemAllocationGranularity(Minimum|Recommended)`, to: "CU_MEM_ALLOC_GRANULARITY_$1", shape: snakeCase},
+			{from: `hip((?:AccessProperty|GraphNodeType|StreamCaptureStatus|ExternalMemoryHandleType|ExternalSemaphoreHandleType)[A-Z]\w+)`, to: "CU_$1", shape: snakeCase},
+			{from: `hipArray(Layered|Cubemap|TextureGather)`, to: "CUDA_ARRAY3D_$1", shape: snakeCase},
 			{from: `hipMemoryType([A-Z]\w+)`, to: "CU_MEMORYTYPE_$1", shape: snakeCase},
 			{from: `hip((?:DeviceAttribute|ComputeMode|Limit|FuncCachePrefer|Mem(?:Attach|AccessFlags|\w+Type)|StreamCaptureMode)[A-Z]\w+|` +
 				`(?:Event|Stream)(?:Default|NonBlocking|BlockingSync|DisableTiming|Interprocess))`, to: "CU_$1", shape: snakeCase},
@@ -67,6 +69,8 @@ func runtimeHeaders() []header {
 			"cuStreamCreate": "hipStreamCreateWithFlags", "cuLaunchHostFunc": "hipLaunchHostFunc", "cuModuleLoadFatBinary": "hipModuleLoadData",
 			"CU_MEMHOSTALLOC_DEVICEMAP": "hipHostMallocMapped", "CU_CTX_MAP_HOST": "hipDeviceMapHost", "CUDA_ERROR_LAUNCH_FAILED": "hipErrorLaunchFailure",
 			"CU_COMPUTEMODE_DEFAULT": "hipComputeModeDefault", "CU_COMPUTEMODE_PROHIBITED": "hipComputeModeProhibited",
+			"CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH": "hipDeviceAttributeMemoryBusWidth", "CU_DEVICE_CPU": "hipCpuDeviceId",
+			"CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN": "hipDeviceAttributeSharedMemPerBlockOptin", "CUDA_ERROR_INVALID_PTX": "hipErrorInvalidKernelFile",
 			"CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED": "hipDeviceAttributeVirtualMemoryManagementSupported",
 		},
 	}, {

@@ -2,7 +2,7 @@
 //
 //	rocm_action VERB --flag=value... -- CLANG_ARGS
 //
-// bzl/private/hip/actions.bzl declares each call.
+// bzl/private/actions declares each call.
 //
 // One plain call of clang is the specification of a compile. The verb plan asks clang for the jobs of that call, and
 // divides them into a pass for each GPU target and one for the host. The other verbs run those jobs, in actions of their own.

@@ -91,6 +91,9 @@ func format(doc string, calls []build.Expr, constants []Field) string {
 	for i, assignment := range assignments(constants) {
 		// The printer keeps statements apart only if it sees a line between them.
 		assignment.(*build.AssignExpr).LHS.(*build.Ident).NamePos.Line = 10 * (i + 1)
+		if strings.Contains(build.FormatString(assignment), "/external/") { // a run path has to lead there
+			assignment.Comment().Before = []build.Comment{{Token: "# buildifier: disable=external-path"}}
+		}
 		statements = append(statements, assignment)
 	}
 	return string(build.FormatWithoutRewriting(&build.File{Type: build.TypeBzl, Stmt: statements}))

@@ -54,8 +54,14 @@ func load(r io.ReaderAt) (*module, error) {
 	return m, nil
 }
 
+// forOthers is the handle of a bundle for other GPUs. Nothing of it is registered, so launching one of its kernels fails.
+const forOthers = 1
+
 // serveModule is serve for a call that names a module.
 func serveModule(call string, h handle, work func(*module) error) {
+	if h == forOthers {
+		return
+	}
 	serve(call, func() error {
 		i := slices.IndexFunc(modules, func(m *module) bool { return m.handle == h })
 		if i < 0 {

@@ -4,7 +4,9 @@ import "C"
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"rules_rocm/tools/simulate/internal/codeobject"
 )
 
 // wrapperMagic is "HIPF".
@@ -31,7 +33,10 @@ func registerBundle(result *handle, wrapperAddress uint64) {
 			}
 		}
 		m, err := load(hostImage(bundle))
-		if err == nil {
+		if errors.Is(err, codeobject.ErrForOthers) {
+			*result = forOthers
+			return nil
+		} else if err == nil {
 			m.bundle, *result = bundle, m.handle
 		}
 		return err

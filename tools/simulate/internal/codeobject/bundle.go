@@ -25,6 +25,9 @@ const (
 	compressedMagic = "CCOB"
 )
 
+// ErrForOthers is returned for a bundle that only_targets has narrowed to other processors. Its entry for the host is then not empty.
+var ErrForOthers = errors.New("the bundle is meant for other GPUs")
+
 // Read returns the code object for Processor from a bundle, a compressed bundle or a bare code
 // object. It needs no size, since HIP's calls give none.
 func Read(r io.ReaderAt) (*Object, error) {
@@ -59,6 +62,7 @@ func readBundle(r io.ReaderAt) (*Object, error) {
 		return nil, errors.New("it is neither an offload bundle nor a code object")
 	}
 	var others []string
+	isNarrowed := false
 	for range header.Entries {
 		var entry struct{ Offset, Size, IDLength int64 }
 		var id strings.Builder
@@ -70,6 +74,7 @@ func readBundle(r io.ReaderAt) (*Object, error) {
 			return nil, fmt.Errorf("reading the bundle's table: %w", err)
 		}
 		if !strings.HasPrefix(id.String(), "hip") {
+			isNarrowed = entry.Size > 0
 			continue
 		}
 		// An ID is KIND-TRIPLE-PROCESSOR, and then any features, each after a colon.
@@ -77,6 +82,9 @@ func readBundle(r io.ReaderAt) (*Object, error) {
 			return readObject(io.NewSectionReader(r, entry.Offset, entry.Size))
 		}
 		others = append(others, id.String())
+	}
+	if isNarrowed {
+		return nil, ErrForOthers
 	}
 	return nil, fmt.Errorf("it has no code for %s, the only target that is simulated; its entries are %v", Processor, others)
 }
