@@ -6,6 +6,7 @@
 
 __global__ void FallbackKernel(Product* p) {
   float sum = 0;
+#pragma nounroll
   for (int i = 0; i < kSize; i++) sum += p->a[threadIdx.y][i] * p->b[i][threadIdx.x];
   p->c[threadIdx.y][threadIdx.x] = sum;
 }

@@ -18,7 +18,11 @@ type workspace struct {
 
 // withBazel calls use with a Bazel in WORKSPACE mode, and stops its servers afterwards.
 func (b *bench) withBazel(major int, use func(*offline.Bazel) error) error {
-	bazel, err := offline.New(offline.Flavor{Major: major, Mode: offline.Workspace}, b.path(fmt.Sprint("bazel", major)))
+	dir, err := os.MkdirTemp(b.scratch, "bazel") // several sections use one version
+	if err != nil {
+		return err
+	}
+	bazel, err := offline.New(offline.Flavor{Major: major, Mode: offline.Workspace}, dir)
 	if err != nil {
 		return err
 	}

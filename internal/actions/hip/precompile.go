@@ -77,7 +77,8 @@ func (v *precompile) make(a *action, isHost bool, scratch string) (pch.Manifest,
 	}
 	decided := prelude.Prelude{LeftToSource: v.ruleOptions().Has(clangopt.NoRuntimeHeader)}
 	if !decided.LeftToSource && prelude.Guess(v.firstFiles(""), v.search()).LeftToSource {
-		return pch.Manifest{}, pch.UnsafeError{Reason: fmt.Errorf("%s defines a macro for HIP's headers", v.header)}
+		// It defines a macro for HIP's headers. Clang's wrappers come before any of its text, so they can still be precompiled.
+		decided.LeftToSource, v.header = true, ""
 	}
 	own, host, err := v.emptyPasses(decided, isHost, scratch)
 	if err != nil {

@@ -55,7 +55,7 @@ func load(r io.ReaderAt) (*module, error) {
 }
 
 // forOthers is the handle of a bundle for other GPUs. Nothing of it is registered, so launching one of its kernels fails.
-const forOthers = 1
+const forOthers = 1 << 62
 
 // serveModule is serve for a call that names a module.
 func serveModule(call string, h handle, work func(*module) error) {
