@@ -152,6 +152,7 @@ import "embed"
 //go:embed internal/actions/hip/plan.go
 //go:embed internal/actions/hip/prebuilt.go
 //go:embed internal/actions/hip/precompile.go
+//go:embed internal/actions/hip/prelude.go
 //go:embed internal/actions/hip/refusals.go
 //go:embed internal/actions/hip/request.go
 //go:embed internal/actions/hip/resources.go
@@ -331,7 +332,9 @@ import "embed"
 //go:embed internal/facts/xlatree/evaluate.go
 //go:embed internal/facts/xlatree/tree.go
 //go:embed internal/format/binfmt/bitcode.go
+//go:embed internal/format/binfmt/bitcodemetadata.go
 //go:embed internal/format/binfmt/bitcodesymbols.go
+//go:embed internal/format/binfmt/bitreader.go
 //go:embed internal/format/binfmt/dynamic.go
 //go:embed internal/format/binfmt/kpack.go
 //go:embed internal/format/binfmt/ldcache.go

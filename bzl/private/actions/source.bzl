@@ -65,6 +65,31 @@ def _run_with_headers(compilation, args, outputs, inputs, unused, pool, **kwargs
     run_action(compilation.actions, compilation.toolchain, args, [unused] + outputs, all_inputs, pool, unused_inputs_list = unused, **kwargs)
     return outputs[0]
 
+def decide_header(compilation):
+    """Decides once what all sources include first, as far as the precompiled_header settles that.
+
+    Args:
+      compilation: the compilation.
+
+    Returns:
+      The File of the decision.
+    """
+    output = declare_output(compilation, "_precompiled/decision.json")
+    args = start_call(compilation, "decide-header", output)
+    add_request(args, compilation, compilation.targets)
+    unused = _add_header_check(args, compilation, output)
+    add_clang_arguments(args, compilation)
+    return _run_with_headers(
+        compilation,
+        args,
+        [output],
+        [compilation.translation],
+        unused,
+        worker_pool(compilation),
+        mnemonic = "HipPlanHeader",
+        progress_message = "Reading the macros of " + compilation.precompiled_header.short_path,
+    )
+
 def precompile(compilation, target, shared = None, is_shared = False):
     """Precompiles the headers that one pass reads before the source.
 
@@ -81,6 +106,7 @@ def precompile(compilation, target, shared = None, is_shared = False):
     manifest = compilation.actions.declare_file(header.basename + ".json", sibling = header)
     args = start_call(compilation, "precompile", manifest)
     add_file(args, "pch", header)
+    add_file(args, "decision", compilation.header_decision)
     add_file(args, "shared", shared.manifest if shared else None)
     add_request(args, compilation, [] if target == HOST else [target], side = HOST if target == HOST else "device")
     unused = _add_header_check(args, compilation, header)
@@ -91,7 +117,7 @@ def precompile(compilation, target, shared = None, is_shared = False):
         compilation,
         args,
         [manifest, header],
-        shared_inputs + [compilation.translation],
+        shared_inputs + present(compilation.translation, compilation.header_decision),
         unused,
         _compiler_pool(compilation),
         execution_requirements = {} if is_shared else {"no-remote-cache": "1"},
@@ -119,6 +145,7 @@ def plan(compilation, source):
     }
     args = start_call(compilation, "plan", plans[HOST])
     add_each(args, "device-plan", [plans[target] for target in compilation.targets])
+    add_file(args, "decision", compilation.header_decision)
     _add_source(args, source)
     add_request(args, compilation, compilation.targets)
     logs = _add_log(args, compilation, source, plans[HOST])
@@ -128,7 +155,7 @@ def plan(compilation, source):
         compilation,
         args,
         plans.values() + logs,
-        [source.file, compilation.translation],
+        present(source.file, compilation.translation, compilation.header_decision),
         unused,
         worker_pool(compilation, source),
         mnemonic = "HipPlan",

@@ -121,6 +121,7 @@ def new_compilation(
         defines = depset(transitive = [context.defines, context.local_defines]),
         device_copts = device_copts,
         gcov_notes = [] if writes_gcov_notes else None,  # The compile actions append their .gcno files.
+        header_decision = None,  # hip_common.compile adds the result of decide_header.
         header_list = header_list,
         host_copts = host_copts,
         host_toolchain = host_toolchain,

@@ -2,7 +2,7 @@
 
 load("@local_config_rocm_hub//:cc.bzl", "cc")
 load(":private/actions/library.bzl", "unpack_archive")
-load(":private/actions/source.bzl", "check_assembly", "join")
+load(":private/actions/source.bzl", "check_assembly", "decide_header", "join")
 load(":private/hip/aspect.bzl", "merge_hip_infos")
 load(":private/hip/attributes.bzl", "classify_sources", "include_dirs", "is_cc_header")
 load(":private/hip/compilation.bzl", "choose_targets", "new_compilation")
@@ -198,6 +198,8 @@ def compile(
         rdc = rdc,
         target_copts = target_copts,
     )
+    if precompiled_header and sources.hip and compilation.supports_split_compile:
+        compilation = with_fields(struct, compilation, header_decision = decide_header(compilation))
     compilation.pch_by_target.update(precompiled_headers(ctx, compilation, len(sources.hip)))
 
     hip_sources = describe_sources(compilation, sources.hip)

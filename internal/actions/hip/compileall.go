@@ -61,11 +61,11 @@ func (v *compileAll) run(a *action) error {
 
 // compileUnit returns the files that clang read. A wrapper script may swallow that list.
 func (v *compileAll) compileUnit(a *action, u unit, scratch string) ([]string, error) {
-	decided, _, err := v.decidePrelude(u, scratch)
+	decided, err := v.decidePrelude(u, scratch)
 	if err != nil {
 		return nil, err
 	}
-	flags, err := writePrelude(decided, scratch)
+	flags, err := writePrelude(decided.Prelude, scratch)
 	if err != nil {
 		return nil, err
 	}

@@ -113,13 +113,14 @@ func (c *headerCheck) listUnused(read []string) error {
 	return os.WriteFile(c.unusedFile, []byte(strings.Join(unused, "\n")), 0o666)
 }
 
-// listAllUnused lists a source and every declared header.
+// listAllUnused lists a source and every declared header, unless the options may name it.
 func (c *headerCheck) listAllUnused(source string) error {
-	declared, err := os.ReadFile(c.declaredFile)
+	declared, err := readLines(c.declaredFile)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(c.unusedFile, append([]byte(source+"\n"), declared...), 0o666)
+	unused, _ := compareHeaders(append(declared, source), c.inputs)
+	return os.WriteFile(c.unusedFile, []byte(strings.Join(unused, "\n")), 0o666)
 }
 
 func readLines(file string) ([]string, error) {

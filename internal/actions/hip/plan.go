@@ -1,6 +1,7 @@
 package hip
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os/exec"
@@ -22,13 +23,15 @@ type plan struct {
 	sourceRequest
 	headerCheck
 	// devicePlans has the output for each --target.
-	devicePlans []string
+	devicePlans  []string
+	decisionFile string
 }
 
 func (v *plan) declare(flags *pflag.FlagSet) {
 	v.sourceRequest.declare(flags)
 	v.headerCheck.declare(flags)
 	flags.StringArrayVar(&v.devicePlans, "device-plan", nil, "the output for the --target at the same position")
+	flags.StringVar(&v.decisionFile, "decision", "", "the output of decide-header")
 }
 
 func (v *plan) run(a *action) error {
@@ -41,25 +44,28 @@ func (v *plan) run(a *action) error {
 }
 
 func (v *plan) planUnits(a *action, scratch string) error {
-	units, err := v.units()
-	if err != nil {
+	units, unitsErr := v.units()
+	ofHeader, err := readJSON[prelude.Decision](v.decisionFile)
+	if err := errors.Join(unitsErr, err); err != nil {
 		return err
 	}
 	var hostPasses []pass
+	var read []string
 	devicePasses := map[string][]pass{}
-	read, knowsRead := slices.Clone(v.inputs), true
 	for _, u := range units {
-		decided, files, err := v.decidePrelude(u, scratch)
-		if err != nil {
-			return err
+		decided := ofHeader
+		if !decided.IsFinal {
+			if decided, err = v.decidePrelude(u, scratch); err != nil {
+				return err
+			}
 		}
-		read, knowsRead = append(read, files...), knowsRead && files != nil
-		host, devices, err := v.passes(a, u, decided, scratch)
+		read = append(read, decided.Read...)
+		host, devices, err := v.passes(a, u, decided.Prelude, scratch)
 		if err != nil {
 			return err
 		}
 		for _, target := range v.targetsWithOptions() {
-			_, own, err := v.forTarget(target).passes(a, u, decided, scratch)
+			_, own, err := v.forTarget(target).passes(a, u, decided.Prelude, scratch)
 			if err != nil {
 				return err
 			}
@@ -75,13 +81,12 @@ func (v *plan) planUnits(a *action, scratch string) error {
 			return err
 		}
 	}
-	if !knowsRead {
-		read = nil
+	if ofHeader.IsFinal && slices.Equal(units, []unit{v.given}) { // of a directory, it has read the names
+		err = v.listAllUnused(v.given.source)
+	} else {
+		err = v.listUnused(read)
 	}
-	if err := v.listUnused(read); err != nil {
-		return err
-	}
-	return writeJSON(a.output, hostPasses)
+	return errors.Join(err, writeJSON(a.output, hostPasses))
 }
 
 // passes asks clang for the jobs of the plain call, reports what its driver says of the options, and divides the jobs.

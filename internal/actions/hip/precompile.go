@@ -24,7 +24,7 @@ const probeTarget = "gfx900"
 type precompile struct {
 	request
 	headerCheck
-	file, sharedManifest string
+	file, sharedManifest, decisionFile string
 }
 
 func (v *precompile) declare(flags *pflag.FlagSet) {
@@ -32,6 +32,7 @@ func (v *precompile) declare(flags *pflag.FlagSet) {
 	v.headerCheck.declare(flags)
 	flags.StringVar(&v.file, "pch", "", "the output for the precompiled header")
 	flags.StringVar(&v.sharedManifest, "shared", "", "the manifest of the header that libraries share, which is passed on if it fits")
+	flags.StringVar(&v.decisionFile, "decision", "", "the output of decide-header")
 }
 
 func (v *precompile) run(a *action) error {
@@ -60,11 +61,7 @@ func (v *precompile) run(a *action) error {
 		if err != nil {
 			return err
 		}
-		var read []string
-		if manifest.File != "" {
-			read = append(slices.Clip(manifest.Read), v.header)
-		}
-		return errors.Join(v.listUnused(read), writeJSON(a.output, manifest))
+		return errors.Join(v.listUnused(manifest.Read), writeJSON(a.output, manifest))
 	})
 }
 
@@ -75,8 +72,12 @@ func (v *precompile) make(a *action, isHost bool, scratch string) (pch.Manifest,
 	if v.isCUDA { // CUDA's macros come between HIP's header and the rule's
 		v.isCUDA, v.header = false, ""
 	}
+	ofHeader, err := readJSON[headerDecision](v.decisionFile)
+	if err != nil {
+		return pch.Manifest{}, err
+	}
 	decided := prelude.Prelude{LeftToSource: v.ruleOptions().Has(clangopt.NoRuntimeHeader)}
-	if !decided.LeftToSource && prelude.Guess(v.firstFiles(""), v.search()).LeftToSource {
+	if !decided.LeftToSource && ofHeader.Prelude != decided {
 		// It defines a macro for HIP's headers. Clang's wrappers come before any of its text, so they can still be precompiled.
 		decided.LeftToSource, v.header = true, ""
 	}
@@ -96,16 +97,10 @@ func (v *precompile) make(a *action, isHost bool, scratch string) (pch.Manifest,
 		shared.Command.Macros = c.Command.Macros // so that the compiles need not check this library's macros again
 		return shared, err
 	}
-	if v.header != "" {
-		text, err := os.ReadFile(v.header)
-		if err != nil {
-			return pch.Manifest{}, err
-		}
-		if leading := pch.LeadingIncludes(string(text)); leading != nil {
-			manifest, err := pch.Make(c, v.header, leading, v.file)
-			if _, isUnsafe := errors.AsType[pch.UnsafeError](err); !isUnsafe {
-				return manifest, err
-			}
+	if v.header != "" && ofHeader.Leading != nil {
+		manifest, err := pch.Make(c, v.header, ofHeader.Leading, v.file)
+		if _, isUnsafe := errors.AsType[pch.UnsafeError](err); !isUnsafe {
+			return manifest, err
 		}
 	}
 	return pch.Make(c, "", nil, v.file)

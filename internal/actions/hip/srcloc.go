@@ -14,7 +14,7 @@ import (
 
 // withStableLocations rewrites inputFile as text whose !srcloc nodes do not depend on the place in the source.
 func (r runner) withStableLocations(bitcode []byte) error {
-	if !binfmt.BitcodeMentions(bitcode, "srcloc") {
+	if !binfmt.BitcodeAttaches(bitcode, "srcloc") {
 		return nil
 	}
 	const textFile = scratchMark + "/input.ll"

@@ -2,8 +2,10 @@ package hip
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -95,5 +97,30 @@ func TestTheSecondStage(t *testing.T) {
 	}
 	if !allowsTwoStages(one.Jobs[0], nil) || allowsTwoStages(devicePipeline(t, clang, "-Rpass=inline").Jobs[0], nil) {
 		t.Error("exactly the compile that asks for remarks must be one stage")
+	}
+}
+
+// The device libraries bring the name "srcloc" into every module. Rewriting each one as text would cost a fifth of its time.
+func TestOnlyAModuleWithAssemblyIsRewritten(t *testing.T) {
+	for _, tool := range []testenv.Tool{testenv.Clang19, testenv.Clang24} {
+		clang := testenv.Need(t, tool) + "/bin/clang++"
+		t.Chdir(t.TempDir())
+		write(t, "library.hip", `__attribute__((device)) void unused() { asm volatile("s_nop 0"); }`)
+		library := exec.Command(clang, strings.Fields("-nogpuinc -nogpulib --offload-arch=gfx90a --cuda-device-only -emit-llvm -c library.hip -o library.bc")...)
+		if output, err := library.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		for options, wantsText := range map[string]bool{"": false, "-g": false, "-DFAILS": true, "-DFAILS -g": true} {
+			p := devicePipeline(t, clang, "-DSCALE=2 "+options)
+			r := runner{&action{messages: t.Output()}, p, t.TempDir()}
+			err := r.runJobs([]job{firstStage(p.Jobs[0]).withOptions("-mlink-builtin-bitcode", "library.bc")})
+			bitcode, _ := os.ReadFile(r.path(inputFile))
+			if err := errors.Join(err, r.withStableLocations(bitcode)); err != nil {
+				t.Fatal(err)
+			}
+			if result, _ := os.ReadFile(r.path(inputFile)); bytes.Equal(result, bitcode) == wantsText {
+				t.Errorf("%s %s: rewritten is %t", clang, options, !wantsText)
+			}
+		}
 	}
 }

@@ -56,6 +56,7 @@ var verbs = map[string]func() verb{
 	"join":        func() verb { return new(join) },
 	"verify":      func() verb { return new(verify) },
 	// For each library.
+	"decide-header":  func() verb { return new(decideHeader) },
 	"link":           func() verb { return new(link) },
 	"link-all":       func() verb { return new(linkAll) },
 	"embed":          func() verb { return new(embed) },

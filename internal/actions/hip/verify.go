@@ -123,11 +123,11 @@ func (v *verify) callClang(a *action, r *request, side hostcc.Pass, scratch stri
 			return result, err
 		}
 	}
-	decided, _, err := v.decidePrelude(v.given, scratch)
+	decided, err := v.decidePrelude(v.given, scratch)
 	if err != nil {
 		return process.Result{}, err
 	}
-	flags, err := writePrelude(decided, scratch)
+	flags, err := writePrelude(decided.Prelude, scratch)
 	if err != nil {
 		return process.Result{}, err
 	}

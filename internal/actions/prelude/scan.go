@@ -97,7 +97,9 @@ func readRuntimeNames(search Search) runtimeNames {
 					names.add(search.find(header, names.read[i]))
 				} else if cpp.IsIdentifier(token) {
 					names.mentioned[token] = true
-					names.tested[token] = names.tested[token] || isCondition
+					if isCondition {
+						names.tested[token] = true
+					}
 				}
 			}
 		}

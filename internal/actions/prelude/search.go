@@ -15,11 +15,13 @@ type Search struct {
 	quoted, angled []string
 	// builtIn are the toolchain's own, which hold libc and the C++ library.
 	builtIn []string
+	// isFile remembers lookups, since the headers of the C++ library include each other thousands of times.
+	isFile map[string]bool
 }
 
 // NewSearch returns the directories that some options add, followed by the toolchain's.
 func NewSearch(options clangopt.List, builtIn []string) Search {
-	search := Search{builtIn: builtIn}
+	search := Search{builtIn: builtIn, isFile: map[string]bool{}}
 	for _, option := range options.With(clangopt.SearchDir) {
 		if option.Name == "-iquote" {
 			search.quoted = append(search.quoted, option.Value)
@@ -40,22 +42,27 @@ func (s Search) find(header cpp.Header, from string) []string {
 	}
 	var files []string
 	for _, dir := range dirs {
-		file := path.Join(dir, header.Name)
-		if info, err := os.Stat(file); err == nil && !info.IsDir() && !slices.Contains(files, file) {
+		if file := path.Join(dir, header.Name); s.exists(file) && !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}
 	return files
 }
 
+func (s Search) exists(file string) bool {
+	isFile, isKnown := s.isFile[file]
+	if !isKnown {
+		info, err := os.Stat(file)
+		isFile = err == nil && !info.IsDir()
+		s.isFile[file] = isFile
+	}
+	return isFile
+}
+
 // isHIPHeader reports whether a file is one of those beside RuntimeHeader or below them.
 func (s Search) isHIPHeader(file string) bool {
 	dir, _, found := strings.Cut("/"+file, "/hip/")
-	if !found {
-		return false
-	}
-	_, err := os.Stat(path.Join(strings.TrimPrefix(dir, "/"), RuntimeHeader))
-	return err == nil
+	return found && s.exists(path.Join(strings.TrimPrefix(dir, "/"), RuntimeHeader))
 }
 
 // isCompilersHeader reports whether a file belongs to the C++ library or to clang, which know nothing of HIP's macros.

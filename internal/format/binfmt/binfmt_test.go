@@ -129,3 +129,8 @@ func FuzzReadLibrary(f *testing.F) {
 		}
 	})
 }
+
+func FuzzBitcodeAttaches(f *testing.F) {
+	f.Add([]byte(BitcodeMagic + "\x21\x0c\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"))
+	f.Fuzz(func(_ *testing.T, data []byte) { BitcodeAttaches(data, "srcloc") })
+}

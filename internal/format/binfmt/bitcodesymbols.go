@@ -55,7 +55,7 @@ func BitcodeSymbols(bitcode []byte) ([]BitcodeSymbol, error) {
 
 // blobOf returns the content of a top-level block that holds one blob, or nil.
 func blobOf(bitcode []byte, block int) []byte {
-	const enterBlock, blockHeaderSize = 1, 8
+	const blockHeaderSize = 8
 	rest, ok := bytes.CutPrefix(bitcode, []byte(BitcodeMagic))
 	for ok && len(rest) >= blockHeaderSize {
 		r := bitReader{data: rest}
@@ -75,9 +75,8 @@ func blobOf(bitcode []byte, block int) []byte {
 
 // readBlob reads a block that defines the abbreviation [code 1, blob], and uses it once.
 func readBlob(body []byte, width int) []byte {
-	const defineAbbrev, firstAbbrev, blob = 2, 4, 5
 	r := bitReader{data: body}
-	if r.fixed(width) != defineAbbrev || r.vbr(5) != 2 || r.fixed(1) != 1 || r.vbr(8) != 1 || r.fixed(4) != blob<<1 || r.fixed(width) != firstAbbrev {
+	if r.fixed(width) != defineAbbrev || r.vbr(5) != 2 || r.fixed(1) != 1 || r.vbr(8) != 1 || r.fixed(4) != blobOperand<<1 || r.fixed(width) != firstAbbrev {
 		return nil
 	}
 	size := r.vbr(6)
