@@ -301,6 +301,7 @@ import "embed"
 //go:embed internal/facts/install/bitcode.go
 //go:embed internal/facts/install/components.go
 //go:embed internal/facts/install/distribution.go
+//go:embed internal/facts/install/downloaded.go
 //go:embed internal/facts/install/hipreleases.go
 //go:embed internal/facts/install/howtoadd.go
 //go:embed internal/facts/install/includes.go
@@ -311,7 +312,6 @@ import "embed"
 //go:embed internal/facts/install/openmp.go
 //go:embed internal/facts/install/packages.go
 //go:embed internal/facts/install/paths.go
-//go:embed internal/facts/install/pinned.go
 //go:embed internal/facts/install/release.go
 //go:embed internal/facts/install/runtimefiles.go
 //go:embed internal/facts/install/search.go
@@ -383,13 +383,13 @@ import "embed"
 //go:embed internal/output/repository/builder.go
 //go:embed internal/output/repository/configbzl.go
 //go:embed internal/output/repository/crosstool.go
+//go:embed internal/output/repository/downloaded.go
 //go:embed internal/output/repository/emulator.go
 //go:embed internal/output/repository/libraries.go
 //go:embed internal/output/repository/linkflags.go
 //go:embed internal/output/repository/lockgroups.go
 //go:embed internal/output/repository/openmp.go
 //go:embed internal/output/repository/paths.go
-//go:embed internal/output/repository/pinned.go
 //go:embed internal/output/repository/reply.go
 //go:embed internal/output/repository/runfiles.go
 //go:embed internal/output/repository/settings.go

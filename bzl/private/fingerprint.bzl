@@ -40,7 +40,7 @@ fingerprint = rule(
     doc = "A file that changes whenever a part of the toolkit does.",
     attrs = {
         "action": attr.label(allow_single_file = True, doc = "rocm_config, under the name of the actions' program."),
-        "files": attr.label_list(allow_files = True, doc = "The files of a pinned toolkit."),
+        "files": attr.label_list(allow_files = True, doc = "The files of a downloaded toolkit."),
         "settings": attr.label(allow_single_file = True, doc = "The toolkit's settings."),
         "subject": attr.string(doc = """"compiler" for clang, lld and their libraries; "toolkit" for the headers and the bitcode."""),
         "_use_auto_exec_groups": attr.bool(default = False),

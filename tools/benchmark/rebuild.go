@@ -99,11 +99,16 @@ func shortcuts(b *bench) error {
 		if err := errors.Join(err, writeFiles(w.dir, files)); err != nil {
 			return err
 		}
+		comment := func(file string) scenario {
+			return afterCleanBuild(many, editedBuild(many, file, func(n int) string { return fmt.Sprintln(files[file]+"//", n) }))
+		}
 		for _, work := range []struct {
 			row
 			features []string
 		}{
 			{row{"Clean, 8 small sources", cleanBuild(many)}, []string{"hip_precompile", "hip_worker", "hip_header_digest"}},
+			{row{"A comment in their header", comment("common.h")}, []string{"hip_worker", "hip_header_digest"}},
+			{row{"A comment in one of them", comment("k1.hip")}, []string{"hip_worker", "hip_header_digest"}},
 			{row{"A fifth target added to them", fifthTarget(many)}, []string{"hip_parallel_host"}},
 		} {
 			projects = nil

@@ -52,7 +52,7 @@ def _declare_headers(rocm, headers, link_options):
     """
     native.filegroup(name = "headers", srcs = headers + ["rocm/rocm_config.h"], visibility = _PRIVATE)
     cc_library(name = "rocm_config", hdrs = ["rocm/rocm_config.h"], includes = ["."], tags = [TOOLKIT_TAG])
-    foreign_headers = native.glob(["foreign/**"], allow_empty = True)  # They refuse the ROCm in /usr/include for a pinned toolkit.
+    foreign_headers = native.glob(["foreign/**"], allow_empty = True)  # They refuse the ROCm in /usr/include for a downloaded toolkit.
     core_headers = "core_headers" if rocm.groups else "rocm_headers"
     cc_library(
         name = core_headers,
@@ -102,7 +102,7 @@ def _declare_filegroups(rocm, libraries, headers):
     native.filegroup(name = "rocm_root", srcs = rocm.bundler)
     native.filegroup(name = "rocminfo", srcs = rocm.rocminfo, data = [":hsa_runtime_runfiles"])
 
-    # The inputs that actions need of a pinned toolkit. For a local install this is empty, since actions read it in place.
+    # The inputs that actions need of a downloaded toolkit. For a local install this is empty, since actions read it in place.
     native.filegroup(name = "toolkit_compiler_files", srcs = rocm.compiler_files)
     native.filegroup(name = "toolkit_files", srcs = rocm.compiler_files + rocm.toolkit + (headers + [":hip_runfiles"] if rocm.toolkit else []))
     tools = native.glob(

@@ -30,7 +30,7 @@ func (s *Set) AddProgram(cmd process.Command) error {
 		_, found, _ := strings.Cut(line, " => ")
 		file, _, _ := strings.Cut(found, " (0x")
 		isCompiler := slices.ContainsFunc(compilerLibraries, func(prefix string) bool { return strings.HasPrefix(path.Base(file), prefix) })
-		// A pinned program finds its own libraries by $ORIGIN, which spells out where Bazel unpacked it.
+		// A downloaded program finds its own libraries by $ORIGIN, which spells out where Bazel unpacked it.
 		if isCompiler && (path.IsAbs(program) || !strings.Contains("/"+file, "/external/")) {
 			s.AddFile(file)
 		}

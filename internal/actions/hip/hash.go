@@ -197,7 +197,7 @@ func (v *hashSystem) run(a *action) error {
 
 // clangsOwnDirs returns the include directories that clang adds even with -nostdinc, as AMD's does for its omp.h.
 func clangsOwnDirs(s *toolkit.Settings) ([]string, error) {
-	if s.Pinned { // its headers are inputs
+	if s.Downloaded { // its headers are inputs
 		return nil, nil
 	}
 	printed, err := probeJobs(s, "-nostdinc", "-nogpuinc", "-fopenmp")

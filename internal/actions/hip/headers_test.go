@@ -48,7 +48,7 @@ func TestCheckHeaders(t *testing.T) {
 		declaredFile: write(t, "declared", "a.h\nb.h\ntable.bin\n"), toolchainFile: write(t, "toolchain", "sysroot\n"),
 		systemFingerprint: write(t, "system", `{"directories": ["/usr/include"]}`), unusedFile: "unused",
 	}
-	s := &toolkit.Settings{Pinned: true, Repository: "external/rocm", ROCmIncludeNames: []string{"rocrand"}, HeaderView: toolkit.HeaderView{Dir: "view"}}
+	s := &toolkit.Settings{Downloaded: true, Repository: "external/rocm", ROCmIncludeNames: []string{"rocrand"}, HeaderView: toolkit.HeaderView{Dir: "view"}}
 	for _, row := range []struct{ read, unused, refusal string }{
 		{read: "a.h /usr/include/stdio.h sysroot/x.h external/rocm/hip.h", unused: "b.h table.bin"},
 		{read: "sub/../b.h " + embedded, unused: "a.h"},

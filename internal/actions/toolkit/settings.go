@@ -28,11 +28,11 @@ type Settings struct {
 	Repository string `json:"repository"`
 	// Remote is set if the install is an executor's, whose headers the repository includes by absolute paths.
 	Remote bool `json:"remote"`
-	// Pinned is set if the install's files lie in Repository.
-	Pinned bool `json:"pinned"`
-	// LibraryPath has the directories of the libraries that a pinned clang needs and has no run path for.
+	// Downloaded is set if the install's files lie in Repository.
+	Downloaded bool `json:"downloaded"`
+	// LibraryPath has the directories of the libraries that a downloaded clang needs and has no run path for.
 	LibraryPath []string `json:"library_path,omitempty"`
-	// ROCmIncludeNames are the entries of an include directory, such as hip, that must come from a pinned toolkit and not from /usr/include.
+	// ROCmIncludeNames are the entries of an include directory, such as hip, that must come from a downloaded toolkit and not from /usr/include.
 	ROCmIncludeNames []string `json:"own_headers,omitempty"`
 
 	Clang      string `json:"clang"`
@@ -123,13 +123,13 @@ func (s *Settings) Owns(file string) bool {
 	return s.Repository != "" && found && (strings.HasPrefix(rest, "/") || strings.HasPrefix(rest, "_lib_"))
 }
 
-// IsOwnInput reports whether every compile depends on a file of the repository: through a pinned toolkit's files, or a local one's digest.
+// IsOwnInput reports whether every compile depends on a file of the repository: through a downloaded toolkit's files, or a local one's digest.
 func (s *Settings) IsOwnInput(file string) bool {
-	return s.Pinned && strings.HasPrefix(file, s.Repository+"/") || strings.HasPrefix(file, s.HeaderView.Dir+"/")
+	return s.Downloaded && strings.HasPrefix(file, s.Repository+"/") || strings.HasPrefix(file, s.HeaderView.Dir+"/")
 }
 
 // IsFromSystemROCm reports whether a header is that of a ROCm in the system's directories, where the
-// compiler finds the headers that a pinned toolkit lacks.
+// compiler finds the headers that a downloaded toolkit lacks.
 func (s *Settings) IsFromSystemROCm(header string) bool {
 	for _, dir := range SystemIncludeDirs {
 		if rest, ok := strings.CutPrefix(header, dir+"/"); ok {

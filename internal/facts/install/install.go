@@ -15,7 +15,7 @@ import (
 type Install struct {
 	// Prefixes keep the spelling that they were given with. The first is the root.
 	Prefixes []string
-	// Trees are the directories into which Bazel unpacked a pinned toolkit, or nil for a local install. Bazel
+	// Trees are the directories into which Bazel unpacked a downloaded toolkit, or nil for a local install. Bazel
 	// copies such a toolkit's files to wherever actions run, each under the path that names it.
 	Trees []string
 	// Lock is nil unless the toolkit comes from a lock file.

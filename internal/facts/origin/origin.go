@@ -54,8 +54,8 @@ const (
 	NewestRoot
 	// SystemPrefix is the install in /usr/local or /usr.
 	SystemPrefix
-	// PinnedToolkit is the install in an archive that Bazel unpacked.
-	PinnedToolkit
+	// DownloadedToolkit is the install in an archive that Bazel unpacked.
+	DownloadedToolkit
 	// LockedToolkit is the install in the packages of a lock.
 	LockedToolkit
 	// Install is the install's own clang or bitcode.

@@ -6,17 +6,17 @@ import (
 )
 
 var defaultOrigins = []string{
-	origin.UsualRoot:       "the usual place",
-	origin.NewestRoot:      "the newest /opt/rocm-*",
-	origin.SystemPrefix:    "a system prefix",
-	origin.PinnedToolkit:   "the downloaded toolkit",
-	origin.LockedToolkit:   "the lock",
-	origin.Install:         "the install",
-	origin.Detected:        "detected",
-	origin.GCCOnPath:       "PATH; TF_ROCM_CLANG is not 1",
-	origin.SystemGCC:       "the system; TF_ROCM_CLANG is not 1",
-	origin.ClangOnRequest:  "the install; TF_ROCM_CLANG is 1",
-	origin.ClangWithoutGCC: "the install; there is no gcc",
+	origin.UsualRoot:         "the usual place",
+	origin.NewestRoot:        "the newest /opt/rocm-*",
+	origin.SystemPrefix:      "a system prefix",
+	origin.DownloadedToolkit: "the downloaded toolkit",
+	origin.LockedToolkit:     "the lock",
+	origin.Install:           "the install",
+	origin.Detected:          "detected",
+	origin.GCCOnPath:         "PATH; TF_ROCM_CLANG is not 1",
+	origin.SystemGCC:         "the system; TF_ROCM_CLANG is not 1",
+	origin.ClangOnRequest:    "the install; TF_ROCM_CLANG is 1",
+	origin.ClangWithoutGCC:   "the install; there is no gcc",
 }
 
 // Origin describes where a value came from, for a message. It returns "" for nil.

@@ -65,7 +65,7 @@ func (b *builder) builtinIncludes(s *toolkit.Settings) []string {
 		dirs = append(dirs, path.Dir(entry.Path))
 	}
 	var paths []string
-	if b.place.Pinned() {
+	if b.place.Downloaded() {
 		paths = append(paths, s.HIPInclude)
 	}
 	for _, dir := range dirs {

@@ -15,12 +15,12 @@ import (
 type library struct {
 	// errorFile names a file that says why the target cannot be built, or is "".
 	errorFile string
-	// linkopts link a local library by its path. A pinned library is a declared input, and imported names it.
+	// linkopts link a local library by its path. A downloaded library is a declared input, and imported names it.
 	linkopts []string
 	imported string
 	// archive names relocatable device code, which the hub imports, or is "".
 	archive string
-	// linkInputs are the shared libraries that a pinned library depends on, which GNU ld reads too.
+	// linkInputs are the shared libraries that a downloaded library depends on, which GNU ld reads too.
 	linkInputs []string
 	// group names the group of a lock whose repository holds the library, or is "".
 	group string
@@ -99,7 +99,7 @@ func (b *builder) library(c config.Component) library {
 			l.linkopts = escapeForAttribute(append(linkerOptionForEach("-rpath-link", b.libraryDirs()), b.linkPath(c.Library))...)
 		}
 	}
-	if c.Name == install.HIP && b.place.Pinned() && b.Compat.BitcodeInRunfiles {
+	if c.Name == install.HIP && b.place.Downloaded() && b.Compat.BitcodeInRunfiles {
 		l.dirs = append(l.dirs, placement.DistView+"/amdgcn/bitcode")
 	}
 	return l

@@ -58,11 +58,11 @@ func (b *builder) rpaths() placement.Rpaths {
 	return b.place.Rpaths(b.libraryDirs(), b.runfilesLibDir())
 }
 
-// rpathFlags returns the linker flags for some rpaths. A pinned toolkit gets a DT_RPATH, because a DT_RUNPATH applies
+// rpathFlags returns the linker flags for some rpaths. A downloaded toolkit gets a DT_RPATH, because a DT_RUNPATH applies
 // only to a program's direct dependencies, and the system's libraries would be loaded for the rest. A library that has
 // a DT_RUNPATH ignores both, and finds its dependencies through $ORIGIN.
 func (b *builder) rpathFlags(dirs []string) []string {
-	if b.place.Pinned() && len(dirs) > 0 {
+	if b.place.Downloaded() && len(dirs) > 0 {
 		return append(linkerOptionForEach("-rpath", dirs), "-Wl,--disable-new-dtags")
 	}
 	return linkerOptionForEach("-rpath", dirs)

@@ -41,7 +41,7 @@ const (
 func Build(h *host.Host, c *config.Config, place placement.Placement, table ComponentTable) Reply {
 	b := newBuilder(h, c, place, table)
 	if !c.Findings.Failed() {
-		if !place.Pinned() { // For a pinned toolkit XLA looks in DistView, which does have the bitcode.
+		if !place.Downloaded() { // For a downloaded toolkit XLA looks in DistView, which does have the bitcode.
 			c.AdviseXLA(h)
 		}
 		b.build()

@@ -59,7 +59,7 @@ func TestSettingsHoldNoTarget(t *testing.T) {
 	}
 }
 
-func TestPinnedFilesNameNoPathOfTheToolkit(t *testing.T) {
+func TestDownloadedFilesNameNoPathOfTheToolkit(t *testing.T) {
 	r := reply(t, placement.Placement{Toolkit: "/opt"})
 	for _, name := range []string{ConfigFile, HeaderFile, "crosstool/clang/bin/settings.json"} {
 		if text := r.Files[name]; strings.Contains(text, "/opt") || !strings.Contains(text, "/rocm/rocm/") {

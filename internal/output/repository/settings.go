@@ -39,8 +39,8 @@ func DriverSettings(c *config.Config, place placement.Placement) *toolkit.Settin
 	if place.Repository != "" {
 		s.Repository = path.Dir(place.ExecPath(""))
 	}
-	if place.Pinned() {
-		s.Pinned, s.HIPInclude = true, place.ExecPath(placement.IncludeView)
+	if place.Downloaded() {
+		s.Downloaded, s.HIPInclude = true, place.ExecPath(placement.IncludeView)
 		s.ROCmIncludeNames = c.Install.ROCmIncludeNames()
 		for _, dir := range c.Clang.SharedLibraries.Dirs {
 			s.LibraryPath = append(s.LibraryPath, place.ActionPath(dir))
@@ -72,13 +72,13 @@ func DriverSettings(c *config.Config, place placement.Placement) *toolkit.Settin
 }
 
 // noTargetsMessage says why detection found no target, or returns "". The settings are an input of every compile, so
-// they must not hold the absolute path of a pinned toolkit, even in a quote from rocminfo.
+// they must not hold the absolute path of a downloaded toolkit, even in a quote from rocminfo.
 func noTargetsMessage(c *config.Config, place placement.Placement) string {
 	if len(c.Findings.With(finding.NoTargets)) == 0 {
 		return ""
 	}
 	return plainMessage(finding.List{c.ExplainNoTargets(func(a config.RocminfoRun) config.RocminfoRun {
-		if place.Pinned() && strings.Contains(a.Outcome, place.Toolkit) {
+		if place.Downloaded() && strings.Contains(a.Outcome, place.Toolkit) {
 			a.Outcome = "failed"
 		}
 		return config.RocminfoRun{Path: place.ActionPath(a.Path), Outcome: a.Outcome}

@@ -15,7 +15,7 @@ import (
 // linkInstall fills placement.DistView and placement.IncludeView with links to the install's files.
 func (b *builder) linkInstall() {
 	b.files["rocm/"+placement.DistView+"/.info/version"] = b.Release.String() + "\n"
-	if b.place.Pinned() {
+	if b.place.Downloaded() {
 		b.links[path.Join(placement.Package, placement.ToolkitLink)] = b.place.Toolkit
 	}
 	if !b.place.CanLink() {

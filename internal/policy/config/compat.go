@@ -39,7 +39,7 @@ type Compat struct {
 	OnlyChosenKernels bool
 	// KernelsFollowTargets leaves that choice to analysis, so that it follows the targets flag and each rule's own targets.
 	KernelsFollowTargets bool
-	// BitcodeInRunfiles ships a pinned toolkit's bitcode with HIP, because XLA reads it at run time.
+	// BitcodeInRunfiles ships a downloaded toolkit's bitcode with HIP, because XLA reads it at run time.
 	BitcodeInRunfiles bool
 	// WarnOfBitcodeForXLA raises the note that XLA will not find the bitcode to a warning.
 	WarnOfBitcodeForXLA bool

@@ -97,7 +97,7 @@ type Clang struct {
 	CodeObject int
 	// NeedsCodeObjectFlag is set if CodeObject is not clang's default, so that -mcode-object-version must be passed.
 	NeedsCodeObjectFlag bool
-	// SharedLibraries are the libraries of a pinned toolkit that clang and its tools need to start.
+	// SharedLibraries are the libraries of a downloaded toolkit that clang and its tools need to start.
 	SharedLibraries install.Loaded
 }
 

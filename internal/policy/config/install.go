@@ -24,7 +24,7 @@ func (r *resolver) chooseInstall() {
 		return
 	}
 	if r.request.Toolkit != "" {
-		r.usePinnedToolkit(r.h.Abs(r.request.Toolkit))
+		r.useDownloadedToolkit(r.h.Abs(r.request.Toolkit))
 		return
 	}
 	if r.request.IgnoreInstallVariables {
@@ -120,9 +120,9 @@ func (r *resolver) whyNoInstall(root string) string {
 	return "has no HIP"
 }
 
-func (r *resolver) usePinnedToolkit(dir string) {
+func (r *resolver) useDownloadedToolkit(dir string) {
 	if chosen, _ := r.firstWithHIP(asCandidates(install.Unpacked(r.h, dir))); chosen.Root != "" {
-		r.useInstall(origin.PinnedToolkit, chosen.Root)
+		r.useInstall(origin.DownloadedToolkit, chosen.Root)
 		r.Install.Trees = r.request.Trees
 		return
 	}

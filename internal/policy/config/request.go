@@ -21,9 +21,9 @@ type Request struct {
 	ROCmPath, Targets, Release, Sysfs UserValue
 	// ClangPath is the directory of the clang for device code, and DeviceLibPath that of the bitcode.
 	ClangPath, DeviceLibPath UserValue
-	// Toolkit is the directory of a pinned toolkit. It lies in Trees[0], and turns the search for an install off.
+	// Toolkit is the directory of a downloaded toolkit. It lies in Trees[0], and turns the search for an install off.
 	Toolkit string
-	// Trees are the directories into which Bazel unpacked the pinned toolkit.
+	// Trees are the directories into which Bazel unpacked the downloaded toolkit.
 	Trees []string
 	// Lock is nil unless the toolkit comes from a lock file. Trees then holds only the core group; or, if Group is set,
 	// that group and the groups that it needs.

@@ -1,7 +1,7 @@
 // Package placement turns the paths of an install into the paths that actions, runfiles and rpaths use.
 //
 // A local install is on the machine that runs Bazel, and actions use its absolute paths. A remote install
-// is only on the executors, so the repository can neither link to it nor watch it. A pinned install was
+// is only on the executors, so the repository can neither link to it nor watch it. A downloaded install was
 // downloaded by Bazel: its files are declared inputs, and no action may contain its absolute path, which
 // differs between output bases.
 package placement
@@ -21,16 +21,16 @@ const (
 	DistView = "rocm_dist"
 	// IncludeView is a tree of links to the install's headers, so that #include "rocm/include/..." works.
 	IncludeView = "rocm/include"
-	// ToolkitLink is a link to a pinned toolkit as it was unpacked.
+	// ToolkitLink is a link to a downloaded toolkit as it was unpacked.
 	ToolkitLink = "toolkit"
 )
 
-// Placement says whether an install is local, remote or pinned. The zero value changes no path, and is for commands
+// Placement says whether an install is local, remote or downloaded. The zero value changes no path, and is for commands
 // that run outside Bazel.
 type Placement struct {
 	// Repository is the repository's directory under external/.
 	Repository string
-	// Toolkit is the real path of the directory in which Bazel unpacked a pinned toolkit, or "".
+	// Toolkit is the real path of the directory in which Bazel unpacked a downloaded toolkit, or "".
 	Toolkit string
 	// OtherTrees are the directories of the other groups of a lock that the group in Toolkit needs.
 	OtherTrees []string
@@ -38,16 +38,16 @@ type Placement struct {
 	Remote bool
 }
 
-// Pinned reports whether the install's files are inputs of the actions.
-func (p Placement) Pinned() bool { return p.Toolkit != "" }
+// Downloaded reports whether the install's files are inputs of the actions.
+func (p Placement) Downloaded() bool { return p.Toolkit != "" }
 
 // IsLocal reports whether the install is on the machine that runs Bazel, outside of what Bazel downloaded.
-func (p Placement) IsLocal() bool { return !p.Pinned() && !p.Remote }
+func (p Placement) IsLocal() bool { return !p.Downloaded() && !p.Remote }
 
 // CanLink reports whether the repository can hold symbolic links to the install.
 func (p Placement) CanLink() bool { return !p.Remote }
 
-// Watches reports whether the rule must watch a file. A pinned toolkit is tracked by its hash, and
+// Watches reports whether the rule must watch a file. A downloaded toolkit is tracked by its hash, and
 // an executor is not tracked at all.
 func (p Placement) Watches(file string) bool { return !p.Remote && !p.IsInput(file) }
 
@@ -96,7 +96,7 @@ func (p Placement) RunfilesPath(name string) string {
 
 // RunTimeRoot returns the path by which a running program reaches the root of the install.
 func (p Placement) RunTimeRoot(root string) string {
-	if p.Pinned() {
+	if p.Downloaded() {
 		return p.RunfilesPath(DistView)
 	}
 	return root
@@ -117,7 +117,7 @@ func (p Placement) Rpaths(libraryDirs []string, runfilesDir string) Rpaths {
 	if p.CanLink() {
 		runfiles = []string{originRpaths(1, path.Join(p.Repository, Package, runfilesDir)), p.execRootRpath(runfilesDir)}
 	}
-	if p.Pinned() {
+	if p.Downloaded() {
 		return Rpaths{Always: runfiles}
 	}
 	return Rpaths{Always: libraryDirs, Hermetic: runfiles}

@@ -14,7 +14,7 @@ func TestPaths(t *testing.T) {
 		Action, Root string
 		Watched      bool
 	}
-	pinned := Placement{Repository: "r", Toolkit: "/cache/kit"}
+	downloaded := Placement{Repository: "r", Toolkit: "/cache/kit"}
 	for name, tc := range map[string]struct {
 		place Placement
 		file  string
@@ -22,10 +22,10 @@ func TestPaths(t *testing.T) {
 	}{
 		"local":                  {Placement{Repository: "r"}, "/opt/rocm/lib", answer{"/opt/rocm/lib", "/opt/rocm", true}},
 		"remote":                 {Placement{Repository: "r", Remote: true}, "/opt/rocm/lib", answer{"/opt/rocm/lib", "/opt/rocm", false}},
-		"pinned":                 {pinned, "/cache/kit/a/cache/kit", answer{"external/r/rocm/toolkit/a/cache/kit", "../r/rocm/rocm_dist", false}},
-		"the toolkit itself":     {pinned, "/cache/kit", answer{"external/r/rocm/toolkit", "../r/rocm/rocm_dist", false}},
-		"beside the toolkit":     {pinned, "/cache/kitchen/gcc", answer{"/cache/kitchen/gcc", "../r/rocm/rocm_dist", true}},
-		"a file that is missing": {pinned, "", answer{"", "../r/rocm/rocm_dist", true}},
+		"downloaded":             {downloaded, "/cache/kit/a/cache/kit", answer{"external/r/rocm/toolkit/a/cache/kit", "../r/rocm/rocm_dist", false}},
+		"the toolkit itself":     {downloaded, "/cache/kit", answer{"external/r/rocm/toolkit", "../r/rocm/rocm_dist", false}},
+		"beside the toolkit":     {downloaded, "/cache/kitchen/gcc", answer{"/cache/kitchen/gcc", "../r/rocm/rocm_dist", true}},
+		"a file that is missing": {downloaded, "", answer{"", "../r/rocm/rocm_dist", true}},
 	} {
 		got := answer{tc.place.ActionPath(tc.file), tc.place.RunTimeRoot("/opt/rocm"), tc.place.Watches(tc.file)}
 		if diff := cmp.Diff(tc.want, got); diff != "" {
@@ -47,7 +47,7 @@ func TestRpathsOfAnInstallOutsideBazel(t *testing.T) {
 	}
 }
 
-func TestPinnedRpathLeadsToTheLibraries(t *testing.T) {
+func TestDownloadedRpathLeadsToTheLibraries(t *testing.T) {
 	rpaths := Placement{Repository: "r", Toolkit: "/cache/kit"}.Rpaths(nil, "rocm_dist/lib").Always
 	search := func(programDir string) []string {
 		var dirs []string

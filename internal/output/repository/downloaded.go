@@ -12,9 +12,9 @@ import (
 	"rules_rocm/internal/policy/placement"
 )
 
-// compilerFiles returns the programs of a pinned toolkit's clang, and the libraries that they load.
+// compilerFiles returns the programs of a downloaded toolkit's clang, and the libraries that they load.
 func (b *builder) compilerFiles() []string {
-	if !b.place.Pinned() {
+	if !b.place.Downloaded() {
 		return nil
 	}
 	tools := b.Clang.Probe.Tools
@@ -32,9 +32,9 @@ func (b *builder) compilerFiles() []string {
 	return b.inputNames(paths)
 }
 
-// toolkitFiles returns the other files of a pinned toolkit that compiling and linking read, apart from ROCm's headers.
+// toolkitFiles returns the other files of a downloaded toolkit that compiling and linking read, apart from ROCm's headers.
 func (b *builder) toolkitFiles() []string {
-	if !b.place.Pinned() {
+	if !b.place.Downloaded() {
 		return nil
 	}
 	paths := []string{b.Bitcode.Dir, b.Component(install.HIP).Library.Path}
@@ -47,10 +47,10 @@ func (b *builder) toolkitFiles() []string {
 // foreignDir holds a header for each ROCm header that only this machine's own install has.
 const foreignDir = "rocm/foreign"
 
-// refuseForeignHeaders keeps a cc_library from falling back on the ROCm in /usr/include where a pinned toolkit lacks a header.
+// refuseForeignHeaders keeps a cc_library from falling back on the ROCm in /usr/include where a downloaded toolkit lacks a header.
 // The header may also be in a group of the lock, whose directory can come later in the search.
 func (b *builder) refuseForeignHeaders() {
-	if !b.place.Pinned() {
+	if !b.place.Downloaded() {
 		return
 	}
 	h := b.h.Lenient()
@@ -86,7 +86,7 @@ func (b *builder) hasHeader(name string) bool {
 	})
 }
 
-// inputNames returns the names in //rocm of those files, in and below some paths, that are a pinned toolkit's.
+// inputNames returns the names in //rocm of those files, in and below some paths, that are a downloaded toolkit's.
 func (b *builder) inputNames(paths []string) []string {
 	var entries []install.Entry
 	for _, p := range paths {
@@ -104,7 +104,7 @@ func (b *builder) inputNames(paths []string) []string {
 	return slices.Compact(names)
 }
 
-// launcherDir holds a wrapper script for each of a pinned clang's tools that needs LD_LIBRARY_PATH. The scripts are for
+// launcherDir holds a wrapper script for each of a downloaded clang's tools that needs LD_LIBRARY_PATH. The scripts are for
 // genrules: the driver sets the variable itself, and so starts no shell.
 const launcherDir = "launchers"
 

@@ -8,11 +8,11 @@ import (
 	"rules_rocm/internal/facts/loader"
 )
 
-// cxxRuntime lists the libraries that always come from the machine, never from a pinned toolkit. They must be
+// cxxRuntime lists the libraries that always come from the machine, never from a downloaded toolkit. They must be
 // as new as the C++ toolchain.
 var cxxRuntime = []string{"libgcc_s.so.1", "libstdc++.so.6"}
 
-// packagedLibDirs returns the directories of a pinned toolkit that the loader would search by default if its
+// packagedLibDirs returns the directories of a downloaded toolkit that the loader would search by default if its
 // packages were installed. A directory that has a glibc is left out, because its libraries are built for
 // another loader than the machine's.
 func (in *Install) packagedLibDirs() []string {
@@ -41,14 +41,14 @@ func (in *Install) packagedLibrary(name, machine string) string {
 	return loader.New(in.h).First(loader.In(in.packagedLibDirs(), name), machine)
 }
 
-// Loaded lists the shared libraries that some programs load from a pinned toolkit.
+// Loaded lists the shared libraries that some programs load from a downloaded toolkit.
 type Loaded struct {
 	Files []string
 	// Dirs are the directories that must be in LD_LIBRARY_PATH, since no run path leads to them.
 	Dirs []string
 }
 
-// LoadedBy returns the libraries of a pinned toolkit that programs need, directly or transitively. For a
+// LoadedBy returns the libraries of a downloaded toolkit that programs need, directly or transitively. For a
 // local install the result is empty.
 func (in *Install) LoadedBy(programs []string) Loaded {
 	var loaded Loaded
