@@ -103,21 +103,11 @@ func cleanBuild(l library) scenario {
 func editedBuild(l library, file string, text func(round int) string) scenario {
 	rounds := map[string]int{}
 	return scenario{start: cleanBuild(l).round, round: func(p project) (sample, error) {
-		rounds[p.dir]++
-		if err := offline.WriteFile(filepath.Join(p.dir, file), text(10+rounds[p.dir])); err != nil {
+		rounds[p.name]++
+		if err := offline.WriteFile(filepath.Join(p.dir, file), text(10+rounds[p.name])); err != nil {
 			return sample{}, err
 		}
 		return p.build(l, l.targets)
-	}}
-}
-
-// afterCleanBuild starts each round afresh, for projects that share a workspace.
-func afterCleanBuild(l library, s scenario) scenario {
-	return scenario{round: func(p project) (sample, error) {
-		if _, err := cleanBuild(l).round(p); err != nil {
-			return sample{}, err
-		}
-		return s.round(p)
 	}}
 }
 

@@ -93,7 +93,7 @@ func (c comparison) run() error {
 }
 
 func (c comparison) print(times [][]float64) {
-	fmt.Printf("\n%s: %s time, median and quartiles of %d rounds\n", c.title, map[bool]string{true: "wall", false: "CPU"}[c.wall], c.rounds)
+	fmt.Printf("\n%s: median %s time (rounds: %d)\n", c.title, map[bool]string{true: "wall", false: "CPU"}[c.wall], c.rounds)
 	for i, s := range c.sides {
 		fmt.Printf("  %-24s %-28s", s.name, spread(times[i], "%.1f")+" ms")
 		if i > 0 {
@@ -111,7 +111,11 @@ func (c comparison) print(times [][]float64) {
 	}
 }
 
+// spread returns the median, and the quartiles if there are five values or more.
 func spread(values []float64, format string) string {
+	if len(values) < 5 {
+		return fmt.Sprintf(format, quantile(values, 0.5))
+	}
 	return fmt.Sprintf(format+" ("+format+"-"+format+")", quantile(values, 0.5), quantile(values, 0.25), quantile(values, 0.75))
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"rules_rocm/tools/internal/offline"
@@ -54,14 +55,16 @@ func besideCCache(b *bench) error {
 
 // compareRebuilds builds each project once, and then measures each row.
 func (b *bench) compareRebuilds(l library, rows []row, projects ...project) error {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !b.work.MatchString(r.title) })
+	if len(rows) == 0 {
+		return nil
+	}
 	if err := (scenario{start: cleanBuild(l).round}).prepare(projects); err != nil {
 		return err
 	}
 	for _, r := range rows {
-		if b.work.MatchString(r.title) {
-			if err := b.compare(r, projects).run(); err != nil {
-				return err
-			}
+		if err := b.compare(r, projects).run(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -76,51 +79,40 @@ func (b *bench) compare(r row, projects []project) comparison {
 	return c
 }
 
-// shortcuts measures each shortcut, on against off: those that spare a back end on the templates, and the others on small kernels.
+// shortcuts measures each shortcut, on against off: the one that spares a back end on the templates, and the others on small kernels.
 func shortcuts(b *bench) error {
-	without := func(feature string) string { return fmt.Sprintf("features = ['-%s']", feature) }
+	templates, templateFiles, templateRows := templateProject()
+	many, files := smallKernels()
+	many.sources = many.sources[:8]
+	comment := func(file string) scenario {
+		return editedBuild(many, file, func(n int) string { return fmt.Sprintln(files[file]+"//", n) })
+	}
+	comments := []row{{"A comment in the header of 8 small sources", comment("common.h")}, {"A comment in one of them", comment("k1.hip")}}
+	return errors.Join(
+		b.compareFeatures(templates, templateFiles, templateRows[:1], "", "hip_staged_compile"),
+		b.compareFeatures(many, files, []row{{"Clean, 8 small sources", cleanBuild(many)}}, "", "hip_precompile"),
+		b.compareFeatures(many, files, comments, "", "hip_worker"),
+		// With more than four CPUs, compiles run in Bazel's own sandbox, which makes a link for each input.
+		b.compareFeatures(many, files, []row{{"A comment in one of them, with no workers", comment("k1.hip")}}, "hip_worker", "hip_header_digest"),
+		b.compareFeatures(many, files, []row{{"A fifth target added to 8 small sources", fifthTarget(many)}}, "", "hip_parallel_host"),
+	)
+}
+
+// compareFeatures measures some rows with a feature and without it. Neither side has the feature alwaysOff, which may be "".
+func (b *bench) compareFeatures(l library, files map[string]string, rows []row, alwaysOff, feature string) error {
 	return b.withBazel(7, func(bazel *offline.Bazel) error {
-		l, files, rows := templateProject()
 		var projects []project
-		for _, feature := range []string{"none", "hip_staged_compile"} {
-			w, err := b.newWorkspace(bazel, feature, "ROCM_PATH=/usr")
+		for _, side := range []struct{ word, sign string }{{"with", ""}, {"without", "-"}} {
+			w, err := b.newWorkspace(bazel, side.word+"_"+feature, "ROCM_PATH=/usr")
 			if err := errors.Join(err, writeFiles(w.dir, files)); err != nil {
 				return err
 			}
-			projects = append(projects, bazelProject(w, "without "+feature, without(feature), []library{l}))
-		}
-		if err := b.compareRebuilds(l, rows[:1], projects...); err != nil {
-			return err
-		}
-
-		many, files := smallKernels()
-		many.sources = many.sources[:8]
-		w, err := b.newWorkspace(bazel, "none", "ROCM_PATH=/usr")
-		if err := errors.Join(err, writeFiles(w.dir, files)); err != nil {
-			return err
-		}
-		comment := func(file string) scenario {
-			return afterCleanBuild(many, editedBuild(many, file, func(n int) string { return fmt.Sprintln(files[file]+"//", n) }))
-		}
-		for _, work := range []struct {
-			row
-			features []string
-		}{
-			{row{"Clean, 8 small sources", cleanBuild(many)}, []string{"hip_precompile", "hip_worker", "hip_header_digest"}},
-			{row{"A comment in their header", comment("common.h")}, []string{"hip_worker", "hip_header_digest"}},
-			{row{"A comment in one of them", comment("k1.hip")}, []string{"hip_worker", "hip_header_digest"}},
-			{row{"A fifth target added to them", fifthTarget(many)}, []string{"hip_parallel_host"}},
-		} {
-			projects = nil
-			for _, feature := range append([]string{"none"}, work.features...) {
-				projects = append(projects, bazelProject(w, "without "+feature, without(feature), []library{many}))
+			features := fmt.Sprintf("features = ['%s%s']", side.sign, feature)
+			if alwaysOff != "" {
+				features += fmt.Sprintf(" + ['-%s']", alwaysOff)
 			}
-			if b.work.MatchString(work.title) {
-				if err := errors.Join(work.scenario.prepare(projects[:1]), b.compare(work.row, projects).run()); err != nil {
-					return err
-				}
-			}
+			projects = append(projects, bazelProject(w, side.word+" "+feature, features, []library{l}))
 		}
-		return nil
+		return b.compareRebuilds(l, rows, projects...)
 	})
 }
