@@ -2,19 +2,20 @@
 
 load("@rules_go//go:def.bzl", _go_library = "go_library", _go_test = "go_test")
 
-def go_library(name, srcs, deps = [], **kwargs):
+def go_library(name, srcs, deps = [], embedsrcs = [], **kwargs):
     """A library, and :sources: its files and those of all it imports from //internal, for the binary to embed.
 
     Args:
       name: its name.
       srcs: its files.
       deps: what it imports.
+      embedsrcs: the files that it embeds.
       **kwargs: as for rules_go.
     """
-    _go_library(name = name, srcs = srcs, deps = deps, **kwargs)
+    _go_library(name = name, srcs = srcs, deps = deps, embedsrcs = embedsrcs, **kwargs)
     native.filegroup(
         name = "sources",
-        srcs = srcs + [dep + ":sources" for dep in deps if dep.startswith("//internal/")],
+        srcs = srcs + embedsrcs + [dep + ":sources" for dep in deps if dep.startswith("//internal/")],
         visibility = ["//visibility:public"],
     )
 

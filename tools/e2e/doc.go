@@ -9,7 +9,7 @@
 //	# bazel: 6/workspace 7/workspace 7/bzlmod 8/bzlmod 9/bzlmod
 //	# needs: rocm clang19 conda-6.3 conda-core conda-2.7 buildifier
 //
-// To keep CI short, a slow script may name some Bazels on another line. Those run
+// To keep CI short, a slow script may name some or all of its Bazels on another line. Those run
 // only if RULES_ROCM_ALL_BAZELS is 1:
 //
 //	# before a release: 6/workspace

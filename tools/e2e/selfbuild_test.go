@@ -11,6 +11,7 @@ import (
 
 // TestSelfBuild builds and tests the project with rules_go.
 func TestSelfBuild(t *testing.T) {
+	onlyBeforeRelease(t)
 	b := newBazel(t, flavors["7/bzlmod"])
 	b.Sources["gazelle"] = testenv.Need(t, testenv.Gazelle)
 	b.Sources["rules_go"] = rulesGoSource(t)
