@@ -15,7 +15,7 @@ def go_library(name, srcs, deps = [], embedsrcs = [], **kwargs):
     _go_library(name = name, srcs = srcs, deps = deps, embedsrcs = embedsrcs, **kwargs)
     native.filegroup(
         name = "sources",
-        srcs = srcs + embedsrcs + [dep + ":sources" for dep in deps if dep.startswith("//internal/")],
+        srcs = depset(srcs + embedsrcs).to_list() + [dep + ":sources" for dep in deps if dep.startswith("//internal/")],
         visibility = ["//visibility:public"],
     )
 
