@@ -63,9 +63,14 @@ type mark struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Functions are the symbols of all functions with the warning passFailed, or nil if they are not known.
 	Functions []string `json:"functions,omitempty"`
+	// OnlyLoops is set if every warning is about a loop that the optimiser could not transform.
+	OnlyLoops bool `json:"only_loops,omitempty"`
 	// Failed is set after an error. There is then no result.
 	Failed bool `json:"failed,omitempty"`
 }
+
+// loopWarning ends the warnings of WarnMissedTransformationsPass, which is a part of the optimiser.
+const loopWarning = "[-W" + passFailed + "=transform-warning]"
 
 var (
 	diagnosticPattern = regexp.MustCompile(`(^|: |m)(warning|error|remark|note): `)
@@ -86,8 +91,9 @@ func (v *codegen) run(a *action) error {
 		if err != nil {
 			return err
 		}
-		m := mark{Failed: result.Refused}
-		for _, match := range warningPattern.FindAllStringSubmatch(result.Stderr, -1) {
+		warnings := warningPattern.FindAllStringSubmatch(result.Stderr, -1)
+		m := mark{Failed: result.Refused, OnlyLoops: warnings != nil && len(warnings) == strings.Count(result.Stderr, loopWarning)}
+		for _, match := range warnings {
 			if !slices.Contains(m.Warnings, match[1]) {
 				m.Warnings = append(m.Warnings, match[1])
 			}
@@ -157,7 +163,11 @@ func (v *finish) diagnose(r runner, m mark) error {
 			return errors.Join(err, copyFile(v.generated, r.output))
 		}
 	}
-	result, err := r.try(r.Jobs[0])
+	cc1 := r.Jobs[0]
+	if m.OnlyLoops && !m.Failed { // the code generator, which takes most of the time, has nothing to add
+		cc1 = cc1.withAction(scratchMark+"/optimised.bc", "-emit-llvm-bc")
+	}
+	result, err := r.try(cc1)
 	// The first stage has printed the front end's warnings. They are repeated only beside one of the back end's.
 	isShown := func(warning string) bool { return strings.Contains(result.Stderr, "[-W"+warning) || warning == "" }
 	if !result.Refused && !slices.ContainsFunc(m.Warnings, isShown) {

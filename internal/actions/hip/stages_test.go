@@ -21,6 +21,10 @@ KERNEL void scale(float* x, int n) {
 #pragma unroll
 #endif
   for (int i = 0; i < n; i++) { x[i] *= SCALE; if (x[i] > 2) i--; __builtin_amdgcn_s_barrier(); }
+#ifdef LARGE_FRAME
+  volatile float frame[64];
+  frame[n] = x[0];
+#endif
 #ifdef FAILS
   asm volatile("no_such_instruction");
 #endif
@@ -81,8 +85,11 @@ func TestTheSecondStage(t *testing.T) {
 			t.Errorf("%s: two stages give other code, or the mark %v", options, m)
 		}
 	}
-	if _, m := inTwoStages(t, devicePipeline(t, clang, "-DSCALE=2 -DWARNS")); !slices.Equal(m.Warnings, []string{"pass-failed"}) {
+	if _, m := inTwoStages(t, devicePipeline(t, clang, "-DSCALE=2 -DWARNS")); !slices.Equal(m.Warnings, []string{"pass-failed"}) || !m.OnlyLoops {
 		t.Errorf("a loop that cannot be unrolled leaves the mark %v", m)
+	}
+	if _, m := inTwoStages(t, devicePipeline(t, clang, "-DSCALE=2 -DWARNS -DLARGE_FRAME -Wframe-larger-than=16")); len(m.Warnings) != 2 || m.OnlyLoops {
+		t.Errorf("that and a warning of the code generator leave the mark %v", m)
 	}
 	if _, m := inTwoStages(t, devicePipeline(t, clang, "-DSCALE=2 -DFAILS")); !m.Failed {
 		t.Errorf("a wrong instruction leaves the mark %v", m)
