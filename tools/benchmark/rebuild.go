@@ -79,7 +79,7 @@ func (b *bench) compare(r row, projects []project) comparison {
 	return c
 }
 
-// shortcuts measures each shortcut, on against off: the one that spares a back end on the templates, and the others on small kernels.
+// shortcuts measures each shortcut, on against off.
 func shortcuts(b *bench) error {
 	templates, templateFiles, templateRows := templateProject()
 	many, files := smallKernels()
@@ -92,9 +92,12 @@ func shortcuts(b *bench) error {
 		b.compareFeatures(templates, templateFiles, templateRows[:1], "", "hip_staged_compile"),
 		b.compareFeatures(many, files, []row{{"Clean, 8 small sources", cleanBuild(many)}}, "", "hip_precompile"),
 		b.compareFeatures(many, files, comments, "", "hip_worker"),
+		// A downloaded toolkit has no digest, so each of its headers is an input.
+		b.compareFeatures(many, files, []row{{"A comment in one of them, with no digest", comment("k1.hip")}}, "hip_header_digest", "hip_worker"),
 		// With more than four CPUs, compiles run in Bazel's own sandbox, which makes a link for each input.
 		b.compareFeatures(many, files, []row{{"A comment in one of them, with no workers", comment("k1.hip")}}, "hip_worker", "hip_header_digest"),
 		b.compareFeatures(many, files, []row{{"A fifth target added to 8 small sources", fifthTarget(many)}}, "", "hip_parallel_host"),
+		b.compareFeatures(templates, templateFiles, templateRows[3:], "", "hip_parallel_host"),
 	)
 }
 
