@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"debug/elf"
 	"fmt"
 	"maps"
@@ -61,7 +62,9 @@ func (b *bazel) cmdPairs(ts *testscript.TestScript, neg bool, args []string) {
 		allCompile := true
 		for k := range l.Sources {
 			source := fmt.Sprint(dir, "/s", k, ".hip")
-			clang := exec.Command(call[0], append(call[1:], "-c", source, "-o", "plain.o")...)
+			// The ID is in names and in the hashes of names, and clang would derive another.
+			id := sha256.Sum256(fmt.Appendf(nil, "%s in //%s:l%d", source, pkg, i))
+			clang := exec.Command(call[0], append(call[1:], fmt.Sprintf("-cuid=%x", id[:8]), "-c", source, "-o", "plain.o")...)
 			clang.Dir = ts.MkAbs(".")
 			output, plainErr := clang.CombinedOutput()
 			ours, err := os.ReadFile(ts.MkAbs(fmt.Sprintf("bazel-bin/%s/_hip/l%d/%[2]d/s%d.hip/s%[3]d.o", pkg, i, k)))
@@ -111,9 +114,6 @@ func diagnosticsIn(dir, printed string) map[string]string {
 	return found
 }
 
-// unitID is in the names that clang derives from -cuid.
-var unitID = regexp.MustCompile(`_[0-9a-f]{12,16}$`)
-
 // describeObject maps each function and variable of a host object, and of its code for gfx90a, to its bytes.
 func describeObject(ts *testscript.TestScript, object []byte) map[string]string {
 	parts := map[string]string{}
@@ -130,7 +130,7 @@ func describeObject(ts *testscript.TestScript, object []byte) map[string]string 
 					content += string(data[symbol.Value-section.Addr:][:symbol.Size])
 				}
 			}
-			parts[side+" symbol "+unitID.ReplaceAllString(filepath.Base(symbol.Name), "")] += content
+			parts[side+" symbol "+filepath.Base(symbol.Name)] += content
 		}
 	}
 	describe("host", object)
