@@ -88,7 +88,9 @@ func (v *codegen) run(a *action) error {
 	return withScratch(a.output, func(scratch string) error {
 		r := runner{a, p, scratch}
 		result, err := r.try(p.Jobs[0].replace(inputFile, v.input))
-		if err != nil {
+		if process.Crashed(err) { // clang 19 can crash on bitcode where it has an error message for the source
+			result.Refused = true
+		} else if err != nil {
 			return err
 		}
 		warnings := warningPattern.FindAllStringSubmatch(result.Stderr, -1)

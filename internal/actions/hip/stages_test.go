@@ -131,3 +131,16 @@ func TestOnlyAModuleWithAssemblyIsRewritten(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyACrashOfTheSecondStageLeavesThePassToThePlainJob(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for signal, isMarked := range map[string]bool{"SEGV": true, "KILL": false} {
+		if err := writeJSON("stage.json", pipeline{Jobs: []job{{"sh", "-c", "kill -" + signal + " $$"}}}); err != nil {
+			t.Fatal(err)
+		}
+		err := (&codegen{"input.bc", "stage.json", signal + ".json"}).run(&action{output: "staged", messages: io.Discard})
+		if m, _ := readJSON[mark](signal + ".json"); (err == nil) != isMarked || m.Failed != isMarked {
+			t.Errorf("SIG%s gives the error %v and the mark %v", signal, err, m)
+		}
+	}
+}

@@ -97,6 +97,16 @@ func (c Command) Run() (Result, error) {
 	return Result{}, fmt.Errorf("%s failed (%w)\n%s", c.Args[0], err, strings.TrimSpace(result.Stderr))
 }
 
+// Crashed reports whether an error of Run is a fault of the program itself. An abort is none, since that is also how LLVM runs out of memory.
+func Crashed(err error) bool {
+	exit, hasExited := errors.AsType[*exec.ExitError](err)
+	if !hasExited {
+		return false
+	}
+	status, _ := exit.Sys().(syscall.WaitStatus) // it has that type on every Unix
+	return slices.Contains([]syscall.Signal{syscall.SIGSEGV, syscall.SIGILL, syscall.SIGTRAP}, status.Signal())
+}
+
 // machineFailures are what gcc, clang and lld print when they exit with 1 for a reason other than their input.
 var machineFailures = []string{
 	"No space left on device", "Disk quota exceeded", "File too large", "Cannot allocate memory", "out of memory", "Too many open files",
