@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"rules_rocm/internal/actions/toolkit"
 	"rules_rocm/tools/internal/offline"
 )
 
@@ -57,8 +58,8 @@ func cmakeProject(dir, clang string, flags []string, libraries []library, settin
 	for _, l := range libraries {
 		text = fmt.Appendf(text, "add_library(%s STATIC %s.hip)\n", l.name, strings.Join(l.sources, ".hip "))
 		for _, source := range l.sources { // the ID is in the code object, and clang would derive another
-			id := sha256.Sum256(fmt.Appendf(nil, "%s.hip in //:%s", source, l.name))
-			text = fmt.Appendf(text, "set_source_files_properties(%s.hip PROPERTIES COMPILE_OPTIONS -cuid=%x)\n", source, id[:8])
+			id := toolkit.CUIDFlag(fmt.Sprintf("%s.hip in //:%s", source, l.name))
+			text = fmt.Appendf(text, "set_source_files_properties(%s.hip PROPERTIES COMPILE_OPTIONS %s)\n", source, id)
 		}
 	}
 	run := func(args ...string) (sample, error) {

@@ -66,6 +66,7 @@ func (b *bazel) cmdPairs(ts *testscript.TestScript, neg bool, args []string) {
 			id := sha256.Sum256(fmt.Appendf(nil, "%s in //%s:l%d", source, pkg, i))
 			clang := exec.Command(call[0], append(call[1:], fmt.Sprintf("-cuid=%x", id[:8]), "-c", source, "-o", "plain.o")...)
 			clang.Dir = ts.MkAbs(".")
+			clang.Env = append(os.Environ(), "TMPDIR="+ts.Getenv("TMPDIR")) // clang leaves files there
 			output, plainErr := clang.CombinedOutput()
 			ours, err := os.ReadFile(ts.MkAbs(fmt.Sprintf("bazel-bin/%s/_hip/l%d/%[2]d/s%d.hip/s%[3]d.o", pkg, i, k)))
 			plainPrinted, allCompile = plainPrinted+string(output), allCompile && plainErr == nil
