@@ -82,8 +82,12 @@ func (r *Report) versions() []string {
 		versions[0] = "in " + c.Install.Root()
 	}
 	for _, name := range []string{install.HIP, install.MIOpen, install.RocBLAS} {
-		if part := c.Component(name); part.Number != 0 {
+		switch part := c.Component(name); {
+		case part.Number == 0:
+		case part.Usable():
 			versions = append(versions, part.Title+" "+part.Found.String())
+		default:
+			versions = append(versions, part.Title+" "+part.Found.String()+" (incomplete)")
 		}
 	}
 	return versions

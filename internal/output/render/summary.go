@@ -42,7 +42,11 @@ func versionRows(c *config.Config) []Row {
 				present = append(present, part.Title+" "+version)
 			}
 		case version != "":
-			rows = append(rows, Row{part.Title, fmt.Sprintf("%s (%d)", version, part.Number), part.Found.From})
+			row := Row{part.Title, fmt.Sprintf("%s (%d)", version, part.Number), part.Found.From}
+			if !part.Usable() { // rocm_config.h has the number all the same
+				row.Origin += "; incomplete: " + c.DescribeMissing(part)
+			}
+			rows = append(rows, row)
 		case part.Found.Exists():
 			rows = append(rows, Row{part.Title, "unknown", part.Found.From})
 		default:
