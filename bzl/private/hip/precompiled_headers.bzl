@@ -59,7 +59,8 @@ def _shared_precompiled_headers_impl(ctx):
         toolchain,
         find_cc_toolchain(ctx),
         chosen = choose_targets(ctx, toolchain),
-        context = toolchain.runtime[cc.info].compilation_context,
+        # Merging drops the runtime's local_defines, which no library gets. On Bazel 6 every cc_library has one.
+        context = cc.common.merge_compilation_contexts(compilation_contexts = [toolchain.runtime[cc.info].compilation_context]),
         project_headers = ctx.attr._hip_host[HostToolchainInfo].runtime_headers,
     )
     targets = depset(compilation.targets + toolchain.gpu_targets.spellings.get("all", []) + [HOST]).to_list()
