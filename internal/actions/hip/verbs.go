@@ -101,7 +101,7 @@ func Main(args []string) int {
 	if len(args) == 1 && strings.HasPrefix(args[0], "@") {
 		text, err := os.ReadFile(args[0][1:])
 		if err == nil {
-			args, err = words.Split(string(text)) // the rules ask Bazel for the format "shell"
+			args, err = decode(worker.Request{Arguments: strings.Split(string(text), "\n")})
 		}
 		if err != nil {
 			return exitStatus(err, os.Stderr)
@@ -133,8 +133,16 @@ func exitStatus(err error, messages io.Writer) int {
 	return 1
 }
 
-// encodingFlag has a letter that is not ASCII. It arrives as two if Bazel encoded a worker's request as UTF-8 twice, as Bazel 6 does.
+// encodingFlag has a letter that is not ASCII. It arrives as two if Bazel encoded the arguments as UTF-8 twice, as Bazel 6 does.
 const encodingFlag, encodedTwice = "encoding", "--encoding=Ã©"
+
+// decode returns the arguments in the lines of a param file, or of a worker's request. It repairs the request's inputs too.
+func decode(request worker.Request) ([]string, error) {
+	if slices.ContainsFunc(request.Arguments, func(line string) bool { return strings.Trim(line, "'") == encodedTwice }) {
+		request.UndoDoubleEncoding()
+	}
+	return words.Split(strings.Join(request.Arguments, "\n")) // the rules ask Bazel for the format "shell"
+}
 
 // parse returns the verb of a command line, with its flags set, and the file for the diagnostics.
 func (a *action) parse(args []string) (v verb, log string, err error) {
@@ -172,10 +180,7 @@ func serve(requests io.Reader, responses io.Writer) error {
 		return err
 	}
 	return worker.Serve(requests, responses, func(request worker.Request, messages io.Writer) int {
-		if slices.ContainsFunc(request.Arguments, func(line string) bool { return strings.Trim(line, "'") == encodedTwice }) {
-			request.UndoDoubleEncoding()
-		}
-		args, err := words.Split(strings.Join(request.Arguments, "\n"))
+		args, err := decode(request)
 		if err != nil {
 			return exitStatus(err, messages)
 		}
