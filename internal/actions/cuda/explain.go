@@ -13,6 +13,9 @@ var (
 	assemblyError = regexp.MustCompile(`error: invalid (?:output|input) constraint '[=+&]*[cdfhl]' in asm|<inline asm>|error: invalid % escape`)
 	unknownName   = regexp.MustCompile(`(?:undeclared identifier|unknown type name|no (?:member|type|template) named) '(\w+)'(?: in (?:namespace )?'([\w:<>]+)')?`)
 	cudaName      = regexp.MustCompile(`^(?:cuda|cu(?:blas|fft|rand|solver|sparse)?|nvrtc)[A-Z_]|^CU[A-Z]*_|^CU[a-z]|^__[a-z]`)
+	// nestedLaunch matches device code that calls a kernel, or a function of the runtime.
+	nestedLaunch = regexp.MustCompile(`__global__ function (?:'.*' in|from) __(?:global|device)__ function|` +
+		`call to 'hip[A-Z]\w*'\n(?:.*\n){0,8}.*call to __host__ function from __(?:global|device)__ function`)
 	missingHeader = regexp.MustCompile(`'([^']+)' file not found`)
 )
 
@@ -27,6 +30,9 @@ func Explain(diagnostics string) string {
 	if assemblyError.MatchString(diagnostics) {
 		add("this is inline PTX, which is the assembly of NVIDIA's GPUs. An AMD GPU cannot run it",
 			"write it in C++ or with an intrinsic, under #ifdef __HIP_PLATFORM_AMD__")
+	}
+	if nestedLaunch.MatchString(diagnostics) {
+		add("device code launches a kernel or calls the runtime, which is CUDA's dynamic parallelism. An AMD GPU cannot do that", "make the call from the host")
 	}
 	for _, match := range unknownName.FindAllStringSubmatch(diagnostics, -1) {
 		if cudaName.MatchString(match[1]) || slices.Contains(words("cudaDeviceProp hipcub cooperative_groups"), match[2]) {
